@@ -1,0 +1,1 @@
+//! Tables to cases: reading, label formats, join, ledger and splits.

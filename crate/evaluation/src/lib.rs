@@ -1,0 +1,1 @@
+//! Protocol and cohort to Evaluation, with its text, CSV and JSON forms.

@@ -1,0 +1,1 @@
+//! Tensor to model outputs, through tract.

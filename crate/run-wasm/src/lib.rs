@@ -1,0 +1,1 @@
+//! WebAssembly bindings for decoding images and running models.

@@ -1,0 +1,1 @@
+//! Image files and a model to predictions, resumably.

@@ -1,0 +1,1 @@
+//! Numbers to numbers: tally, metrics, curves, intervals and resampling.

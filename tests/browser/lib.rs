@@ -1,0 +1,1 @@
+//! The root package exists to own the browser tests in `tests/*.rs`.
