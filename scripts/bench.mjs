@@ -11,7 +11,7 @@ import { parseArgs } from "node:util";
 import { Bench } from "./bench/harness/bench.mjs";
 import { markdownTable } from "./bench/harness/table.mjs";
 import { BROWSERS } from "./setup/browsers.mjs";
-import { StepError, installer, main, outputOf, run } from "./setup/commands.mjs";
+import { chosen, main, outputOf, runScript } from "./setup/commands.mjs";
 import { provideRust } from "./setup/rust.mjs";
 
 const MODULES = ["scoring", "inference", "folder", "page"];
@@ -26,13 +26,11 @@ await main(async () => {
       "no-build": { type: "boolean" },
     },
   });
-  const unknown = positionals.find((name) => !MODULES.includes(name));
-  if (unknown) throw new StepError(`"${unknown}" is not a benchmark. They are: ${MODULES.join(", ")}.`);
-  const browsers = BROWSERS.filter((name) => name === (values.browser ?? name));
-  if (browsers.length === 0) throw new StepError(`--browser takes one of: ${BROWSERS.join(", ")}.`);
+  const modules = chosen(positionals, MODULES);
+  const browsers = /** @type {typeof BROWSERS} */ (chosen(values.browser ? [values.browser] : [], BROWSERS));
 
   provideRust();
-  if (!values["no-build"]) run(process.execPath, ["scripts/build.mjs"], installer);
+  if (!values["no-build"]) runScript("build");
   const bench = new Bench({
     browsers,
     rounds: Number(values.rounds) || undefined,
@@ -40,7 +38,7 @@ await main(async () => {
   });
   bench.versions.Rust = outputOf("rustc", ["--version"])?.split(" ")[1] ?? "unknown";
   try {
-    for (const name of positionals.length > 0 ? positionals : MODULES) {
+    for (const name of modules) {
       const { measure } = await import(`./bench/${name}.mjs`);
       await measure(bench);
       await bench.closeAll();

@@ -12,7 +12,7 @@ import { parseArgs } from "node:util";
 import { buildPage } from "./build/page.mjs";
 import { MODULES, buildModule } from "./build/wasm.mjs";
 import { writeExamples } from "./examples/index.mjs";
-import { StepError, main } from "./setup/commands.mjs";
+import { chosen, main } from "./setup/commands.mjs";
 import { builtPage, dist } from "./setup/paths.mjs";
 
 const STEPS = [...MODULES, "page", "examples"];
@@ -22,17 +22,15 @@ await main(async () => {
     allowPositionals: true,
     options: { out: { type: "string" }, entry: { type: "string" }, readable: { type: "boolean" } },
   });
-  for (const step of positionals.length > 0 ? positionals : STEPS) {
+  for (const step of chosen(positionals, STEPS)) {
     if (MODULES.includes(step)) {
       await buildModule(step, { keepNames: values.readable });
     } else if (step === "page") {
       const out = resolve(values.out ?? builtPage);
       await buildPage(out, { entry: values.entry && resolve(values.entry), minify: !values.readable });
       console.error(`Wrote ${out} (${(statSync(out).size / 1e6).toFixed(2)} MB)`);
-    } else if (step === "examples") {
-      writeExamples(join(dist, "examples"));
     } else {
-      throw new StepError(`"${step}" is not a build step. The steps are: ${STEPS.join(", ")}.`);
+      writeExamples(join(dist, "examples"));
     }
   }
 });

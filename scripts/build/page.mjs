@@ -1,7 +1,7 @@
 /** index.html, www/, the generated modules and the examples to one HTML file. */
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { examples } from "../examples/index.mjs";
 import { StepError } from "../setup/commands.mjs";
@@ -96,9 +96,11 @@ function moduleElement(name) {
 }
 
 function exampleElements() {
-  return examples().map(({ route, name, bytes }) =>
-    inertElement(`data-example="${route}" data-name="${name}"`, gzipSync(bytes, { level: 9 })),
-  );
+  return examples().map(({ route, path, bytes }) => {
+    // Models are shown under their files' names, so each name says what it is.
+    const name = basename(path).replace(/^(?!synthetic)/, "synthetic-");
+    return inertElement(`data-example="${route}" data-name="${name}"`, gzipSync(bytes, { level: 9 }));
+  });
 }
 
 /**

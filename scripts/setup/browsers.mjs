@@ -1,10 +1,11 @@
 /** Chromium and Firefox: where they are, and how to start them without a window. */
-import { join } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { StepError, isProgram, prependPath, which } from "./commands.mjs";
 import { condaInstall } from "./conda.mjs";
 import { providePackages } from "./packages.mjs";
-import { cache, cargoTools, condaPrefix } from "./paths.mjs";
-import { cargoInstall } from "./rust.mjs";
+import { cache, condaPrefix } from "./paths.mjs";
+import { WASM_TARGET, cargoInstall, claimTarget, provideRust, provideWasmBindgen } from "./rust.mjs";
 
 /** @typedef {"chromium" | "firefox"} BrowserName */
 
@@ -52,16 +53,18 @@ async function downloadFirefox() {
   }
 }
 
-/** Puts all that `wasm-pack test --headless --firefox` needs, besides Rust and wasm-bindgen, on PATH. */
+/** Puts all that `wasm-pack test --headless --firefox` needs on PATH. */
 export async function provideWasmPack() {
-  prependPath(join(cargoTools, "bin"));
+  provideRust();
+  provideWasmBindgen();
+  claimTarget(join(WASM_TARGET, "debug"));
   for (const tool of ["wasm-pack", "geckodriver"]) {
     if (which(tool)) continue;
     if (isProgram(join(condaPrefix, "bin", tool)) || condaInstall(condaPrefix, [tool])) prependPath(join(condaPrefix, "bin"));
     else cargoInstall(tool);
   }
   const firefox = await provideFirefox();
-  if (which("firefox") !== firefox) prependPath(join(firefox, ".."));
+  if (which("firefox") !== firefox) prependPath(dirname(firefox));
 }
 
 /**
@@ -77,11 +80,11 @@ export async function launchBrowser(name, downloads) {
       ...shared,
       browser: "firefox",
       executablePath: await provideFirefox(),
-      extraPrefsFirefox: downloads && {
-        "browser.download.dir": downloads,
+      extraPrefsFirefox: {
+        "browser.download.dir": downloads ?? tmpdir(),
         "browser.download.folderList": 2,
         "browser.download.alwaysOpenPanel": false,
-      } || {},
+      },
     });
   }
   return launch({

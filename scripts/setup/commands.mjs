@@ -79,3 +79,23 @@ export async function main(work) {
 
 /** Options of `run` for an installer: its output is progress, so it goes to standard error. */
 export const installer = /** @type {import("node:child_process").SpawnSyncOptions} */ ({ stdio: ["ignore", 2, 2] });
+
+/**
+ * Runs another script of this folder.
+ * @param {string} name
+ * @param {string[]} args
+ */
+export function runScript(name, ...args) {
+  run(process.execPath, [join(root, "scripts", `${name}.mjs`), ...args], installer);
+}
+
+/**
+ * The names given on the command line, or all that are `known` if none is.
+ * @param {string[]} given
+ * @param {string[]} known
+ */
+export function chosen(given, known) {
+  const unknown = given.find((name) => !known.includes(name));
+  if (unknown) throw new StepError(`"${unknown}" is not one of: ${known.join(", ")}.`);
+  return given.length > 0 ? given : known;
+}

@@ -1,0 +1,49 @@
+/** npm run lint [-- CHECK...]: formatters, linters and type checks, all by default. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { StepError, chosen, main, run, runScript, which } from "./setup/commands.mjs";
+import { condaInstall } from "./setup/conda.mjs";
+import { providePackages } from "./setup/packages.mjs";
+import { cache } from "./setup/paths.mjs";
+import { providePython } from "./setup/python.mjs";
+import { WASM_TARGET, claimTarget, provideRust } from "./setup/rust.mjs";
+
+/** @type {Record<string, () => void>} */
+const CHECKS = {
+  rust() {
+    provideRust();
+    claimTarget("debug");
+    claimTarget(join(WASM_TARGET, "debug"));
+    run("cargo", ["fmt", "--all", "--check"]);
+    const strict = ["--locked", "--workspace", "--", "-D", "warnings"];
+    run("cargo", ["clippy", "--all-targets", ...strict]);
+    run("cargo", ["clippy", "--target", WASM_TARGET, "--lib", "--test", "browser_*", "--exclude", "cxr-eval", ...strict]);
+  },
+  types() {
+    // The page's types are generated from the Rust ones.
+    runScript("build", "score", "run");
+    providePackages();
+    for (const project of [".", "scripts", "npm"]) run("npx", ["tsc", "--project", project]);
+  },
+  eslint() {
+    providePackages();
+    run("npx", ["eslint", "--max-warnings", "0", "."]);
+  },
+  python() {
+    run(providePython(), ["-m", "ruff", "check", "."]);
+  },
+  workflow() {
+    const prefix = join(cache, "actionlint");
+    const fromConda = join(prefix, "bin", "actionlint");
+    const actionlint = which("actionlint") ?? ((existsSync(fromConda) || condaInstall(prefix, ["actionlint"])) && fromConda);
+    if (!actionlint) throw new StepError("Checking the GitHub workflow needs actionlint, or micromamba to fetch it.");
+    run(actionlint, []);
+  },
+};
+
+await main(async () => {
+  for (const name of chosen(process.argv.slice(2), Object.keys(CHECKS))) {
+    console.error(`Checking: ${name}`);
+    await main(CHECKS[name]);
+  }
+});
