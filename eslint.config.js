@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["dist", "release", "target", "www/generated", "npm/dist", ".ci/fuzz"]),
+  globalIgnores(["dist", "release", "target", "www/generated", ".ci/fuzz"]),
   js.configs.recommended,
   {
     // Scripts and tests run in Node and also hand functions to a browser.

@@ -23,7 +23,7 @@ const CHECKS = {
     // The page's types are generated from the Rust ones.
     runScript("build", "score", "run");
     providePackages();
-    for (const project of [".", "scripts", "npm"]) run("npx", ["tsc", "--project", project]);
+    for (const project of [".", "scripts"]) run("npx", ["tsc", "--project", project]);
   },
   eslint() {
     providePackages();

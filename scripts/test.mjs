@@ -27,7 +27,10 @@ const SUITES = {
     return ["wasm-pack", "test", "--headless", "--firefox"];
   },
   async e2e() {
-    await buildEverything();
+    await provideBrowsers();
+    // Tests of the page compare it with the command line.
+    buildCommandLine();
+    runScript("build");
     return nodeTests("e2e");
   },
   async docs() {
@@ -35,11 +38,12 @@ const SUITES = {
     return nodeTests("docs");
   },
   async scripts() {
-    await provideBrowsers();
     return nodeTests("scripts");
   },
   async install() {
-    await buildEverything();
+    await provideBrowsers();
+    provideRust();
+    runScript("release");
     return nodeTests("install");
   },
 };
@@ -65,13 +69,6 @@ function buildCommandLine() {
 async function provideBrowsers() {
   if (BROWSERS.includes("chromium")) findChromium();
   if (BROWSERS.includes("firefox")) await provideFirefox();
-}
-
-/** Tests of the page compare it with the command line, so they need both. */
-async function buildEverything() {
-  await provideBrowsers();
-  buildCommandLine();
-  runScript("build");
 }
 
 /** @param {string} folder */

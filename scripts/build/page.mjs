@@ -54,14 +54,22 @@ function securityPolicy(script) {
 async function bundle(entry, minify) {
   providePackages();
   const { build } = await import("vite");
+  /** @type {string[]} */
+  const sources = [];
+  /** @type {import("vite").Plugin} */
+  const listSources = {
+    name: "list-sources",
+    renderChunk: (_, { moduleIds }) => void sources.push(...moduleIds),
+  };
   const result = await build({
+    plugins: [listSources],
     root,
     configFile: false,
     publicDir: false,
     logLevel: "warn",
     oxc: { jsx: { runtime: "automatic", importSource: "preact" } },
     // Chromium refuses module workers on a page opened from a file.
-    worker: { format: "iife" },
+    worker: { format: "iife", plugins: () => [listSources] },
     build: {
       write: false,
       minify,
@@ -85,7 +93,7 @@ async function bundle(entry, minify) {
     html: text(".html"),
     css: text(".css"),
     script: chunks.map(({ code }) => code).join(""),
-    sources: chunks.flatMap(({ moduleIds }) => moduleIds),
+    sources,
   };
 }
 

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 export const root = resolve(fileURLToPath(new URL("../..", import.meta.url)));
 export const dist = join(root, "dist");
 export const builtPage = join(dist, "cxr-eval.html");
+export const release = join(root, "release");
 export const generated = join(root, "www", "generated");
 
 /** Tools and compiled dependencies are kept outside the checkout, so that a new clone starts warm. */
