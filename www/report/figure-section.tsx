@@ -1,0 +1,68 @@
+import { classCharts, classForest, longTailChart, modelKey } from "../figures";
+import type { Evaluation, Metric } from "../generated/score/score.js";
+import { plural } from "../ui";
+import { leadingModel, type Content } from "./content";
+import { WIDTH, type Sheet } from "./sheet";
+
+/** Up to this many classes get full-size figures. More get a row of miniatures each. */
+const FULL_SIZE_CLASSES = 3;
+const MINIATURE_WIDTH = 132;
+/** The charts that have room for only one model. */
+const ONE_MODEL = ["calibration", "scores"];
+
+async function fullSize(sheet: Sheet, evaluation: Evaluation): Promise<void> {
+  const leader = leadingModel(evaluation);
+  const { cohort, models } = evaluation;
+  for (const [index, { name }] of cohort.classes.entries()) {
+    const about = (model?: string): string => [cohort.classes.length > 1 && name, models.length > 1 && model].filter(Boolean).join(", ");
+    const shared = classCharts(evaluation, { model: leader, class: index }).filter((chart) => models.length === 1 || !ONE_MODEL.includes(chart.name));
+    await sheet.figures(shared.map((chart) => ({ chart, about: about() })));
+    if (models.length === 1) continue;
+    for (const [model, result] of models.entries()) {
+      const own = classCharts(evaluation, { model, class: index }).filter((chart) => ONE_MODEL.includes(chart.name));
+      await sheet.figures(own.map((chart) => ({ chart, about: about(result.name) })));
+    }
+  }
+}
+
+async function miniatures(sheet: Sheet, evaluation: Evaluation): Promise<void> {
+  const model = leadingModel(evaluation);
+  const several = evaluation.models.length > 1;
+  await sheet.write(
+    <div class="miniatures-key">
+      <p class="note">
+        {sheet.figureTitle("Each class")} A symbol marks the decisions in force, and an upright dotted line the threshold. Dashed grey lines show guessing, perfect
+        calibration, and acting on everyone. Scores of positive cases point up, and those of negative cases down.
+        {several && ` Calibration and scores are those of ${evaluation.models[model]?.name}.`}
+        {evaluation.models.some(({ runs }) => runs > 1) && " Of a model with several runs, the first run is drawn."}
+      </p>
+      {several && sheet.drawing(() => modelKey(evaluation, WIDTH))}
+    </div>,
+  );
+  for (const [index, { name, positives, negatives }] of evaluation.cohort.classes.entries()) {
+    await sheet.write(
+      <div class="miniatures">
+        <h3>{name} <span class="note">{plural(positives, "positive")}, {plural(negatives, "negative")}</span></h3>
+        <div class="figures">
+          {classCharts(evaluation, { model, class: index }).map((chart) => (
+            <figure key={chart.name}>
+              <figcaption>{chart.title}</figcaption>
+              {sheet.drawing(() => chart.draw(MINIATURE_WIDTH).svg)}
+            </figure>
+          ))}
+        </div>
+      </div>,
+    );
+  }
+}
+
+/** The figures across classes, then those of each class. */
+export async function writeFigures(sheet: Sheet, { evaluation, metrics }: Content): Promise<void> {
+  const model = leadingModel(evaluation);
+  const about = evaluation.models.length > 1 ? evaluation.models[model]?.name : undefined;
+  const plotted = new Set<Metric>([evaluation.protocol.headlines[0]?.metric ?? "auroc", "auroc"]);
+  const forests = [...plotted].flatMap((metric) => metrics.get(metric) ?? []).map((info) => classForest(evaluation, model, info));
+  await sheet.section("Figures");
+  await sheet.figures([...forests, longTailChart(evaluation, model)].map((chart) => ({ chart, about })));
+  await (evaluation.cohort.classes.length > FULL_SIZE_CLASSES ? miniatures : fullSize)(sheet, evaluation);
+}

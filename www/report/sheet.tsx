@@ -1,0 +1,76 @@
+import { render, type ComponentChildren, type JSX } from "preact";
+import { ownTurn, standalone, type Chart } from "../figures";
+import type { TextTable } from "../generated/score/score.js";
+import { ReportTable } from "./report-table";
+
+/** In pixels: what A4, the narrower paper, leaves between its margins. report.css says the same. */
+export const WIDTH = 664;
+const HALF_WIDTH = 318;
+
+/** The report's body as it is written. It numbers sections, tables and figures, and never blocks the page for long. */
+export class Sheet {
+  private readonly parts: string[] = [];
+  private readonly undrawn: (() => void)[] = [];
+  private readonly counts = { section: 0, table: 0, figure: 0 };
+
+  get html(): string {
+    return this.parts.join("\n");
+  }
+
+  /** Appends `block`, drawing each of its figures in a task of its own. */
+  async write(block: ComponentChildren): Promise<void> {
+    await ownTurn();
+    const holder = document.createElement("div");
+    render(block, holder);
+    for (const draw of this.undrawn.splice(0)) {
+      await ownTurn();
+      draw();
+    }
+    await ownTurn();
+    this.parts.push(holder.innerHTML);
+  }
+
+  section(title: string): Promise<void> {
+    return this.write(<h2>{++this.counts.section}. {title}</h2>);
+  }
+
+  paragraphs(texts: string[]): Promise<void> {
+    return this.write(texts.map((text) => <p key={text}>{text}</p>));
+  }
+
+  async tables(tables: TextTable[]): Promise<void> {
+    for (const table of tables) await this.write(<ReportTable table={table} number={++this.counts.table} />);
+  }
+
+  /** Writes the charts that exist, the narrow ones two abreast. `about` follows each title. */
+  async figures(charts: { chart: Chart | null; about?: string | undefined }[]): Promise<void> {
+    const rows: JSX.Element[][] = [];
+    let open = false;
+    for (const { chart, about } of charts) {
+      if (!chart) continue;
+      const figure = (
+        <figure>
+          {this.drawing(() => chart.draw(chart.wide ? WIDTH : HALF_WIDTH).svg)}
+          <figcaption>
+            {this.figureTitle(about ? `${chart.title}: ${about}` : chart.title)} {chart.caption}
+          </figcaption>
+        </figure>
+      );
+      open &&= !chart.wide;
+      if (open) rows.at(-1)?.push(figure);
+      else rows.push([figure]);
+      open = !open && !chart.wide;
+    }
+    for (const row of rows) await this.write(<div class="figures">{row}</div>);
+  }
+
+  /** The next figure's number and its title. */
+  figureTitle(title: string): JSX.Element {
+    return <strong>Figure {++this.counts.figure}. {title}.</strong>;
+  }
+
+  /** A place for an SVG, which `write` fills. */
+  drawing(draw: () => SVGSVGElement): JSX.Element {
+    return <div class="drawing" ref={(node) => void this.undrawn.push(() => node?.append(standalone(draw())))} />;
+  }
+}

@@ -1,0 +1,88 @@
+import type { JSX } from "preact";
+import type { HeadlineFigure, ModelPresentation, Verdict, VerdictLine, WarningLine } from "../generated/score/score.js";
+import { plural } from "../ui";
+import { tablesOn, titleOf, type Content } from "./content";
+import { ReportTable } from "./report-table";
+
+const VERDICTS: Record<Verdict, string> = { met: "Met", not_met: "Not met", inconclusive: "Inconclusive" };
+const SEVERITIES: Record<WarningLine["severity"], string> = { serious: "Serious", warning: "Warning", note: "Note" };
+
+/** What keeps the summary to one page. The sections after it leave nothing out. */
+const MOST = { headlines: 6, criteria: 4, models: 10, warningLetters: 900 };
+
+function Headline({ figure }: { figure: HeadlineFigure }): JSX.Element {
+  return (
+    <div class="headline">
+      <dt>{figure.label}</dt>
+      <dd class="value">{figure.value}</dd>
+      {figure.interval && <dd>{figure.interval}</dd>}
+      <dd class="note">{[figure.basis, ...figure.beside, figure.note].filter(Boolean).map((text) => <div key={text}>{text}</div>)}</dd>
+    </div>
+  );
+}
+
+function Criteria({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element | null {
+  if (verdicts.length === 0) return null;
+  const rows = verdicts.slice(0, MOST.criteria).map((line) => [line.criterion, line.observed, VERDICTS[line.on_estimate], VERDICTS[line.on_interval]]);
+  const notes = verdicts.length > rows.length ? [`Results lists all ${verdicts.length} criteria.`] : [];
+  return <ReportTable table={{ topic: "criteria", model: null, title: "Criteria", header: ["Criterion", "Observed", "On the estimate", "On the interval"], rows, notes }} />;
+}
+
+function OneModel({ model }: { model: ModelPresentation }): JSX.Element {
+  return (
+    <>
+      <ul>{model.sentences.map((sentence) => <li key={sentence}>{sentence}</li>)}</ul>
+      <dl class="headlines">{model.headlines.slice(0, MOST.headlines).map((figure) => <Headline key={figure.label} figure={figure} />)}</dl>
+      <Criteria verdicts={model.verdicts} />
+    </>
+  );
+}
+
+function SeveralModels({ content }: { content: Content }): JSX.Element {
+  return (
+    <>
+      <ul>{content.presentation.comparison.slice(0, 4).map((sentence) => <li key={sentence}>{sentence}</li>)}</ul>
+      {tablesOn(content, "leaderboard").slice(0, 1).map((table) => {
+        const notes = table.rows.length > MOST.models ? [`Comparison of models lists all ${table.rows.length}.`] : [];
+        return <ReportTable key={table.title} table={{ ...table, rows: table.rows.slice(0, MOST.models), notes: [...table.notes, ...notes] }} />;
+      })}
+    </>
+  );
+}
+
+/** Warnings, each led by how much it matters. */
+export function Warnings({ warnings }: { warnings: WarningLine[] }): JSX.Element | null {
+  if (warnings.length === 0) return null;
+  return (
+    <ul class="warnings">
+      {warnings.map(({ severity, text }) => <li key={text} class={severity}><strong>{SEVERITIES[severity]}.</strong> {text}</li>)}
+    </ul>
+  );
+}
+
+/** The gravest warnings that fit, and always the first. */
+function gravest(warnings: WarningLine[]): WarningLine[] {
+  let letters = 0;
+  return warnings.filter(({ text }, index) => (letters += text.length + 60) <= MOST.warningLetters || index === 0);
+}
+
+/** The first page: all that a committee member may read. */
+export function Summary({ content }: { content: Content }): JSX.Element {
+  const { evaluation, presentation } = content;
+  const [only] = presentation.models.length === 1 ? presentation.models : [];
+  const grave = presentation.warnings.filter(({ severity }) => severity !== "note");
+  const shown = gravest(grave);
+  const subject = only ? evaluation.models[0]?.name : plural(evaluation.models.length, "model");
+  return (
+    <section class="summary" aria-label="Summary">
+      <h1>{titleOf(evaluation)}</h1>
+      <p class="byline">{subject} · Protocol {evaluation.protocol.name} · cxr-eval {evaluation.software}</p>
+      <h2>Summary</h2>
+      <p>{presentation.cohort}</p>
+      {only ? <OneModel model={only} /> : <SeveralModels content={content} />}
+      <Warnings warnings={shown} />
+      {grave.length > shown.length && <p class="note">{plural(grave.length - shown.length, "more warning")}: see Warnings and limits.</p>}
+      <p class="disclaimer">{presentation.disclaimer}</p>
+    </section>
+  );
+}
