@@ -1,0 +1,114 @@
+import type { JSX } from "preact";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { CaseRow } from "../generated/score/score.js";
+import { thumbnail } from "../run";
+import { Badge } from "../ui";
+import { Bitmap } from "./bitmap";
+import { FINDINGS } from "./marks-file";
+import { CELLS, imagesOf, markOn, scoreText, type Review } from "./review";
+
+interface CaseListProps {
+  rows: CaseRow[];
+  review: Review;
+  thumbnails: boolean;
+  selected: number;
+  onSelect: (index: number) => void;
+}
+
+/** Rows drawn beyond each edge of the list. */
+const OVERSCAN = 3;
+/** Browsers refuse much taller elements. A longer list scrolls faster than its bar. */
+const TALLEST = 8_000_000;
+/** A row that scrolls past sooner than this asks for no thumbnail. */
+const SETTLE_MS = 80;
+
+function Thumbnail({ id }: { id: string | undefined }): JSX.Element {
+  const [image, setImage] = useState<ImageData | "failed">();
+  useEffect(() => {
+    if (id === undefined) return;
+    const request = new AbortController();
+    const timer = setTimeout(() => thumbnail(id, request.signal).then(setImage, () => request.signal.aborted || setImage("failed")), SETTLE_MS);
+    return () => {
+      clearTimeout(timer);
+      request.abort();
+    };
+  }, [id]);
+  const absent = id === undefined || image === "failed";
+  return <span class="case-thumbnail">{absent ? "No image" : image && <Bitmap image={image} />}</span>;
+}
+
+/** A list of any length that draws only the rows in view. Its parent handles the keys. */
+export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseListProps): JSX.Element {
+  const list = useRef<HTMLDivElement>(null);
+  const prefix = useId();
+  const [scrolled, setScrolled] = useState(0);
+  const [height, setHeight] = useState(0);
+  const rowHeight = thumbnails ? 72 : 50;
+  const full = rows.length * rowHeight;
+  const speed = full > TALLEST ? (full - height) / (TALLEST - height) : 1;
+  const offset = scrolled * speed;
+
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => setHeight(list.current?.clientHeight ?? 0));
+    if (!list.current) return;
+    observer.observe(list.current);
+    list.current.focus({ preventScroll: true });
+    return () => observer.disconnect();
+  }, []);
+
+  useLayoutEffect(() => {
+    const element = list.current;
+    if (!element) return;
+    const top = selected * rowHeight;
+    element.scrollTop = Math.min(top, Math.max(element.scrollTop * speed, top + rowHeight - element.clientHeight)) / speed;
+    setScrolled(element.scrollTop);
+  }, [selected, rows, rowHeight, speed]);
+
+  const first = Math.max(0, Math.floor(offset / rowHeight) - OVERSCAN);
+  const last = Math.min(rows.length, Math.ceil((offset + height) / rowHeight) + OVERSCAN);
+  // The selected row always exists, as a screen reader's cursor rests on it.
+  const shown = [...new Set([selected, ...Array.from({ length: last - first }, (_, step) => first + step)])].sort((a, b) => a - b);
+  return (
+    <div
+      ref={list}
+      class="case-list"
+      role="listbox"
+      aria-label={CELLS[review.cell].name}
+      aria-activedescendant={`${prefix}-${selected}`}
+      tabIndex={0}
+      data-steps
+      onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}
+    >
+      <div class="case-rows" role="presentation" style={{ height: `${Math.min(full, TALLEST)}px` }}>
+        {shown.map((index) => {
+          const row = rows[index];
+          if (!row) return null;
+          const mark = markOn(row, review);
+          const [image] = thumbnails ? imagesOf(row) : [];
+          return (
+            <div
+              key={index}
+              id={`${prefix}-${index}`}
+              class="case-row"
+              role="option"
+              aria-selected={index === selected}
+              aria-posinset={index + 1}
+              aria-setsize={rows.length}
+              style={{ top: `${index * rowHeight - offset + scrolled}px`, height: `${rowHeight}px` }}
+              onClick={() => onSelect(index)}
+            >
+              {thumbnails && <Thumbnail key={image} id={image} />}
+              <span class="case-words">
+                <span class="case-id"><bdi>{row.id}</bdi></span>
+                <span class="case-score">
+                  {scoreText(row.score, review.kind)}
+                  {mark && <Badge tone="warning">{mark.finding ? FINDINGS[mark.finding] : "Note"}</Badge>}
+                </span>
+              </span>
+            </div>
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,111 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { occlusionClasses, occlusionMap, type OcclusionMap } from "../run";
+import { evaluation, messageOf } from "../state";
+import { Button, formatPercent, Notice, Select } from "../ui";
+import { Bitmap } from "./bitmap";
+
+/** The occlusion map of the image on show: not asked for, being drawn, drawn, or failed. */
+export interface Occlusion {
+  /** The model output that is explained. */
+  output: string;
+  chooseOutput(output: string): void;
+  asked: boolean;
+  ask(asked: boolean): void;
+  progress?: number;
+  map?: OcclusionMap;
+  problem?: string;
+}
+
+/** Draws a map on request, and gives it up when the image or the output changes. */
+export function useOcclusion(id: string | undefined, className: string): Occlusion {
+  const outputs = occlusionClasses.value;
+  const [chosen, chooseOutput] = useState<string>();
+  // Of two outputs that are not named like the class, the second is the positive one.
+  const output = outputs.find((name) => name === chosen) ?? outputs.find((name) => name.toLowerCase() === className.toLowerCase()) ?? outputs.at(outputs.length === 2 ? 1 : 0) ?? "";
+  const subject = JSON.stringify([id, output]);
+  const [state, setState] = useState<{ subject: string } & Pick<Occlusion, "progress" | "map" | "problem">>();
+  const asked = state?.subject === subject;
+
+  useEffect(() => {
+    if (!asked || id === undefined) return setState(undefined);
+    const request = new AbortController();
+    const update = (news: Pick<Occlusion, "progress" | "map" | "problem">): void => {
+      if (!request.signal.aborted) setState({ subject, ...news });
+    };
+    occlusionMap(id, output, (progress) => update({ progress }), request.signal).then(
+      (map) => update({ map }),
+      (error: unknown) => update({ problem: messageOf(error) }),
+    );
+    return () => request.abort();
+  }, [asked, subject]);
+
+  return { ...(asked && state), output, chooseOutput, asked, ask: (wanted) => setState(wanted ? { subject, progress: 0 } : undefined) };
+}
+
+function largestEffect({ effects }: OcclusionMap): number {
+  return Math.max(...effects.map(Math.abs));
+}
+
+/** What the model saw, with each cell tinted by its effect and a line around all but the border. */
+export function OcclusionPicture({ map }: { map: OcclusionMap }): JSX.Element {
+  const { image, columns, rows, effects } = map;
+  const [width, height] = [image.width / columns, image.height / rows];
+  const largest = largestEffect(map) || 1;
+  return (
+    <div class="viewer-image">
+      <Bitmap image={image} label="The image as the model saw it" />
+      <svg class="occlusion-cells" viewBox={`0 0 ${image.width} ${image.height}`} role="img" aria-label={`Occlusion map of ${columns} by ${rows} cells`}>
+        {effects.map((effect, index) => (
+          <rect
+            key={index}
+            class={effect > 0 ? "supports" : "opposes"}
+            x={(index % columns) * width}
+            y={Math.floor(index / columns) * height}
+            width={width}
+            height={height}
+            fill-opacity={(0.7 * Math.abs(effect)) / largest}
+          />
+        ))}
+        {["under", "over"].map((layer) => <rect key={layer} class={`inner ${layer}`} x={width} y={height} width={image.width - 2 * width} height={image.height - 2 * height} />)}
+      </svg>
+    </div>
+  );
+}
+
+function Reading({ map, output }: { map: OcclusionMap; output: string }): JSX.Element {
+  if (map.border_share === null) return <p>Hiding parts of this image did not change the score.</p>;
+  return (
+    <>
+      <p>
+        <strong>{formatPercent(map.border_share, 0)} of the effect lies at the border</strong>, outside the dashed line, which is {formatPercent(map.border_area, 0)} of
+        the area. Markers and text are usually there.
+      </p>
+      <ul class="plain-list hint wrap">
+        <li><span class="occlusion-swatch supports" /> Speaks for {output}</li>
+        <li><span class="occlusion-swatch opposes" /> Speaks against it</li>
+        <li>The strongest tint is a change of {Number(largestEffect(map).toPrecision(2))} in log-odds.</li>
+      </ul>
+    </>
+  );
+}
+
+/** Asks for the map and says how to read it. */
+export function OcclusionPanel({ occlusion }: { occlusion: Occlusion }): JSX.Element {
+  const { output, asked, progress, map, problem } = occlusion;
+  const outputs = occlusionClasses.value;
+  return (
+    <section class="stack small" aria-label="Where the model looks">
+      <h3>Where the model looks</h3>
+      {outputs.length > 1 && <Select label="Model output" value={output} options={outputs} onChange={occlusion.chooseOutput} />}
+      <Button onClick={() => occlusion.ask(!asked)}>{!asked ? "Draw occlusion map" : progress === undefined ? "Back to the image" : "Cancel the map"}</Button>
+      {progress !== undefined && <progress value={progress} aria-label="Drawing the occlusion map" />}
+      {problem && <Notice tone="error">{problem}</Notice>}
+      <div class="stack tight" role="status">{map && <Reading map={map} output={output} />}</div>
+      <p class="hint">
+        Each part of the image is hidden in turn to see how the score moves. This is a prompt for review, not proof of how the model reasons.
+        {!evaluation.value?.run && " The map is of the loaded model, which may not have made these predictions."}
+      </p>
+    </section>
+  );
+}

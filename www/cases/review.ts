@@ -1,0 +1,39 @@
+import type { CaseRow, OutcomeCell, ScoreKind } from "../generated/score/score.js";
+import { hasImage } from "../run";
+import { marks } from "./marks";
+import { keyOf, type Mark } from "./marks-file";
+
+/** What the cases on show have in common. */
+export interface Review {
+  className: string;
+  /** The name that the model came with. */
+  model: string;
+  kind: ScoreKind;
+  cell: OutcomeCell;
+}
+
+/** The cells of the 2 x 2 table, the mistakes first. */
+export const CELLS = {
+  fn: { name: "False negatives", meaning: "Truth positive, called negative" },
+  fp: { name: "False positives", meaning: "Truth negative, called positive" },
+  tp: { name: "True positives", meaning: "Truth positive, called positive" },
+  tn: { name: "True negatives", meaning: "Truth negative, called negative" },
+} as const satisfies Record<OutcomeCell, object>;
+
+/** The ids under which a case's images were added. */
+export function imagesOf(row: CaseRow): string[] {
+  const named = row.images.filter(hasImage);
+  return named.length > 0 ? named : [row.id].filter(hasImage);
+}
+
+export function markOn(row: CaseRow, { className }: Review): Mark | undefined {
+  return marks.value.get(keyOf({ case: row.id, class: className }));
+}
+
+/** A case's score with its name, such as "Probability 0.987". A probability never rounds to a certainty. */
+export function scoreText(score: number, kind: ScoreKind): string {
+  if (kind === "decision") return score > 0 ? "Called positive" : "Called negative";
+  if (kind === "score") return `Score ${Number(score.toPrecision(4))}`;
+  if (score > 0 && score < 0.001) return "Probability under 0.001";
+  return score < 1 && score > 0.999 ? "Probability over 0.999" : `Probability ${score.toFixed(3)}`;
+}
