@@ -1,1 +1,52 @@
 //! WebAssembly bindings for decoding images and running models.
+//!
+//! A file is given as a `Uint8Array`, a string or, in a worker, a `Blob`. Errors are thrown as `{ message }`.
+
+mod archive;
+mod boundary;
+mod input;
+mod model;
+mod picture;
+mod recipe;
+mod records;
+mod runner;
+
+use ts_rs::{Config, TS};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(start)]
+fn start() {
+    if cfg!(debug_assertions) {
+        console_error_panic_hook::set_once();
+    } else {
+        // A panic's message can quote a file's content.
+        std::panic::set_hook(Box::new(|panic| {
+            let place = panic.location().map(ToString::to_string).unwrap_or_default();
+            web_sys::console::error_1(&format!("cxr-eval stopped at {place}").into());
+        }));
+    }
+}
+
+/// The TypeScript declarations of the values that cross the boundary.
+#[wasm_bindgen]
+pub fn declarations() -> String {
+    macro_rules! declare {
+        ($($module:ident::{$($name:ident),*}),*) => {
+            [$($(<$module::$name as TS>::decl(&Config::default())),*),*]
+        };
+    }
+    declare![
+        cxr_imaging::{
+            Activation, Centring, ChannelOrder, Colour, Equalise, EqualiseAt, ExifRotation, GreyConversion, Intensity,
+            Laterals, Modalities, NotedRecipe, Precision, Recipe, RecipeOutput, Resampler, Resize, Square, Standardise,
+            TensorLayout, Trim, ValueRange
+        },
+        cxr_inference::{FinalActivation, InputElement, InputLayout, ModelInfo, ModelInput, ModelOutput, UnsupportedOperator},
+        cxr_run::{ArchiveEntry, Fingerprint, Occlusion, OutputKind, ParityCheck, ParityVerdict, RunPlan},
+        picture::{Pixels},
+        records::{FileProblem, FileSize, RecordLine, Resumed, RunTables},
+        runner::{TensorPreview}
+    ]
+    .map(|declaration| format!("export {declaration}\n"))
+    .concat()
+}

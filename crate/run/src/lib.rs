@@ -1,1 +1,32 @@
-//! Image files and a model to predictions, resumably.
+//! Image files and a model to predictions: the part that the page and the command line share.
+//!
+//! [`ModelFiles`] holds a model and what belongs to it, and loads a [`Runner`] for a recipe. The runner's
+//! [`RunPlan`] says what will be done and what was guessed. Each file becomes an [`ImageRecord`], in any order
+//! and on any thread. Records are the lines of a [`PartialRun`], and all that [`Predictions`] and
+//! [`image_index`] are made from, so a resumed run ends as an unbroken one does.
+
+mod activation;
+mod archive;
+mod error;
+pub mod limits;
+mod model_files;
+mod occlusion;
+mod parity;
+mod partial;
+mod plan;
+mod predictions;
+mod record;
+mod runner;
+mod table;
+mod zero_shot;
+
+pub use archive::{Archive, ArchiveEntry, is_system_file};
+pub use error::RunError;
+pub use model_files::{Fingerprint, ModelFiles};
+pub use occlusion::Occlusion;
+pub use parity::{ParityCheck, ParityVerdict, ReferenceScores};
+pub use partial::PartialRun;
+pub use plan::RunPlan;
+pub use predictions::{OutputKind, Predictions, image_index};
+pub use record::{ImageRecord, Records};
+pub use runner::Runner;

@@ -1,0 +1,50 @@
+//! The value of `--recipe`.
+
+use std::path::Path;
+
+use cxr_imaging::Recipe;
+use cxr_imaging::limits::MAX_RECIPE_BYTES;
+
+use super::images::read_file;
+use crate::failure::Failure;
+use crate::output::tell;
+
+pub const HELP: &str = "The preprocessing: covid-xray-pilot, covid-net-cxr-2, imagenet, torchxrayvision, a saved \
+                        recipe, or a Hugging Face preprocessor_config.json (with the labels of a config.json beside it)";
+
+/// A built-in recipe, a saved one, or a Hugging Face configuration.
+pub fn read(name: &Path) -> Result<Recipe, Failure> {
+    if let Some(recipe) = name.to_str().and_then(Recipe::built_in) {
+        return Ok(recipe);
+    }
+    if !name.exists() {
+        let known = Recipe::BUILT_IN.join(", ");
+        return Err(Failure::Refused(format!(
+            "{}: there is no such recipe or file. The built-in recipes are {known}.",
+            name.display()
+        )));
+    }
+    let refuse = |path: &Path, error| Failure::Refused(format!("{}: {error}", path.display()));
+    let json = text(name)?;
+    let is_hugging_face =
+        ["\"image_processor_type\"", "\"feature_extractor_type\"", "\"do_resize\"", "\"image_mean\""];
+    if !is_hugging_face.iter().any(|key| json.contains(key)) || json.contains("\"cxr-eval-recipe\"") {
+        return Recipe::from_json(&json).map_err(|error| refuse(name, error));
+    }
+    let mut noted = Recipe::from_hugging_face(&json, None).map_err(|error| refuse(name, error))?;
+    let config = name.with_file_name("config.json");
+    if config.is_file() {
+        let labels = text(&config)?;
+        if labels.contains("\"id2label\"") {
+            noted.recipe.output =
+                Recipe::hugging_face_labels(&labels).map_err(|error| refuse(&config, error))?;
+            noted.notes.push(format!("The class names are those of {}.", config.display()));
+        }
+    }
+    noted.notes.iter().for_each(|note| tell("guess", note));
+    Ok(noted.recipe)
+}
+
+fn text(path: &Path) -> Result<String, Failure> {
+    Ok(String::from_utf8_lossy(&read_file(path, MAX_RECIPE_BYTES)?).into_owned())
+}

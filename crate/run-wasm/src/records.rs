@@ -1,0 +1,116 @@
+//! The lines of a run, and the tables that are made from them.
+
+use cxr_imaging::limits::MAX_FILE_BYTES;
+use cxr_run::{ImageRecord, OutputKind, PartialRun, Predictions, Records, RunPlan, image_index};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wasm_bindgen::prelude::*;
+
+use crate::boundary::{Refusal, to_js};
+use crate::input::Input;
+
+/// What became of one file.
+#[derive(Serialize, TS)]
+pub struct RecordLine {
+    /// The line to append to the partial run.
+    line: String,
+    /// Why the file was not scored.
+    problem: Option<String>,
+}
+
+/// A file that is to be run.
+#[derive(Deserialize, TS)]
+pub struct FileSize {
+    pub id: String,
+    pub bytes: f64,
+}
+
+/// A file that was not scored.
+#[derive(Serialize, TS)]
+pub struct FileProblem {
+    id: String,
+    problem: String,
+}
+
+/// What need not be run again.
+#[derive(Serialize, TS)]
+pub struct Resumed {
+    pub ids: Vec<String>,
+    /// The lines of those files.
+    pub lines: String,
+}
+
+/// What a run ends in.
+#[derive(Serialize, TS)]
+pub struct RunTables {
+    /// CSV of `id` and one probability per class.
+    predictions: String,
+    /// The same before the activation.
+    raw: String,
+    /// What the numbers of `raw` are.
+    raw_kind: OutputKind,
+    /// Whether the classes are mutually exclusive.
+    exclusive: bool,
+    /// The image index, as CSV.
+    index: String,
+    /// How many images were scored.
+    scored: u32,
+    /// The files that were not.
+    problems: Vec<FileProblem>,
+    /// What the outputs and the images suggest is wrong.
+    warnings: Vec<String>,
+}
+
+impl RunTables {
+    pub fn new(plan: &RunPlan, records: &Records) -> Self {
+        let predictions = Predictions::new(plan, records);
+        let problem = |record: &ImageRecord| {
+            Some(FileProblem { problem: record.problem.clone()?, id: record.id.clone() })
+        };
+        Self {
+            predictions: predictions.csv(),
+            raw: predictions.raw_csv(),
+            raw_kind: predictions.raw_kind(),
+            exclusive: predictions.exclusive(),
+            index: image_index(records),
+            scored: predictions.count() as u32,
+            problems: records.values().filter_map(problem).collect(),
+            warnings: predictions.warnings(),
+        }
+    }
+}
+
+/// Makes the record of a file, or one that says why the file cannot be read.
+pub fn record_of(id: &str, image: &Input, record: impl FnOnce(&[u8]) -> ImageRecord) -> ImageRecord {
+    image
+        .bytes(MAX_FILE_BYTES)
+        .map_or_else(|refusal| ImageRecord::failed(id, refusal.message), |bytes| record(&bytes))
+}
+
+pub fn record_line(record: ImageRecord) -> JsValue {
+    to_js(&RecordLine { line: PartialRun::line(&record), problem: record.problem })
+}
+
+/// The record of a file when there is no model.
+#[wasm_bindgen(js_name = indexRecord, unchecked_return_type = "RecordLine")]
+pub fn index_record(id: &str, image: &Input) -> JsValue {
+    record_line(record_of(id, image, |bytes| ImageRecord::indexed(id, bytes)))
+}
+
+/// The record of a file that could not be read, or that stopped its worker.
+#[wasm_bindgen(js_name = failedRecord, unchecked_return_type = "RecordLine")]
+pub fn failed_record(id: &str, problem: String) -> JsValue {
+    record_line(ImageRecord::failed(id, problem))
+}
+
+/// The image index, as CSV, from the lines of records.
+#[wasm_bindgen(js_name = imageIndex)]
+pub fn index_of_lines(lines: &Input) -> Result<String, Refusal> {
+    Ok(image_index(&PartialRun::read_records("the image index", lines.reader()?, None)?))
+}
+
+/// Checks a partial run, and gives the recipe that it followed. `name` is for messages.
+#[wasm_bindgen(js_name = partialRunRecipe, unchecked_return_type = "Recipe")]
+pub fn partial_run_recipe(name: &str, partial: &Input) -> Result<JsValue, Refusal> {
+    Ok(to_js(PartialRun::read(name, partial.reader()?)?.recipe()))
+}

@@ -1,0 +1,158 @@
+//! A loaded model that follows a recipe.
+
+use cxr_run::limits::TABLE_BYTES;
+use cxr_run::{PartialRun, Records, ReferenceScores};
+use js_sys::Function;
+use serde::Serialize;
+use ts_rs::TS;
+use wasm_bindgen::prelude::*;
+
+use crate::boundary::{Refusal, from_js, to_js};
+use crate::input::Input;
+use crate::model::ModelFiles;
+use crate::picture::{Pixels, decode_input};
+use crate::recipe::RecipeObject;
+use crate::records::{FileSize, Resumed, RunTables, record_line, record_of};
+
+#[wasm_bindgen]
+extern "C" {
+    /// What `ModelFiles.fingerprint` gave.
+    #[wasm_bindgen(typescript_type = "ModelFingerprint")]
+    pub type FingerprintObject;
+}
+
+/// An image beside the tensor that is made from it.
+#[derive(Serialize, TS)]
+pub struct TensorPreview {
+    /// The image as a viewer shows it, reduced.
+    original: Pixels,
+    /// The original's width and height.
+    size: [usize; 2],
+    /// The tensor, pixel for pixel.
+    tensor: Pixels,
+    shape: [usize; 4],
+    /// The tensor's smallest and largest value.
+    range: [f32; 2],
+    /// One per class, after the activation.
+    scores: Vec<f64>,
+    /// What is odd about the image.
+    warnings: Vec<String>,
+}
+
+/// Turns image files into class scores.
+///
+/// A run is the text of `heading` followed by the `line` of each `record`, in any order. That text is a partial
+/// run, which `resume` continues and `tables` ends.
+#[wasm_bindgen]
+pub struct Runner(cxr_run::Runner);
+
+#[wasm_bindgen]
+impl Runner {
+    /// Loads the model for the tensors that `recipe` makes.
+    #[wasm_bindgen(constructor)]
+    pub fn new(files: &ModelFiles, recipe: &RecipeObject) -> Result<Self, Refusal> {
+        Ok(Self(cxr_run::Runner::new(&files.0, &recipe.parse()?)?))
+    }
+
+    /// Changes the recipe without loading again. Gives `false`, and changes nothing, if the tensor's shape differs.
+    pub fn follow(&mut self, recipe: &RecipeObject) -> Result<bool, Refusal> {
+        Ok(self.0.follow(&recipe.parse()?)?)
+    }
+
+    /// What will be done, and what was guessed.
+    #[wasm_bindgen(unchecked_return_type = "RunPlan")]
+    pub fn plan(&self) -> JsValue {
+        to_js(self.0.plan())
+    }
+
+    /// The first line of a run.
+    pub fn heading(&self, fingerprint: FingerprintObject) -> Result<String, Refusal> {
+        Ok(PartialRun::heading(&from_js(fingerprint.into())?, self.0.plan()))
+    }
+
+    /// Scores one file. A file that cannot be scored gives a record that says why.
+    #[wasm_bindgen(unchecked_return_type = "RecordLine")]
+    pub fn record(&self, id: &str, image: &Input) -> JsValue {
+        record_line(record_of(id, image, |bytes| self.0.record(id, bytes)))
+    }
+
+    /// Which of `files` a partial run has already scored. It is refused if the model or recipe has changed.
+    #[wasm_bindgen(unchecked_return_type = "Resumed")]
+    pub fn resume(
+        &self,
+        name: &str,
+        partial: &Input,
+        fingerprint: FingerprintObject,
+        #[wasm_bindgen(unchecked_param_type = "FileSize[]")] files: JsValue,
+    ) -> Result<JsValue, Refusal> {
+        let records = self.records(name, partial, fingerprint)?;
+        let mut files: Vec<FileSize> = from_js(files)?;
+        files.retain(|file| records.get(&file.id).is_some_and(|record| record.stands_for(file.bytes as u64)));
+        let lines = files.iter().map(|file| PartialRun::line(&records[&file.id])).collect();
+        Ok(to_js(&Resumed { ids: files.into_iter().map(|file| file.id).collect(), lines }))
+    }
+
+    /// The predictions and image index of a run. It is refused if the model or recipe has changed.
+    #[wasm_bindgen(unchecked_return_type = "RunTables")]
+    pub fn tables(&self, run: &Input, fingerprint: FingerprintObject) -> Result<JsValue, Refusal> {
+        Ok(to_js(&RunTables::new(self.0.plan(), &self.records("the run", run, fingerprint)?)))
+    }
+
+    /// An image, at most `longest_side` pixels a side, beside its tensor and scores.
+    #[wasm_bindgen(unchecked_return_type = "TensorPreview")]
+    pub fn preview(&self, image: &Input, longest_side: u32) -> Result<JsValue, Refusal> {
+        let image = decode_input(image)?;
+        let tensor = self.0.tensor(&image)?;
+        Ok(to_js(&TensorPreview {
+            original: image.thumbnail(longest_side).into(),
+            size: [image.width(), image.height()],
+            tensor: tensor.picture().into(),
+            shape: tensor.shape,
+            range: tensor
+                .data
+                .iter()
+                .fold([f32::MAX, f32::MIN], |[low, high], &value| [low.min(value), high.max(value)]),
+            scores: self.0.scores(&tensor.data)?,
+            warnings: image.warnings().iter().map(ToString::to_string).collect(),
+        }))
+    }
+
+    /// How the score of a class falls when each part of an image is hidden, and the tensor that the cells divide.
+    #[wasm_bindgen(unchecked_return_type = "[Occlusion, Pixels]")]
+    pub fn occlusion(
+        &self,
+        image: &Input,
+        class_name: &str,
+        #[wasm_bindgen(unchecked_param_type = "(done: number) => void")] progress: &Function,
+    ) -> Result<JsValue, Refusal> {
+        let tensor = self.0.tensor(&decode_input(image)?)?;
+        let map = self
+            .0
+            .occlusion(&tensor, class_name, |done| drop(progress.call1(&JsValue::NULL, &done.into())))?;
+        Ok(to_js(&(map, Pixels::from(tensor.picture()))))
+    }
+
+    /// Compares the lines of the records of `parityImages` with a table of the author's scores.
+    #[wasm_bindgen(unchecked_return_type = "ParityCheck")]
+    pub fn parity(&self, name: &str, reference: &Input, lines: &Input) -> Result<JsValue, Refusal> {
+        let plan = self.0.plan();
+        let records =
+            PartialRun::read_records("the parity check", lines.reader()?, Some(plan.classes().len()))?;
+        Ok(to_js(&read_reference(name, reference)?.compare(plan, &records)?))
+    }
+
+    fn records(&self, name: &str, run: &Input, fingerprint: FingerprintObject) -> Result<Records, Refusal> {
+        Ok(PartialRun::read(name, run.reader()?)?.resume(&from_js(fingerprint.into())?, self.0.plan())?)
+    }
+}
+
+/// Those of `ids` that a parity check against this table of reference scores needs.
+#[wasm_bindgen(js_name = parityImages)]
+pub fn parity_images(name: &str, reference: &Input, ids: Vec<String>) -> Result<Vec<String>, Refusal> {
+    let chosen = read_reference(name, reference)?.choose(ids.iter().map(String::as_str))?;
+    Ok(chosen.into_iter().map(str::to_owned).collect())
+}
+
+fn read_reference(name: &str, reference: &Input) -> Result<ReferenceScores, Refusal> {
+    Ok(ReferenceScores::read(name, &reference.named_bytes(name, TABLE_BYTES)?)?)
+}

@@ -1,0 +1,189 @@
+//! The two tables that a run ends in: predictions and the image index.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cxr_cohort::spreadsheet_safe;
+use cxr_imaging::Activation;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::activation::{activate, is_fraction};
+use crate::{ImageRecord, Records, RunPlan};
+
+/// Fewer different images than this may well look alike to a sound model.
+const FEWEST_TO_JUDGE: usize = 5;
+/// Probabilities that all lie within this span are near-constant.
+const CONSTANT_SPAN: f64 = 0.02;
+
+/// What the outputs are before the activation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum OutputKind {
+    /// An activation turns them into probabilities.
+    Logit,
+    /// They need no activation and lie between 0 and 1.
+    Probability,
+    /// They get no activation and are not probabilities.
+    Score,
+}
+
+/// The scored images of a run, sorted by id.
+pub struct Predictions<'a> {
+    plan: &'a RunPlan,
+    scored: Vec<&'a ImageRecord>,
+}
+
+impl<'a> Predictions<'a> {
+    /// Takes the records that have outputs.
+    pub fn new(plan: &'a RunPlan, records: &'a Records) -> Self {
+        Self { plan, scored: records.values().filter(|record| !record.outputs.is_empty()).collect() }
+    }
+
+    /// How many images were scored.
+    pub fn count(&self) -> usize {
+        self.scored.len()
+    }
+
+    /// `id` and one probability per class, at full precision.
+    pub fn csv(&self) -> String {
+        match self.plan.activation {
+            Activation::None => self.raw_csv(),
+            activation => self.table(|outputs| {
+                activate(activation, outputs).iter().map(|score| format!("{score:?}")).collect()
+            }),
+        }
+    }
+
+    /// `id` and the outputs before the activation.
+    pub fn raw_csv(&self) -> String {
+        self.table(|outputs| outputs.iter().map(|output| format!("{output:?}")).collect())
+    }
+
+    /// What the numbers of [`raw_csv`](Self::raw_csv) are.
+    pub fn raw_kind(&self) -> OutputKind {
+        match self.plan.activation {
+            Activation::None if self.all_fractions() => OutputKind::Probability,
+            Activation::None => OutputKind::Score,
+            Activation::Softmax | Activation::Sigmoid => OutputKind::Logit,
+        }
+    }
+
+    /// Whether the classes are mutually exclusive: by the plan, or because every row of probabilities sums to 1.
+    pub fn exclusive(&self) -> bool {
+        self.plan.exclusive || (self.raw_kind() == OutputKind::Probability && self.rows_sum_to_one())
+    }
+
+    /// Whether several images with different outputs have a probability of exactly 1 for the same class.
+    pub fn saturates(&self) -> bool {
+        let mut first: BTreeMap<usize, &[f32]> = BTreeMap::new();
+        self.raw_kind() == OutputKind::Logit
+            && self.scored.iter().any(|record| {
+                let scores = activate(self.plan.activation, &record.outputs);
+                (0..scores.len()).any(|class| {
+                    scores[class] == 1.0 && *first.entry(class).or_insert(&record.outputs) != record.outputs
+                })
+            })
+    }
+
+    /// What the outputs and the images suggest is wrong. No sentence holds a file's name.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let different = self.scored.iter().map(|record| &record.pixel_hash).collect::<BTreeSet<_>>().len();
+        if different >= FEWEST_TO_JUDGE && self.near_constant() {
+            warnings.push(format!(
+                "The model gave nearly the same scores to all {} images. That usually means that the preprocessing \
+                 is not the one it was trained with: check the scaling, mean and SD with its author.",
+                self.count()
+            ));
+        }
+        if different >= FEWEST_TO_JUDGE
+            && self.raw_kind() == OutputKind::Logit
+            && self.all_fractions()
+            && self.plan.recipe.output.temperature.is_none()
+        {
+            warnings.push(
+                "Every output of the model lies between 0 and 1 before the activation. If they are already \
+                 probabilities, set the activation to none."
+                    .into(),
+            );
+        }
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for warning in self.scored.iter().flat_map(|record| &record.warnings) {
+            *counts.entry(warning).or_default() += 1;
+        }
+        warnings.extend(
+            counts.iter().map(|(warning, count)| format!("{count} of {} images: {warning}", self.count())),
+        );
+        warnings
+    }
+
+    fn near_constant(&self) -> bool {
+        let mut spans = vec![(f64::MAX, f64::MIN); self.plan.classes().len()];
+        for record in &self.scored {
+            for ((low, high), score) in spans.iter_mut().zip(activate(self.plan.activation, &record.outputs))
+            {
+                (*low, *high) = (low.min(score), high.max(score));
+            }
+        }
+        spans.iter().all(|(low, high)| high - low < CONSTANT_SPAN * high.abs().max(1.0))
+    }
+
+    fn all_fractions(&self) -> bool {
+        self.scored.iter().flat_map(|record| &record.outputs).all(|&output| is_fraction(output.into()))
+    }
+
+    fn rows_sum_to_one(&self) -> bool {
+        self.plan.classes().len() > 1
+            && self.scored.iter().all(|record| (record.outputs.iter().sum::<f32>() - 1.0).abs() < 1e-4)
+    }
+
+    fn table(&self, cells: impl Fn(&[f32]) -> Vec<String>) -> String {
+        let header =
+            ["id"].into_iter().chain(self.plan.classes().iter().map(String::as_str)).map(text).collect();
+        write_csv(
+            header,
+            self.scored.iter().map(|record| [vec![text(&record.id)], cells(&record.outputs)].concat()),
+        )
+    }
+}
+
+/// One row per file: why it was not scored, its pixel hash, and its DICOM keys and subgroup columns.
+pub fn image_index(records: &Records) -> String {
+    let header = "id,problem,pixel_hash,sop_uid,series_uid,study_uid,accession,patient,view,sex,age,manufacturer,institution,month";
+    let rows = records.values().map(|ImageRecord { id, problem, pixel_hash, header, .. }| {
+        let age = header.age.map(|years| years.to_string());
+        let cells = [
+            problem,
+            pixel_hash,
+            &header.sop_uid,
+            &header.series_uid,
+            &header.study_uid,
+            &header.accession,
+            &header.patient,
+            &header.view,
+            &header.sex,
+            &age,
+            &header.manufacturer,
+            &header.institution,
+            &header.month,
+        ];
+        [id.as_str()]
+            .into_iter()
+            .chain(cells.map(|cell| cell.as_deref().unwrap_or_default()))
+            .map(text)
+            .collect()
+    });
+    write_csv(header.split(',').map(text).collect(), rows)
+}
+
+fn text(cell: &str) -> String {
+    spreadsheet_safe(cell).into_owned()
+}
+
+fn write_csv(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in [header].into_iter().chain(rows) {
+        writer.write_record(row).expect("rows are as long as the header");
+    }
+    String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("cells are text")
+}

@@ -1,0 +1,83 @@
+//! What became of one file.
+
+use std::collections::BTreeMap;
+
+use cxr_imaging::{Header, Image, decode, read_header};
+use serde::{Deserialize, Serialize};
+
+use crate::RunError;
+
+/// Records by id.
+pub type Records = BTreeMap<String, ImageRecord>;
+
+/// What became of one file: its outputs or its problem, and its row of the image index.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ImageRecord {
+    /// The file's path below the folder.
+    pub id: String,
+    /// The file's size, by which a resumed run notices that the file was replaced.
+    pub bytes: u32,
+    /// Why it was not scored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+    /// One value per class, before the activation. Empty without a model, and where there is a problem.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<f32>,
+    /// The hash of its stored pixels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pixel_hash: Option<String>,
+    /// What its DICOM header says.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub header: Header,
+    /// What was odd about it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+impl ImageRecord {
+    /// The record of a file when there is no model.
+    pub fn indexed(id: &str, bytes: &[u8]) -> Self {
+        Self::of(id, bytes, |_| Ok(Vec::new()))
+    }
+
+    /// The record of a file that could not even be read.
+    pub fn failed(id: &str, problem: String) -> Self {
+        Self { id: id.to_owned(), problem: Some(problem), ..Self::default() }
+    }
+
+    /// Whether a resumed run may keep this record for a file that now has this size. Problems are tried again.
+    pub fn stands_for(&self, bytes: u64) -> bool {
+        self.problem.is_none() && u64::from(self.bytes) == bytes
+    }
+
+    pub(crate) fn of(
+        id: &str,
+        bytes: &[u8],
+        score: impl FnOnce(&Image) -> Result<Vec<f32>, RunError>,
+    ) -> Self {
+        let mut record =
+            Self { id: id.to_owned(), bytes: bytes.len().try_into().unwrap_or(u32::MAX), ..Self::default() };
+        match decode(bytes) {
+            Ok(image) => {
+                record.header = image.header().clone();
+                record.pixel_hash = Some(image.pixel_hash());
+                record.warnings = image.warnings().iter().map(ToString::to_string).collect();
+                match score(&image) {
+                    Ok(outputs) => record.outputs = outputs,
+                    Err(error) => record.problem = Some(error.to_string()),
+                }
+            }
+            Err(error) => {
+                // Its keys still let the ledger tell a truth row why it has no prediction.
+                record.header = read_header(bytes).unwrap_or_default();
+                record.problem = Some(error.to_string());
+            }
+        }
+        record
+    }
+}
+
+fn is_blank(header: &Header) -> bool {
+    *header == Header::default()
+}

@@ -1,0 +1,148 @@
+/** What a run worker can be asked. Each call carries all that it needs, so any fresh worker can answer it. */
+import * as wasm from "../generated/run/run.js";
+import type { FileSize, ModelFingerprint, Recipe } from "../generated/run/run.js";
+
+export interface NamedFile {
+  name: string;
+  file: Blob;
+}
+
+/** A zip archive. Blobs lose their identity on the way to a worker, so `key` stands for it. */
+export interface Zip extends NamedFile {
+  key: number;
+}
+
+/** Where a file's bytes are. */
+export type Content = Blob | Uint8Array | { zip: Zip; index: number };
+
+/** A model's files. `key` changes whenever any of them does. */
+export interface ModelSet {
+  key: number;
+  model: NamedFile;
+  weights: NamedFile[];
+  embeddings: NamedFile | null;
+}
+
+/** A model and the recipe that it follows. */
+export interface Job {
+  files: ModelSet;
+  recipe: Recipe;
+}
+
+/** A folder may hold a zip for each study, and each open one keeps a window of its bytes. */
+const MOST_OPEN_ZIPS = 8;
+
+const archives = new Map<number, wasm.Archive>();
+let loaded: { key: number; recipe: string; runner: wasm.Runner } | undefined;
+let viewed: { key: string; view: wasm.ImageView } | undefined;
+
+function archive({ key, name, file }: Zip): wasm.Archive {
+  const open = archives.get(key) ?? new wasm.Archive(name, file);
+  archives.set(key, open);
+  for (const [oldest, unused] of archives) {
+    if (archives.size <= MOST_OPEN_ZIPS) break;
+    archives.delete(oldest);
+    unused.free();
+  }
+  return open;
+}
+
+function input(content: Content): Blob | Uint8Array {
+  return "zip" in content ? archive(content.zip).read(content.index) : content;
+}
+
+function withFiles<T>({ model, weights, embeddings }: Omit<ModelSet, "key">, use: (files: wasm.ModelFiles) => T): T {
+  const files = new wasm.ModelFiles(model.name, model.file);
+  try {
+    for (const { name, file } of weights) files.addWeights(name, file);
+    if (embeddings) files.setEmbeddings(embeddings.name, embeddings.file);
+    return use(files);
+  } finally {
+    release(files);
+  }
+}
+
+/** After a trap an object may still count as borrowed. The trap, not that, is the error to report. */
+function release(files: wasm.ModelFiles): void {
+  try {
+    files.free();
+  } catch {
+    return;
+  }
+}
+
+function runner(job: Job): wasm.Runner {
+  const recipe = JSON.stringify(job.recipe);
+  if (loaded?.key !== job.files.key || (loaded.recipe !== recipe && !loaded.runner.follow(job.recipe))) {
+    loaded?.runner.free();
+    loaded = undefined;
+    loaded = { key: job.files.key, recipe, runner: withFiles(job.files, (files) => new wasm.Runner(files, job.recipe)) };
+  }
+  loaded.recipe = recipe;
+  return loaded.runner;
+}
+
+/** Long texts leave the worker as Blobs, which the page need not copy. */
+function blob(text: string): Blob {
+  return new Blob([text]);
+}
+
+export const calls = {
+  builtInRecipes: wasm.builtInRecipes,
+  readRecipe: wasm.readRecipe,
+  saveRecipe: wasm.saveRecipe,
+  readHuggingFacePreprocessor: wasm.readHuggingFacePreprocessor,
+  readHuggingFaceLabels: wasm.readHuggingFaceLabels,
+  partialRunRecipe: wasm.partialRunRecipe,
+  parityImages: wasm.parityImages,
+  failedRecord: wasm.failedRecord,
+
+  entries: (zip: Zip) => archive(zip).entries(),
+  head: (zip: Zip, index: number, count: number) => archive(zip).head(index, count),
+  unpack: (zip: Zip, index: number) => archive(zip).read(index) as Uint8Array<ArrayBuffer>,
+
+  inspect: (model: NamedFile) => withFiles({ model, weights: [], embeddings: null }, (files) => files.info()),
+  fingerprint: (set: ModelSet) => withFiles(set, (files) => files.fingerprint()),
+  plan: (job: Job) => runner(job).plan(),
+  heading: (job: Job, fingerprint: ModelFingerprint) => runner(job).heading(fingerprint),
+  record: (job: Job | null, id: string, content: Content) =>
+    job ? runner(job).record(id, input(content)) : wasm.indexRecord(id, input(content)),
+  resume: (job: Job, { name, file }: NamedFile, fingerprint: ModelFingerprint, files: FileSize[]) => {
+    const { ids, lines } = runner(job).resume(name, file, fingerprint, files);
+    return { ids, lines: blob(lines) };
+  },
+  tables: (job: Job, run: Blob, fingerprint: ModelFingerprint) => {
+    const tables = runner(job).tables(run, fingerprint);
+    return { ...tables, predictions: blob(tables.predictions), raw: blob(tables.raw), index: blob(tables.index) };
+  },
+  imageIndex: (lines: Blob) => blob(wasm.imageIndex(lines)),
+  parity: (job: Job, { name, file }: NamedFile, lines: string) => runner(job).parity(name, file, lines),
+
+  preview: (job: Job, content: Content, longestSide: number) => runner(job).preview(input(content), longestSide),
+  occlusion: (job: Job, content: Content, className: string) =>
+    runner(job).occlusion(input(content), className, (done) => postMessage({ kind: "progress", done })),
+  thumbnail: (content: Content, longestSide: number) => wasm.thumbnail(input(content), longestSide),
+  picture: (imageKey: number, content: Content, longestSide: number, centre: number, width: number) => {
+    const key = `${imageKey} ${longestSide}`;
+    if (viewed?.key !== key) {
+      const view = new wasm.ImageView(input(content), longestSide);
+      viewed?.view.free();
+      viewed = { key, view };
+    }
+    const { view } = viewed;
+    return { pixels: view.draw(centre, width), width: view.width, height: view.height };
+  },
+};
+
+export type Calls = typeof calls;
+
+export interface Request {
+  method: keyof Calls;
+  values: unknown[];
+}
+
+export type Reply =
+  | { kind: "value"; value: unknown }
+  | { kind: "progress"; done: number }
+  | { kind: "refused"; message: string }
+  | { kind: "trapped" };

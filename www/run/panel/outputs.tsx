@@ -1,0 +1,80 @@
+/** From the model's outputs to class scores. */
+import type { JSX } from "preact";
+import type { Activation } from "../../generated/run/run.js";
+import { NumberField, plural, Select, TextField, type Choice } from "../../ui";
+import { changeOutput, embeddings, model, output } from "../inputs";
+import { isRunning } from "../progress";
+import { loading } from "../setup";
+import { TablePicker } from "./file-list";
+
+const ACTIVATIONS: Choice<Activation | "">[] = [
+  ["", "Guess from the model"],
+  ["softmax", "Softmax: one class per image"],
+  ["sigmoid", "Sigmoid: separate findings"],
+  ["none", "None: use the outputs as they are"],
+];
+
+/** A row or column pasted from a spreadsheet has tabs or line ends, and its names may hold commas. */
+function splitNames(text: string): string[] {
+  const separator = [/[\t\n]/, /;/].find((pattern) => pattern.test(text.trim())) ?? ",";
+  return text.split(separator).map((name) => name.trim()).filter(Boolean);
+}
+
+export function OutputFields(): JSX.Element {
+  const { classes, activation, tensor } = output.value;
+  const named = loading.value.value?.plan.recipe.output.classes;
+  const tensors = model.value?.info.outputs ?? [];
+  const check = (text: string): string | undefined => {
+    const names = splitNames(text);
+    const repeated = names.find((name, at) => names.indexOf(name) !== at);
+    if (repeated !== undefined) return `"${repeated}" is there twice.`;
+    return named && names.length > 0 && names.length !== named.length ? `The model has ${plural(named.length, "output")}, and this is ${plural(names.length, "name")}.` : undefined;
+  };
+  return (
+    <>
+      <TextField
+        label="Output names"
+        hint={`${named ? `${plural(named.length, "name")}, as` : "As"} in the truth table: in the model's order, with commas between.`}
+        value={classes.join(classes.some((name) => name.includes(",")) ? "; " : ", ")}
+        placeholder={named?.slice(0, 12).join(", ")}
+        check={check}
+        onChange={(text) => changeOutput({ classes: splitNames(text) })}
+      />
+      <Select label="Activation" value={activation ?? ""} options={ACTIVATIONS} onChange={(value) => changeOutput({ activation: value || null })} />
+      {(tensors.length > 1 || (tensor !== null && !tensors.some(({ name }) => name === tensor))) && (
+        <Select
+          label="Output tensor"
+          value={tensor ?? ""}
+          options={[["", "Guess from the model"], ...new Set([...tensors.map(({ name }) => name), ...(tensor === null ? [] : [tensor])])]}
+          disabled={isRunning.value}
+          onChange={(value) => changeOutput({ tensor: value || null })}
+        />
+      )}
+    </>
+  );
+}
+
+export function ZeroShot(): JSX.Element {
+  return (
+    <>
+      <p class="prose small">
+        If the model is an image encoder, add a table of class embeddings. Each row is a class name, then optionally
+        “positive” or “negative”, then the values. Each image is scored by its cosine similarity with them.
+      </p>
+      <div class="row"><TablePicker label="Choose class embeddings" onPick={(table) => (embeddings.value = table)} /></div>
+      {embeddings.value && (
+        <div class="columns">
+          <NumberField
+            label="Temperature"
+            hint="Similarities are divided by this. Ask the model's author."
+            value={output.value.temperature}
+            min={1e-6}
+            placeholder={String(loading.value.value?.plan.recipe.output.temperature ?? "")}
+            disabled={isRunning.value}
+            onChange={(temperature) => changeOutput({ temperature })}
+          />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+/** The run's buttons, its progress and what it ended in. */
+import type { JSX } from "preact";
+import { attempt } from "../../state/problems";
+import { Button, Disclosure, download, formatCount, Icon, Notice, plural, Table } from "../../ui";
+import { stem } from "../images";
+import { model } from "../inputs";
+import { outcome } from "../outcome";
+import { cancel, canRun, completed, journal, paused, progress, runNote, startRun } from "../progress";
+import { loading } from "../setup";
+
+const PROBLEMS_SHOWN = 100;
+
+export function RunControls(): JSX.Element {
+  const { value: tables, pending, problem: changed } = outcome.value;
+  const final = pending || progress.value?.task === "run" ? null : tables;
+  const name = stem(model.value?.name ?? "model");
+  const unfinished = completed.value ? null : journal.value;
+  // With nothing left to run, the button would only repeat what is on show.
+  const isDone = pending || (final !== null && final.problems.length === 0);
+  return (
+    <>
+      {changed && <Notice tone="warning">The model or its preprocessing has changed since the run. Run again, or change it back.</Notice>}
+      {final?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
+      <RunProgress />
+      <div class="row">
+        <Button kind={final ? "plain" : "primary"} disabled={!canRun.value || isDone} onClick={() => attempt(startRun)}>Run model</Button>
+        <Button disabled={!final?.scored} onClick={() => final && download(`${name}-predictions.csv`, final.predictions)}>
+          <Icon name="download" />Predictions (CSV)
+        </Button>
+        {final && <Button onClick={() => download(`${name}-image-index.csv`, final.index)}><Icon name="download" />Image index (CSV)</Button>}
+        {final && final.scored > 0 && final.raw_kind === "logit" && (
+          <Button onClick={() => download(`${name}-logits.csv`, final.raw)}><Icon name="download" />Logits (CSV)</Button>
+        )}
+        {unfinished && <Button onClick={() => download(`${name}-partial-run.jsonl`, unfinished.text())}><Icon name="download" />Partial run</Button>}
+        <span class="muted" role="status">
+          {loading.value.pending ? "Loading the model…" : final && `${formatCount(final.scored)} of ${plural(final.scored + final.problems.length, "file")} scored.`}
+        </span>
+      </div>
+      {(final ?? unfinished) && <p class="hint">These files hold image names, and some hold DICOM identifiers. Keep them as you keep the images.</p>}
+      {final?.scored === 0 && <Notice tone="error">None of the files could be scored.</Notice>}
+      {final && final.problems.length > 0 && (
+        <Disclosure summary={`${plural(final.problems.length, "file")} not scored`} open={final.scored === 0}>
+          <Table label="Files that were not scored">
+            <thead><tr><th scope="col">File</th><th scope="col">Reason</th></tr></thead>
+            <tbody>
+              {final.problems.slice(0, PROBLEMS_SHOWN).map(({ id, problem }) => <tr key={id}><td class="wrap">{id}</td><td>{problem}</td></tr>)}
+            </tbody>
+          </Table>
+          {final.problems.length > PROBLEMS_SHOWN && <p class="hint">These are the first {PROBLEMS_SHOWN}. The image index lists them all.</p>}
+        </Disclosure>
+      )}
+    </>
+  );
+}
+
+export function RunProgress(): JSX.Element {
+  const [now, note] = [progress.value, runNote.value];
+  const doing = now?.task === "index" ? "Reading headers and looking for duplicates" : "Running";
+  return (
+    <>
+      {note && <Notice tone={note.tone}>{note.text}</Notice>}
+      {now && (
+        <div class="stack tight">
+          <progress aria-label="Images done" max={now.total} value={now.done} />
+          <div class="row spread">
+            <span class="run-count">
+              <strong>{paused.value ? "Paused" : doing}:</strong> {formatCount(now.done)} of {plural(now.total, "file")}
+              {now.problems > 0 && `, ${formatCount(now.problems)} left out`}
+              {!paused.value && now.workers > 0 && (
+                <span class="muted"> on {plural(now.workers, "worker")}{now.secondsLeft !== null && `, ${timeLeft(now.secondsLeft)} left`}</span>
+              )}
+            </span>
+            <span class="row">
+              <Button onClick={() => (paused.value = !paused.value)}>{paused.value ? "Resume" : "Pause"}</Button>
+              <Button onClick={cancel}>Cancel</Button>
+            </span>
+          </div>
+        </div>
+      )}
+    </>
+  );
+}
+
+function timeLeft(seconds: number): string {
+  if (seconds < 55) return `about ${plural(5 * Math.ceil(Math.max(seconds, 1) / 5), "second")}`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 90 ? `about ${plural(minutes, "minute")}` : `about ${(minutes / 60).toFixed(1)} hours`;
+}

@@ -1,0 +1,116 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Button, Disclosure, Notice, Select, type Choice } from "../../ui";
+import { images } from "../images";
+import { chosenRecipe, CUSTOM, customRecipe, missing, recipe, recipeChoice, viewOnly } from "../inputs";
+import { completed, isRunning, progress } from "../progress";
+import { loading } from "../setup";
+import { FileList } from "./file-list";
+import { KeptRunNotice, LongRuns } from "./long-runs";
+import { OutputFields, ZeroShot } from "./outputs";
+import { Parity, ParityVerdict } from "./parity";
+import { RecipeEditor } from "./recipe-editor";
+import { RunControls, RunProgress } from "./run-controls";
+import { TensorPreview } from "./tensor-preview";
+import "./run.css";
+
+const BUILT_IN: Choice<string>[] = [
+  ["covid-xray-pilot", "COVID X-ray pilot: 128 pixels, 0 to 1"],
+  ["covid-net-cxr-2", "COVID-Net CXR-2: top cut off, 480 pixels"],
+  ["imagenet", "ImageNet: 224 pixels, its mean and SD"],
+  ["torchxrayvision", "TorchXRayVision: −1024 to 1024"],
+];
+
+/** Images, model, preprocessing and the run itself. */
+export function RunPanel(): JSX.Element {
+  const [unfolded, setUnfolded] = useState(false);
+  const { value: ready, problem } = loading.value;
+  // Once there is a result, the steps that led to it make room, unless one of them needs the user.
+  const foldable = completed.value !== null && ready !== null && !ready.plan.unnamed;
+  return (
+    <section class="card stack run-panel" aria-labelledby="run-heading">
+      <div class="row spread">
+        <h2 id="run-heading">{viewOnly.value ? "Images" : "Images and model"}</h2>
+        {foldable && (
+          <Button kind="quiet" small aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+            {unfolded ? "Hide details" : "Show details"}
+          </Button>
+        )}
+      </div>
+      <FileList />
+      {viewOnly.value ? (
+        <>
+          <RunProgress />
+          {!progress.value && images.value.length > 0 && <p class="muted small">Each case is shown with its image. Add an ONNX model to run it on them too.</p>}
+        </>
+      ) : (
+        <>
+          <div class="run-choices">
+            <Preprocessing />
+            <OutputFields />
+          </div>
+          {problem && <Notice tone="error">{problem}</Notice>}
+          <Guesses />
+          {(!foldable || unfolded) && <Details />}
+          <ParityVerdict />
+          <KeptRunNotice />
+          <RunControls />
+          {missing.value.length > 0 && <p class="muted">Still needed for a run: {missing.value.join(", ")}.</p>}
+        </>
+      )}
+    </section>
+  );
+}
+
+function Preprocessing(): JSX.Element {
+  const [editing, setEditing] = useState(false);
+  const custom = customRecipe.value?.recipe.name;
+  const options: Choice<string>[] = [
+    ...(recipeChoice.value ? [] : [["", "Choose…"] as const]),
+    ...BUILT_IN,
+    ...(custom === undefined ? [] : [[CUSTOM, custom === CUSTOM ? "Your own steps" : `From a file: ${custom}`] as const]),
+  ];
+  const offered = recipeChoice.value !== "" && chosenRecipe.value === "";
+  return (
+    <div class="run-recipe">
+      <Select
+        label="Preprocessing"
+        hint={offered ? "Offered because of the protocol. It must be what the model was trained with." : "It must be what the model was trained with."}
+        value={recipeChoice.value}
+        options={options}
+        disabled={isRunning.value}
+        onChange={(value) => (chosenRecipe.value = value)}
+      />
+      <Button disabled={!recipe.value || isRunning.value} onClick={() => setEditing(true)}>Edit steps</Button>
+      {editing && recipe.value && <RecipeEditor recipe={recipe.value} onClose={() => setEditing(false)} />}
+    </div>
+  );
+}
+
+function Guesses(): JSX.Element {
+  const plan = loading.value.value?.plan;
+  const guesses = [...((recipeChoice.value === CUSTOM && customRecipe.value?.notes) || []), ...(plan?.guesses ?? [])];
+  return (
+    <>
+      {plan?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
+      {guesses.length > 0 && (
+        <Notice>
+          <ul class="plain-list stack tight small">{guesses.map((guess) => <li key={guess}>{guess}</li>)}</ul>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Details(): JSX.Element {
+  return (
+    <>
+      <TensorPreview />
+      <div class="stack tight">
+        <Disclosure summary="Check against the author's scores"><Parity /></Disclosure>
+        <Disclosure summary="Zero-shot scoring"><ZeroShot /></Disclosure>
+        <Disclosure summary="Long runs"><LongRuns /></Disclosure>
+      </div>
+    </>
+  );
+}

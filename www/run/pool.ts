@@ -1,0 +1,97 @@
+/** Works through images on several workers. */
+import type { RecordLine } from "../generated/run/run.js";
+import { messageOf } from "../state/problems";
+import type { Content, Job } from "./calls";
+import { modelClient, RunClient, Trapped } from "./client";
+import type { ImageFile } from "./images";
+
+/** What a worker needs beside its model: the module, and a large radiograph while it is decoded. */
+const WORKER_MIB = 250;
+/** Assumed where the browser does not tell. */
+const USUAL_MEMORY_GIB = 8;
+const MOST_WORKERS = 16;
+/** Loading a model in one more worker pays only if that worker gets a few images. */
+const FEWEST_IMAGES_EACH = 4;
+/** A larger file is read by the worker, which checks its size first. */
+const MOST_READ_AHEAD_BYTES = 64 << 20;
+/** This many traps in a row are not the images' fault. */
+const MOST_TRAPS_IN_A_ROW = 5;
+const TRAPPED = "This image stopped its worker, most likely for lack of memory. Run again with fewer workers, or export the image smaller.";
+
+/** As many workers as there are cores, less one on a large machine, within half of its memory. */
+export function poolSize(modelMib: number, images: number): number {
+  const cores = navigator.hardwareConcurrency || 2;
+  const memoryMib = 1024 * ((navigator as { deviceMemory?: number }).deviceMemory ?? USUAL_MEMORY_GIB);
+  const fitting = Math.floor(memoryMib / 2 / (modelMib + WORKER_MIB));
+  return Math.max(1, Math.min(cores > 4 ? cores - 1 : cores, fitting, MOST_WORKERS, Math.ceil(images / FEWEST_IMAGES_EACH)));
+}
+
+export interface PoolWork {
+  /** Null to index the images without a model. */
+  job: Job | null;
+  images: readonly ImageFile[];
+  workers: number;
+  /** Ends the work at once. */
+  signal: AbortSignal;
+  /** Awaited before each image. */
+  whilePaused: () => Promise<void>;
+  onRecord: (record: RecordLine) => void;
+}
+
+/** Gives each image to the next free worker. No more than two images per worker are in memory. */
+export async function runPool(work: PoolWork): Promise<void> {
+  const queue = work.images.values();
+  const failed = new AbortController();
+  const signal = AbortSignal.any([work.signal, failed.signal]);
+  const helpers = Array.from({ length: work.workers - 1 }, () => new RunClient());
+  const emptied = new AbortController();
+
+  const help = async (client: RunClient): Promise<void> => {
+    try {
+      if (work.job) await client.ask("plan", [work.job], { signal: AbortSignal.any([signal, emptied.signal]) });
+    } catch {
+      // It found no room for another copy of the model, or came too late. The others do its share.
+      return client.stop();
+    }
+    await serve(client, queue, { ...work, signal });
+  };
+  try {
+    await Promise.all([serve(modelClient, queue, { ...work, signal }).then(() => emptied.abort()), ...helpers.map(help)]);
+  } finally {
+    failed.abort();
+    for (const client of helpers) client.stop();
+  }
+}
+
+/** Reads the next file while the worker is busy with this one. */
+async function serve(client: RunClient, queue: Iterator<ImageFile, undefined>, work: PoolWork): Promise<void> {
+  const options = { signal: work.signal, interrupt: true };
+  const take = (): { id: string; content: Promise<Content> } | undefined => {
+    const image = queue.next().value;
+    return image && { id: image.id, content: readAhead(image) };
+  };
+  let traps = 0;
+  for (let current = take(); current; ) {
+    await work.whilePaused();
+    const { id } = current;
+    const answer = client.ask("record", [work.job, id, await current.content], options);
+    current = take();
+    try {
+      work.onRecord(await answer);
+      traps = 0;
+    } catch (error) {
+      work.signal.throwIfAborted();
+      if (error instanceof Trapped) {
+        if ((traps += 1) === MOST_TRAPS_IN_A_ROW) throw error;
+        if (work.job) await client.ask("plan", [work.job], options);
+      }
+      work.onRecord(await client.ask("failedRecord", [id, error instanceof Trapped ? TRAPPED : messageOf(error)], options));
+    }
+  }
+}
+
+async function readAhead({ content, bytes }: ImageFile): Promise<Content> {
+  if (!(content instanceof Blob) || bytes > MOST_READ_AHEAD_BYTES) return content;
+  // If the file cannot be read, the worker finds the same and says why.
+  return content.arrayBuffer().then((buffer) => new Uint8Array(buffer), () => content);
+}

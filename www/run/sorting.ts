@@ -1,0 +1,85 @@
+/** Sorts a batch of files by kind, reading as little of them as it can, and looks into zip archives. */
+import { messageOf } from "../state/problems";
+import { fileClient } from "./client";
+import { fileName, type Entry } from "./images";
+import { extension, HEAD_BYTES, isNamedAsImage, isSystemFile, kindOf, kindOfJson, type Kind } from "./kinds";
+
+/** More files than this with one extension are judged by a sample: each read costs a trip to the disk. */
+const MANY = 50;
+const SAMPLE = 16;
+/** No recipe or configuration is larger. */
+const MOST_JSON_BYTES = 8 << 20;
+
+export type Sorted = Record<Exclude<Kind, "zip">, Entry[]>;
+
+let zips = 0;
+
+/** A file as a whole, unpacked if it is in an archive. */
+export async function fileOf({ path, content }: Entry): Promise<File> {
+  if (content instanceof File) return content;
+  return new File([content instanceof Blob ? content : await fileClient.ask("unpack", [content.zip, content.index])], fileName(path));
+}
+
+async function recognise(entry: Entry): Promise<Kind> {
+  const { path, bytes, content } = entry;
+  try {
+    const head = content instanceof Blob
+      ? new Uint8Array(await content.slice(0, HEAD_BYTES).arrayBuffer())
+      : await fileClient.ask("head", [content.zip, content.index, HEAD_BYTES]);
+    const kind = kindOf(path, head);
+    if (kind !== "json") return kind;
+    return bytes > MOST_JSON_BYTES ? "table" : kindOfJson(path, await (await fileOf(entry)).text());
+  } catch {
+    // Whoever gets a file that cannot be read will say so.
+    return "unknown";
+  }
+}
+
+/** The kind of each of the files that share one extension. */
+async function recogniseAll(ending: string, entries: Entry[]): Promise<Kind[]> {
+  if (entries.length <= MANY || /^(zip|csv|onnx)$/.test(ending)) return Promise.all(entries.map(recognise));
+  const step = entries.length / SAMPLE;
+  const sample = await Promise.all(entries.filter((_, at) => at % step < 1).map(recognise));
+  // So many files that are not images are notes beside them, not tables to be scored.
+  return entries.map(() => (sample.includes("image") ? "image" : "unknown"));
+}
+
+export async function sortFiles(entries: readonly Entry[], problems: string[]): Promise<Sorted> {
+  const sorted: Sorted = {
+    image: [], model: [], weights: [], partial: [], recipe: [], preprocessor: [], labels: [], embeddings: [], table: [], unknown: [],
+  };
+  const families = new Map<string, Entry[]>();
+  for (const entry of entries) {
+    if (isSystemFile(entry.path)) continue;
+    const ending = extension(entry.path);
+    if (isNamedAsImage(entry.path)) sorted.image.push(entry);
+    else if (!families.get(ending)?.push(entry)) families.set(ending, [entry]);
+  }
+  for (const [ending, family] of families) {
+    const kinds = await recogniseAll(ending, family);
+    for (const [at, entry] of family.entries()) {
+      const kind = kinds[at] ?? "unknown";
+      if (kind === "zip") await sortZip(entry, sorted, problems);
+      else sorted[kind].push(entry);
+    }
+  }
+  return sorted;
+}
+
+/** An archive with images or a model counts as a folder. Any other may be a table. */
+async function sortZip(entry: Entry, sorted: Sorted, problems: string[]): Promise<void> {
+  if (!(entry.content instanceof Blob)) return void sorted.unknown.push(entry);
+  const zip = { key: (zips += 1), name: entry.path, file: entry.content };
+  try {
+    const members = (await fileClient.ask("entries", [zip])).map(({ path, bytes, index }) => ({
+      path: `${entry.path}/${path}`,
+      bytes,
+      content: { zip, index },
+    }));
+    const inside = await sortFiles(members, problems);
+    if (inside.image.length + inside.model.length === 0) return void sorted.table.push(entry);
+    for (const kind of Object.keys(inside) as (keyof Sorted)[]) sorted[kind] = sorted[kind].concat(inside[kind]);
+  } catch (error) {
+    problems.push(messageOf(error));
+  }
+}
