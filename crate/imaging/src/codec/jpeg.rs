@@ -1,0 +1,183 @@
+//! JPEG in its own file or inside DICOM: baseline, progressive, 12-bit, lossless and JPEG-LS.
+
+use std::borrow::Cow;
+
+use libjpeg_turbo_rs::precision::{decompress_12bit, decompress_lossless_arbitrary};
+use libjpeg_turbo_rs::{ColorSpace, DecodeLimits, DecodeWarning, Decoder, JpegError, PixelFormat};
+
+use super::{Frame, Samples, cmyk_to_rgb, exif_orientation};
+use crate::ImageFormat::{self, Dicom, Jpeg};
+use crate::limits::MAX_JPEG_SCANS;
+use crate::tone::Tone;
+use crate::{Image, ImageError};
+
+const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
+const CUT_SHORT: &str = "its JPEG data ends before the image does";
+
+/// A JPEG stream whose size has been checked.
+struct Stream<'a> {
+    bytes: Cow<'a, [u8]>,
+    /// The file that holds it, for errors.
+    format: ImageFormat,
+    frame: Frame,
+    bits: u32,
+    lossless: bool,
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
+    let stream = Stream::new(bytes, Jpeg)?;
+    let decoder = stream.decoder()?;
+    let image = if stream.is_ordinary() {
+        stream.frame.image_of_bytes(Jpeg, stream.bytes(&decoder)?)
+    } else {
+        stream.frame.image_of_words(Jpeg, stream.words()?, Tone::plain(stream.bits))
+    };
+    Ok(Image { orientation: exif_orientation(decoder.exif_data()), ..image })
+}
+
+/// `stated_rgb` is whether the DICOM header says RGB, which holds unless the stream says JFIF.
+pub(crate) fn decode_frame(bytes: &[u8], frame: Frame, stated_rgb: bool) -> Result<Samples, ImageError> {
+    let stream = Stream::new(bytes, Dicom)?;
+    frame.check_same(stream.frame)?;
+    if !stream.is_ordinary() {
+        return Ok(Samples { words: stream.words()?, bits: stream.bits, made_rgb: false });
+    }
+    let mut decoder = stream.decoder()?;
+    if stated_rgb && decoder.jpeg_color_space() == ColorSpace::YCbCr && !decoder.saw_jfif_marker() {
+        decoder.set_output_colorspace(ColorSpace::YCbCr);
+    }
+    let words = stream.bytes(&decoder)?.into_iter().map(u16::from).collect();
+    Ok(Samples { words, bits: 8, made_rgb: true })
+}
+
+pub(crate) fn decode_ls_frame(bytes: &[u8], frame: Frame) -> Result<Samples, ImageError> {
+    let stream = Stream::new(bytes, Dicom)?;
+    frame.check_same(stream.frame)?;
+    let (words, ..) = jpegls::decode(&stream.bytes, frame.width as u32, frame.height as u32).map_err(
+        |error| match error {
+            jpegls::CodecError::Unsupported(_) => {
+                Dicom.unsupported("JPEG-LS with colour, restart intervals or mapping tables")
+            }
+            _ => Dicom.damaged("its JPEG-LS data is invalid or ends early"),
+        },
+    )?;
+    Ok(Samples { words: stream.complete(words)?, bits: stream.bits, made_rgb: false })
+}
+
+/// The marker segments of a stream, as (marker, contents), up to its end or to the first that is cut short.
+fn segments(mut rest: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
+    std::iter::from_fn(move || {
+        // Restart markers, start of image, fill bytes and the escapes of coded data have no segment.
+        let is_marker = |pair: &[u8]| pair[0] == 0xFF && matches!(pair[1], 0xC0..=0xCF | 0xD9..=0xFE);
+        rest = &rest[rest.windows(2).position(is_marker)? + 1..];
+        match *rest {
+            [0xD9, ..] => Some((std::mem::take(&mut rest)[0], &[][..])),
+            [marker, high, low, ..] => {
+                let segment = rest.split_off(..=usize::from(u16::from_be_bytes([high, low])))?;
+                Some((marker, segment.get(3..)?))
+            }
+            _ => None,
+        }
+    })
+}
+
+/// Whether a stream with no end marker has the scans for every bit of every channel.
+fn has_every_scan(bytes: &[u8], channels: usize, progressive: bool) -> bool {
+    let mut finished = 0;
+    for (marker, contents) in segments(bytes) {
+        if let (0xDA, &[in_scan, .., first, last, bit_positions]) = (marker, contents) {
+            let coefficients = match (progressive, bit_positions & 0x0F) {
+                (false, _) => 64,
+                (true, 0) => (usize::from(last) + 1).saturating_sub(first.into()),
+                (true, _) => 0,
+            };
+            finished += usize::from(in_scan) * coefficients;
+        }
+    }
+    finished >= 64 * channels
+}
+
+impl<'a> Stream<'a> {
+    fn new(bytes: &'a [u8], format: ImageFormat) -> Result<Self, ImageError> {
+        let is_frame_header =
+            |marker| matches!(marker, 0xC0..=0xC3 | 0xC5..=0xC7 | 0xC9..=0xCB | 0xCD..=0xCF | 0xF7);
+        let mut headers = segments(bytes).take_while(|&(marker, _)| marker != 0xDA);
+        let Some((marker, &[bits @ 2..=16, h0, h1, w0, w1, channels @ (1 | 3 | 4), ..])) =
+            headers.find(|&(marker, _)| is_frame_header(marker))
+        else {
+            return Err(format.damaged("its JPEG frame header is missing or invalid"));
+        };
+        if headers.any(|(marker, _)| is_frame_header(marker)) {
+            return Err(format.damaged("its JPEG data has two frame headers"));
+        }
+        let [width, height] = [[w0, w1], [h0, h1]].map(|pair| u16::from_be_bytes(pair).into());
+        let frame = Frame { width, height, channels: channels.into() }.check(format)?;
+
+        let mut bytes = Cow::Borrowed(bytes);
+        let ended = bytes.ends_with(&END_OF_IMAGE) || segments(&bytes).any(|(marker, _)| marker == 0xD9);
+        if !ended {
+            // Arithmetic decoding reads on past the end without complaint, so only the marker shows that it is whole.
+            let arithmetic = matches!(marker, 0xC9..=0xCF);
+            if arithmetic || !has_every_scan(&bytes, frame.channels, marker == 0xC2) {
+                return Err(format.damaged(CUT_SHORT));
+            }
+            bytes.to_mut().extend(END_OF_IMAGE);
+        }
+        Ok(Self { bytes, format, frame, bits: bits.into(), lossless: matches!(marker, 0xC3 | 0xCB) })
+    }
+
+    fn is_ordinary(&self) -> bool {
+        self.bits == 8 && !self.lossless
+    }
+
+    fn decoder(&self) -> Result<Decoder<'_>, ImageError> {
+        let Frame { width: max_width, height: max_height, .. } = self.frame;
+        let limits =
+            DecodeLimits { max_width, max_height, max_scans: MAX_JPEG_SCANS, ..DecodeLimits::default() };
+        Decoder::new_with_limits(&self.bytes, limits).map_err(|error| self.explain(error))
+    }
+
+    /// Grey, RGB, or RGB and an unused channel.
+    fn bytes(&self, decoder: &Decoder) -> Result<Vec<u8>, ImageError> {
+        let mut decoded = decoder.decode_image().map_err(|error| self.explain(error))?;
+        if decoded.warnings.iter().any(|warning| !matches!(warning, DecodeWarning::ExtraneousData { .. })) {
+            return Err(self.format.damaged(CUT_SHORT));
+        }
+        if decoded.pixel_format == PixelFormat::Cmyk {
+            // Adobe stores the inks inverted, and Pillow assumes that everyone does.
+            decoded.data.iter_mut().for_each(|ink| *ink = !*ink);
+            cmyk_to_rgb(&mut decoded.data);
+        }
+        self.complete(decoded.data)
+    }
+
+    fn words(&self) -> Result<Vec<u16>, ImageError> {
+        let words = if self.lossless {
+            decompress_lossless_arbitrary(&self.bytes).map(|image| image.data)
+        } else if (self.bits, self.frame.channels) == (12, 1) {
+            decompress_12bit(&self.bytes)
+                .map(|image| image.data.into_iter().map(|value| value as u16).collect())
+        } else {
+            return Err(self.format.unsupported("lossy JPEG other than 8-bit or 12-bit grey"));
+        };
+        let mut words = words.map_err(|error| self.explain(error))?;
+        let mask = u16::MAX >> (16 - self.bits);
+        words.iter_mut().for_each(|word| *word &= mask);
+        self.complete(words)
+    }
+
+    fn complete<T>(&self, samples: Vec<T>) -> Result<Vec<T>, ImageError> {
+        if samples.len() == self.frame.samples() { Ok(samples) } else { Err(self.format.damaged(CUT_SHORT)) }
+    }
+
+    fn explain(&self, error: JpegError) -> ImageError {
+        match error {
+            JpegError::Unsupported(_) => self.format.unsupported("a rare kind of JPEG"),
+            JpegError::UnexpectedEof => self.format.damaged(CUT_SHORT),
+            JpegError::LimitExceeded { .. } => {
+                ImageError::PastLimit { limit: MAX_JPEG_SCANS, unit: "JPEG scans" }
+            }
+            _ => self.format.damaged("its JPEG data is invalid"),
+        }
+    }
+}

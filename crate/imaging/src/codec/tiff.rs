@@ -1,0 +1,86 @@
+//! TIFF: 8 or 16 bits, in strips or tiles, raw or with LZW, deflate or PackBits.
+
+use std::io::Cursor;
+
+use tiff::decoder::{Decoder, DecodingResult};
+use tiff::tags::Tag;
+use tiff::{ColorType, TiffError};
+
+use super::{Frame, cmyk_to_rgb, interleave};
+use crate::ImageFormat::Tiff;
+use crate::image::with_planes;
+use crate::plane::check_size;
+use crate::tone::Tone;
+use crate::{Image, ImageError};
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
+    let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(explain)?;
+    let (width, height) = decoder.dimensions().map_err(explain)?;
+    let colour = decoder.colortype().map_err(explain)?;
+    let channels = match colour {
+        ColorType::Gray(8 | 16) => 1,
+        ColorType::Multiband { bit_depth: 8 | 16, num_samples: 2 } => 2,
+        ColorType::RGB(8 | 16) => 3,
+        ColorType::RGBA(8 | 16) | ColorType::CMYK(8) => 4,
+        _ => return Err(Tiff.unsupported("pixels other than grey or RGB of 8 or 16 bits")),
+    };
+    let frame = Frame { width: width as usize, height: height as usize, channels }.check(Tiff)?;
+    let (chunk_width, chunk_height) = decoder.chunk_dimensions();
+    let is_tiled = decoder.tile_count().is_ok();
+    check_size(chunk_width as usize, if is_tiled { chunk_height as usize } else { 1 })?;
+    let orientation =
+        decoder.find_tag_unsigned(Tag::Orientation).ok().flatten().filter(|n| (2..=8).contains(n));
+
+    let mut samples = DecodingResult::U8(Vec::new());
+    let planar = decoder.read_image_to_buffer(&mut samples).map_err(explain)?.planes > 1;
+    // A second page of another size is a thumbnail.
+    if decoder.more_images()
+        && decoder.next_image().is_ok()
+        && decoder.dimensions().ok() == Some((width, height))
+    {
+        return Err(ImageError::MultiFrame);
+    }
+    let mut image = match samples {
+        DecodingResult::U8(samples) => {
+            let mut samples = interleaved(samples, frame, planar)?;
+            if colour == ColorType::CMYK(8) {
+                cmyk_to_rgb(&mut samples);
+            }
+            frame.image_of_bytes(Tiff, samples)
+        }
+        DecodingResult::U16(samples) => {
+            frame.image_of_words(Tiff, interleaved(samples, frame, planar)?, Tone::plain(16))
+        }
+        DecodingResult::I16(samples) => {
+            let codes = samples.into_iter().map(|value| value as u16 ^ 0x8000).collect();
+            frame.image_of_words(
+                Tiff,
+                interleaved(codes, frame, planar)?,
+                Tone { signed: true, ..Tone::plain(16) },
+            )
+        }
+        _ => return Err(Tiff.unsupported("floating-point or signed 8-bit samples")),
+    };
+    if let Some(orientation) = orientation {
+        with_planes!(&mut image.planes, planes => {
+            planes.iter_mut().for_each(|plane| *plane = plane.whole().oriented(orientation));
+        });
+    }
+    Ok(image)
+}
+
+fn interleaved<T: Copy>(samples: Vec<T>, frame: Frame, planar: bool) -> Result<Vec<T>, ImageError> {
+    if samples.len() != frame.samples() {
+        return Err(Tiff.unsupported("extra or oversized channels"));
+    }
+    Ok(if planar { interleave(&samples, frame.channels) } else { samples })
+}
+
+fn explain(error: TiffError) -> ImageError {
+    match error {
+        TiffError::UnsupportedError(_) => Tiff.unsupported("a palette, or a rare compression or colour form"),
+        TiffError::LimitsExceeded => Tiff.damaged("it states a size that no radiograph has"),
+        TiffError::IoError(_) => Tiff.damaged("its pixels end early or are invalid"),
+        _ => Tiff.damaged("its tags or pixels are invalid"),
+    }
+}

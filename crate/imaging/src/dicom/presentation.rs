@@ -1,0 +1,96 @@
+//! The elements that say how stored values are shown (PS3.3 C.11).
+
+use dicom_core::Tag;
+use dicom_dictionary_std::tags;
+
+use super::data_set::DataSet;
+use crate::ImageFormat::Dicom;
+use crate::tone::{Lut, Modality, Tone, Voi};
+use crate::{ImageError, ImageWarning};
+
+/// An element is there, but makes no sense.
+struct Invalid;
+
+/// Adds a grey image's modality transform, window and polarity to its bits and sign.
+pub(super) fn read(
+    data_set: &DataSet,
+    mut tone: Tone,
+    warnings: &mut Vec<ImageWarning>,
+) -> Result<Tone, ImageError> {
+    tone.modality =
+        modality(data_set, tone.signed).or(Err(Dicom.damaged("its rescale or modality LUT is invalid")))?;
+
+    let mut warn = |Invalid| warnings.push(ImageWarning::UnusableWindow);
+    let signed_input = tone.modality_range().0 < 0.0;
+    tone.voi = match lut(data_set, tags::VOILUT_SEQUENCE, signed_input).map_err(&mut warn) {
+        Ok(Some(table)) => Voi::Table(table),
+        _ => window(data_set).map_err(warn).unwrap_or(Voi::None),
+    };
+    warnings.dedup();
+
+    // INVERSE restates MONOCHROME1; it is not a second inversion (PS3.3 C.7.6.1).
+    let monochrome1 = data_set.code(tags::PHOTOMETRIC_INTERPRETATION) == "MONOCHROME1";
+    let shape = data_set.code(tags::PRESENTATION_LUT_SHAPE);
+    tone.inverted = monochrome1 || shape == "INVERSE";
+    if shape == if monochrome1 { "IDENTITY" } else { "INVERSE" } {
+        warnings.push(ImageWarning::ConflictingPolarity);
+    }
+    Ok(tone)
+}
+
+/// The first value of a decimal string. Some writers use their locale's decimal comma.
+fn decimal(data_set: &DataSet, tag: Tag) -> Result<Option<f64>, Invalid> {
+    match data_set.code(tag) {
+        "" => Ok(None),
+        text => text.replace(',', ".").parse().ok().filter(|n: &f64| n.abs() < 1e30).map(Some).ok_or(Invalid),
+    }
+}
+
+fn modality(data_set: &DataSet, signed: bool) -> Result<Modality, Invalid> {
+    if let Some(table) = lut(data_set, tags::MODALITY_LUT_SEQUENCE, signed)? {
+        return Ok(Modality::Table(table));
+    }
+    let slope = decimal(data_set, tags::RESCALE_SLOPE)?.unwrap_or(1.0);
+    let intercept = decimal(data_set, tags::RESCALE_INTERCEPT)?.unwrap_or(0.0);
+    if slope == 0.0 { Err(Invalid) } else { Ok(Modality::Rescale { slope, intercept }) }
+}
+
+fn window(data_set: &DataSet) -> Result<Voi, Invalid> {
+    let (centre, width) =
+        match (decimal(data_set, tags::WINDOW_CENTER)?, decimal(data_set, tags::WINDOW_WIDTH)?) {
+            (None, None) => return Ok(Voi::None),
+            (Some(centre), Some(width)) if width > 1e-30 => (centre, width),
+            _ => return Err(Invalid),
+        };
+    match data_set.code(tags::VOILUT_FUNCTION).to_ascii_uppercase().as_str() {
+        "" | "LINEAR" if width >= 1.0 => Ok(Voi::Linear { centre: centre - 0.5, width: width - 1.0 }),
+        "LINEAR_EXACT" => Ok(Voi::Linear { centre, width }),
+        "SIGMOID" => Ok(Voi::Sigmoid { centre, width }),
+        _ => Err(Invalid),
+    }
+}
+
+/// The first table of a sequence. Its first input is signed when its inputs can be, whatever the VR says.
+fn lut(data_set: &DataSet, sequence: Tag, signed_input: bool) -> Result<Option<Lut>, Invalid> {
+    let Some(item) = data_set.first_item(sequence).filter(|item| !item.bytes(tags::LUT_DATA).is_empty())
+    else {
+        return Ok(None);
+    };
+    let [count, first, bits @ 8..=16] = item.words(tags::LUT_DESCRIPTOR).take(4).collect::<Vec<_>>()[..]
+    else {
+        return Err(Invalid);
+    };
+    let count = if count == 0 { 1 << 16 } else { usize::from(count) };
+    let mut entries: Vec<u16> = item.words(tags::LUT_DATA).take(count).collect();
+    if bits == 8 && entries.len() < count {
+        // Entries of 8 bits may be packed two to a word.
+        entries = entries.iter().flat_map(|word| word.to_le_bytes()).map(u16::from).take(count).collect();
+    }
+    if entries.len() < count {
+        return Err(Invalid);
+    }
+    // Some writers understate the depth, which would otherwise clip the table to white.
+    let bits = entries.iter().map(|entry| u16::BITS - entry.leading_zeros()).fold(bits.into(), u32::max);
+    let first_input = if signed_input { (first as i16).into() } else { first.into() };
+    Ok(Some(Lut { first_input, bits, entries }))
+}

@@ -1,0 +1,10 @@
+//! `oracle` and `damage` also run in a browser, through tests/browser_imaging.rs.
+
+mod damage;
+mod display;
+mod files;
+mod headers;
+mod limits;
+mod oracle;
+mod real_data;
+mod recipes;
