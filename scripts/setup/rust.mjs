@@ -34,7 +34,7 @@ export function provideWasmBindgen() {
  */
 export function cargoInstall(crate) {
   console.error(`Installing ${crate}`);
-  run("cargo", ["install", "--debug", "--locked", "--force", "--root", cargoTools, crate], installer);
+  run("cargo", ["install", "--debug", "--force", "--root", cargoTools, crate], installer);
 }
 
 /**

@@ -1,0 +1,115 @@
+/** The npm package, installed into a new project from the release's tarball and from git. */
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { build } from "vite";
+import { serve } from "../../scripts/serve.mjs";
+import { BROWSERS, launchBrowser } from "../../scripts/setup/browsers.mjs";
+import { release } from "../../scripts/setup/paths.mjs";
+import { fences } from "../support/fences.mjs";
+import { assertClose, data, findRow, needsData, parseCsv, program, root } from "../support/index.mjs";
+import { assertMainJob, exampleFolder } from "./main-job.mjs";
+import { snapshotUrl } from "./snapshot.mjs";
+
+const tarball = join(release, readdirSync(release).find((name) => name.endsWith(".tgz")));
+
+/** A project with the example files, that has installed the package from `source`. */
+function projectWith(t, source) {
+  const cwd = exampleFolder(t, { "package.json": '{ "type": "module" }' });
+  program("npm", ["install", "--no-audit", "--no-fund", source], { cwd });
+  return cwd;
+}
+
+function importPackage(project) {
+  writeFileSync(join(project, "entry.js"), 'export * from "cxr-eval";');
+  return import(pathToFileURL(join(project, "entry.js")));
+}
+
+const reader = (folder) => (name) => ({ name, content: readFileSync(join(folder, name)) });
+
+/** Runs in Node.js and, as text, in a browser. */
+async function mainJob({ run, score }, file, imageNames) {
+  const images = await Promise.all(imageNames.map((name) => file(`images/${name}`)));
+  const predictions = await run({ model: await file("model.onnx"), recipe: await file("recipe.json"), images });
+  return (await score({ truth: await file("labels.csv"), predictions: [predictions] })).files.results_csv;
+}
+
+async function assertWorksInNode(project) {
+  const imageNames = readdirSync(join(project, "images"));
+  assertMainJob(await mainJob(await importPackage(project), reader(project), imageNames), project);
+}
+
+test("the packed package", async (t) => {
+  const cwd = projectWith(t, tarball);
+  const { Refusal, run, score } = await importPackage(cwd);
+  const file = reader(cwd);
+
+  await t.test("does the main job in Node.js", () => assertWorksInNode(cwd));
+
+  await t.test("does the main job from a bundler", async (t) => {
+    writeFileSync(join(cwd, "index.html"), '<script type="module">import * as api from "cxr-eval"; window.api = api</script>');
+    await build({ root: cwd, configFile: false, logLevel: "warn" });
+    const server = await serve({ "/": join(cwd, "dist/index.html"), "/assets/": join(cwd, "dist/assets"), "/files/": cwd });
+    t.after(server.close);
+    const browser = await launchBrowser(BROWSERS[0]);
+    t.after(() => browser.close());
+    const page = await browser.newPage();
+    await page.goto(server.url);
+    const fetched = async (name) => ({ name, content: new Uint8Array(await (await fetch(`files/${name}`)).arrayBuffer()) });
+    const imageNames = JSON.stringify(readdirSync(join(cwd, "images")));
+    assertMainJob(await page.evaluate(`(${mainJob})(api, ${fetched}, ${imageNames})`), cwd);
+  });
+
+  await t.test("runs the examples of docs/api.md, which its types accept", () => {
+    const source = fences("docs/api.md").flatMap(({ info, code }) => (info === "js" ? [code] : [])).join("\n");
+    writeFileSync(join(cwd, "manual.js"), source);
+    assert.match(program(process.execPath, ["manual.js"], { cwd }).stdout, /auroc/i);
+
+    const wrong = '// @ts-expect-error\nscore({ truth, predictions: [], settings: { statistics: { resamples: "many" } } });';
+    writeFileSync(join(cwd, "typed.js"), `${source}\n${wrong}\n`);
+    const flags = "--noEmit --checkJs --strict --module nodenext --target esnext --types node --typeRoots".split(" ");
+    program(join(root, "node_modules/.bin/tsc"), [...flags, join(root, "node_modules/@types"), "typed.js"], { cwd });
+  });
+
+  await t.test("gives the CheXNet author's mean AUROC", needsData, async () => {
+    const [truth, predictions] = ["truth.csv", "preds.csv"].map(reader(data("chexnet")));
+    const settings = { statistics: { resamples: 0 } };
+    const { files } = await score({ truth, predictions: [predictions], protocol: "cxr-lt-2026", settings });
+    const row = findRow(parseCsv(files.results_csv), { scope: "macro", metric: "auroc" });
+    assertClose(row.estimate, 0.8382671331804827, 1e-12);
+  });
+
+  await t.test("refuses bad input by name, and goes on working", async () => {
+    const junk = { name: "junk.bin", content: Uint8Array.of(0, 255, 0, 1) };
+    const tables = { truth: file("truth.csv"), predictions: [file("model-a.csv")] };
+    const image = file("images/synthetic-01.png");
+    const images = { model: file("model.onnx"), recipe: file("recipe.json"), images: [image] };
+    for (const [attempt, message] of [
+      [() => score({ ...tables, truth: junk }), /junk\.bin/],
+      [() => score({ ...tables, truth: "truth.csv" }), /\{ name, content \}/],
+      [() => score({ ...tables, protocol: "clinicl" }), /"clinicl".*clinical/],
+      [() => score({ ...tables, protocl: "clinical" }), /"protocl"/],
+      [() => score({ ...tables, settings: { statistics: { resample: 5 } } }), /resample/],
+      [() => run({ ...images, model: junk }), /junk\.bin/],
+      [() => run({ ...images, images: [image, image] }), /Two images/],
+    ]) {
+      await assert.rejects(attempt, (error) => error instanceof Refusal && message.test(error.message), String(attempt));
+    }
+    const { scored, problems } = await run({ ...images, images: [junk, image] });
+    assert.deepEqual([scored, problems.map(({ id }) => id)], [1, ["junk.bin"]]);
+  });
+});
+
+test("npm install from a git URL", async (t) => {
+  const project = projectWith(t, `git+${snapshotUrl(t)}`);
+
+  await t.test("does the main job", () => assertWorksInNode(project));
+
+  await t.test("builds, in another folder, the same HTML bytes as the release", () => {
+    const digest = (folder) => createHash("sha256").update(readFileSync(join(folder, "cxr-eval.html"))).digest("hex");
+    assert.equal(digest(join(project, "node_modules/cxr-eval/dist")), digest(release));
+  });
+});

@@ -1,0 +1,79 @@
+import initialise, * as bindings from "../generated/run/run.js";
+import { builtIn, bytesOf, type NamedFile } from "./file.js";
+import { Refusal, refuseUnknown } from "./refusal.js";
+import { moduleAt } from "./wasm.js";
+
+const withModule = /* @__PURE__ */ moduleAt(new URL("../generated/run/run_bg.wasm", import.meta.url), initialise);
+
+export interface RunRequest {
+  /** An ONNX file. */
+  model: NamedFile;
+  /** Its weight files, if it has them separately, under the names that the model uses. */
+  weights?: NamedFile[];
+  /** A table of class embeddings, which makes the model the image encoder of a zero-shot classifier. */
+  embeddings?: NamedFile;
+  /** The name of a built-in recipe, or a saved one. */
+  recipe: string | NamedFile;
+  /** The names of the model's outputs, in place of the recipe's. */
+  classes?: string[];
+  /** The activation, in place of the recipe's. */
+  activation?: bindings.Activation;
+  /** Each name becomes a case's id. A generator keeps only one image in memory at a time. */
+  images: Iterable<NamedFile> | AsyncIterable<NamedFile>;
+}
+
+/** What a run ends in. `score` takes it as predictions. */
+export interface ModelRun extends bindings.RunTables {
+  /** The model's file name without its extension. */
+  name: string;
+  model_sha256: string;
+  /** The recipe as a saved file. */
+  recipe: string;
+  /** What was done, a sentence per step. */
+  description: string[];
+  /** What was guessed rather than stated. Show these. */
+  guesses: string[];
+}
+
+/** Runs a model on images. An image that cannot be scored is listed in `problems`, and the rest go on. */
+export function run(request: RunRequest): Promise<ModelRun> {
+  return withModule(async (own) => {
+    const { model, weights = [], embeddings, recipe: chosen, classes, activation, images, ...rest } = request;
+    refuseUnknown(rest);
+    const onnx = bytesOf(model);
+    const files = own(new bindings.ModelFiles(model.name, onnx));
+    for (const file of weights) files.addWeights(file.name, bytesOf(file));
+    if (embeddings) files.setEmbeddings(embeddings.name, bytesOf(embeddings));
+
+    const recipe = openRecipe(chosen);
+    recipe.output.classes = classes ?? recipe.output.classes;
+    recipe.output.activation = activation ?? recipe.output.activation;
+    const runner = own(new bindings.Runner(files, recipe));
+
+    const fingerprint = files.fingerprint();
+    const lines = new Map<string, string>();
+    for await (const image of images) {
+      const bytes = bytesOf(image);
+      if (lines.has(image.name)) throw new Refusal({ message: `Two images are named ${image.name}. Add their folders to their names.` });
+      lines.set(image.name, runner.record(image.name, bytes).line);
+    }
+
+    const tables = runner.tables(runner.heading(fingerprint) + [...lines.values()].join(""), fingerprint);
+    const plan = runner.plan();
+    return {
+      ...tables,
+      name: model.name.replace(/^.*[/\\]|\.[^./\\]*$/g, ""),
+      model_sha256: fingerprint.model,
+      recipe: bindings.saveRecipe(plan.recipe),
+      description: plan.description,
+      guesses: plan.guesses,
+      warnings: [...plan.warnings, ...tables.warnings],
+    };
+  });
+}
+
+function openRecipe(recipe: string | NamedFile): bindings.Recipe {
+  if (typeof recipe === "string") return builtIn("recipe", bindings.builtInRecipes(), recipe);
+  const bytes = bytesOf(recipe);
+  return bindings.readRecipe(recipe.name, bytes);
+}

@@ -1,0 +1,88 @@
+import initialise, * as bindings from "../generated/score/score.js";
+import { builtIn, bytesOf, textOf, type NamedFile } from "./file.js";
+import { refuseUnknown } from "./refusal.js";
+import type { ModelRun } from "./run.js";
+import { moduleAt } from "./wasm.js";
+
+const withModule = /* @__PURE__ */ moduleAt(new URL("../generated/score/score_bg.wasm", import.meta.url), initialise);
+
+/** Any part of a protocol, to any depth. Lists are replaced whole. */
+export type Settings<T = bindings.Protocol> = T extends unknown[] ? T : T extends object ? { [K in keyof T]?: Settings<T[K]> } : T;
+
+export interface ScoreRequest {
+  truth: NamedFile;
+  /** Prediction files and finished runs. Several are compared. */
+  predictions: (NamedFile | ModelRun)[];
+  /** The training table, to check for leakage. */
+  training?: NamedFile;
+  /** The name of a built-in protocol, or a saved one. The default is `clinical`. */
+  protocol?: string | NamedFile;
+  /** Changes to that protocol. */
+  settings?: Settings;
+}
+
+export interface Scored extends bindings.EvaluationView {
+  /** What was guessed in reading the tables. Show these. */
+  guesses: bindings.Guess[];
+  /** Every row that was not scored, with its id and the reason. */
+  left_out: bindings.LeftOutRow[];
+  /** The evaluation as the command line writes it. */
+  files: Record<"results_csv" | "comparisons_csv" | "json" | "text" | "markdown", string>;
+}
+
+/** Joins predictions to the truth and evaluates them, with intervals. */
+export function score(request: ScoreRequest): Promise<Scored> {
+  return withModule((own) => {
+    const { truth, predictions, training, protocol = "clinical", settings = {}, ...rest } = request;
+    refuseUnknown(rest);
+    const scorer = own(new bindings.Scorer());
+    const add = (file: NamedFile): number => {
+      const bytes = bytesOf(file);
+      return scorer.add(file.name, bytes);
+    };
+    const addRun = ({ name, raw, raw_kind: kind, exclusive }: ModelRun): bindings.PredictionSelection => ({
+      table: add({ name: `${name}.csv`, content: raw }),
+      stated: { kind, exclusive },
+    });
+    // An evaluation has room for one account of a run, which must not be taken for that of another.
+    const [run, otherRun] = predictions.filter(isRun);
+    const selection: bindings.TableSelection = {
+      truth: add(truth),
+      predictions: predictions.map((source) => (isRun(source) ? addRun(source) : { table: add(source) })),
+      training: training ? add(training) : null,
+      image_index: run ? add({ name: "The images", content: run.index }) : null,
+      run: run && !otherRun ? recordOf(run) : null,
+    };
+
+    const { guesses } = scorer.join(selection, merged(openProtocol(protocol), settings) as bindings.Protocol);
+    const view = scorer.evaluate(true);
+    const forms = ["results_csv", "comparisons_csv", "json", "text", "markdown"] as const;
+    const files = Object.fromEntries(forms.map((form) => [form, scorer.export(form)])) as Scored["files"];
+    return { ...view, guesses, left_out: scorer.leftOut(), files };
+  });
+}
+
+function isRun(source: NamedFile | ModelRun): source is ModelRun {
+  return source instanceof Object && "raw_kind" in source;
+}
+
+function recordOf({ model_sha256, recipe, description, warnings }: ModelRun): bindings.RunRecord {
+  return { model_sha256, recipe, description, warnings };
+}
+
+function openProtocol(protocol: string | NamedFile): bindings.Protocol {
+  if (typeof protocol === "string") return builtIn("protocol", bindings.builtInProtocols(), protocol);
+  const text = textOf(protocol);
+  return bindings.openProtocol(protocol.name, text);
+}
+
+/** `base` with `changes` laid over it. Lists, and variants (which have a `kind`), are replaced whole. */
+function merged(base: unknown, changes: unknown): unknown {
+  if (changes === undefined) return base;
+  if (!isRecord(base) || !isRecord(changes) || "kind" in changes) return changes;
+  return { ...base, ...Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, merged(base[key], value)])) };
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return value instanceof Object && !Array.isArray(value);
+}
