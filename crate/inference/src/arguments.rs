@@ -1,0 +1,254 @@
+//! Checks of a step's inputs and attributes, where tract would index or divide by them unchecked.
+
+use tract_onnx::pb::NodeProto;
+use tract_onnx::tract_hir::internal::*;
+
+use crate::guard::Step;
+use crate::limits;
+
+/// The longest stride, window or padding. It keeps products of them inside 32 bits.
+const LONGEST_WINDOW: i64 = 1 << 14;
+
+/// What the checks need of a step.
+#[derive(Debug)]
+pub(crate) struct Arguments {
+    operator: String,
+    /// For each of the operator's inputs, its place among those that the step supplies.
+    places: Vec<Option<usize>>,
+    integers: HashMap<String, Vec<i64>>,
+    /// Whether the step takes as much padding as its window needs.
+    pads_itself: bool,
+}
+
+/// How many inputs an operator cannot do without.
+fn required_inputs(operator: &str) -> usize {
+    match operator {
+        "QLinearConv" | "QLinearMatMul" => 8,
+        "BatchNormalization" => 5,
+        "Where"
+        | "Range"
+        | "OneHot"
+        | "InstanceNormalization"
+        | "GroupNormalization"
+        | "ScatterND"
+        | "ScatterElements"
+        | "Scatter"
+        | "LSTM"
+        | "GRU"
+        | "RNN"
+        | "SkipLayerNormalization" => 3,
+        "Add" | "Sub" | "Mul" | "Div" | "Pow" | "Mod" | "And" | "Or" | "Xor" | "Equal" | "Less"
+        | "Greater" | "LessOrEqual" | "GreaterOrEqual" | "Conv" | "ConvInteger" | "ConvTranspose"
+        | "Gemm" | "MatMul" | "MatMulInteger" | "Gather" | "GatherElements" | "GatherND" | "Expand"
+        | "Tile" | "Reshape" | "PRelu" | "LayerNormalization" | "QuantizeLinear" | "DequantizeLinear"
+        | "CastLike" | "CumSum" | "Compress" | "GridSample" => 2,
+        _ => 1,
+    }
+}
+
+impl Arguments {
+    pub fn of(node: &NodeProto) -> TractResult<Self> {
+        let required = node.input.get(..required_inputs(&node.op_type));
+        ensure!(required.is_some_and(|names| names.iter().all(|name| !name.is_empty())), "missing input");
+        let places = tract_onnx::model::optional_inputs(node).take(node.input.len()).collect();
+        let mut integers = HashMap::new();
+        for attribute in &node.attribute {
+            let values = match &*attribute.name {
+                "axis" | "group" | "blocksize" => vec![attribute.i],
+                "axes" | "perm" | "kernel_shape" | "strides" | "dilations" | "pads" | "split" => {
+                    attribute.ints.clone()
+                }
+                _ => continue,
+            };
+            ensure!(integers.insert(attribute.name.clone(), values).is_none(), "repeated attribute");
+        }
+        let pads_itself = node.attribute.iter().any(|a| a.name == "auto_pad" && a.s.starts_with(b"SAME"));
+        let arguments = Self { operator: node.op_type.clone(), places, integers, pads_itself };
+        for (name, least) in [
+            ("kernel_shape", 1),
+            ("strides", 1),
+            ("dilations", 1),
+            ("group", 1),
+            ("blocksize", 1),
+            ("pads", 0),
+        ] {
+            let values = arguments.attribute(name).unwrap_or_default();
+            ensure!(
+                values.iter().all(|value| (least..=LONGEST_WINDOW).contains(value)),
+                "{name} out of range"
+            );
+        }
+        Ok(arguments)
+    }
+
+    fn attribute(&self, name: &str) -> Option<&[i64]> {
+        self.integers.get(name).map(Vec::as_slice)
+    }
+
+    /// Checks whatever is known of the inputs so far.
+    pub fn check(&self, supplied: &[&InferenceFact], step: &Step) -> TractResult<()> {
+        let inputs = Inputs { arguments: self, supplied };
+        let Some(rank) = inputs.rank(0) else { return Ok(()) };
+        let axis = self.attribute("axis").unwrap_or_default();
+        // Since opset 13 or 18, lists of axes are inputs.
+        let axes = |place| self.attribute("axes").map(<[_]>::to_vec).or_else(|| inputs.integers(place));
+        match &*self.operator {
+            "Flatten" => ensure!(axis.iter().all(|axis| (-rank..=rank).contains(axis)), "no such axis"),
+            "OneHot" => check_axes(axis, rank + 1)?,
+            "QuantizeLinear" | "DequantizeLinear" => {}
+            _ => check_axes(axis, rank)?,
+        }
+        match &*self.operator {
+            "Conv" | "ConvInteger" | "ConvTranspose" => inputs.check_window(rank, inputs.sizes(1), step),
+            "QLinearConv" => inputs.check_window(rank, inputs.sizes(3), step),
+            "MaxPool" | "AveragePool" => inputs.check_window(rank, None, step),
+            "Transpose" => self.attribute("perm").map_or(Ok(()), |order| {
+                ensure!(order.len() as i64 == rank && order.iter().all(|&axis| axis >= 0), "not an order");
+                check_axes(order, rank)
+            }),
+            "Unsqueeze" => axes(1).map_or(Ok(()), |axes| check_axes(&axes, rank + axes.len() as i64)),
+            "Squeeze" | "CumSum" => check_axes(&axes(1).unwrap_or_default(), rank),
+            name if name.starts_with("Reduce") => check_axes(&axes(1).unwrap_or_default(), rank),
+            "Slice" => inputs.check_slice(rank, axes(3)),
+            "Pad" => inputs.check_pad(rank),
+            "Gather" => inputs.check_gather(axis.first().map_or(0, |axis| axis.rem_euclid(rank))),
+            "Range" => inputs.check_range(step),
+            "Concat" => {
+                ensure!(
+                    supplied.iter().all(|input| input.shape.rank().concretize().is_none_or(|r| r == rank))
+                );
+                Ok(())
+            }
+            "Gemm" => {
+                ensure!(rank == 2 && inputs.rank(1).is_none_or(|rank| rank == 2), "not matrices");
+                Ok(())
+            }
+            "BatchNormalization"
+            | "InstanceNormalization"
+            | "GroupNormalization"
+            | "GlobalAveragePool"
+            | "GlobalMaxPool" => {
+                ensure!(rank >= 2, "no channel axis");
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Axes must exist and differ.
+fn check_axes(axes: &[i64], rank: i64) -> TractResult<()> {
+    ensure!(
+        axes.len() <= limits::AXES && axes.iter().all(|axis| (-rank..rank).contains(axis)),
+        "no such axis"
+    );
+    let repeats = |at: usize| axes[..at].iter().any(|earlier| (earlier - axes[at]) % rank == 0);
+    ensure!(!(0..axes.len()).any(repeats), "repeated axis");
+    Ok(())
+}
+
+/// What is known of a step's inputs, by their places in the operator's definition.
+struct Inputs<'a> {
+    arguments: &'a Arguments,
+    supplied: &'a [&'a InferenceFact],
+}
+
+impl Inputs<'_> {
+    fn fact(&self, place: usize) -> Option<&InferenceFact> {
+        self.supplied.get((*self.arguments.places.get(place)?)?).copied()
+    }
+
+    fn rank(&self, place: usize) -> Option<i64> {
+        self.fact(place)?.shape.rank().concretize()
+    }
+
+    fn sizes(&self, place: usize) -> Option<Vec<i64>> {
+        self.fact(place)?.shape.concretize()?.iter().map(TDim::as_i64).collect()
+    }
+
+    fn values<T: Datum>(&self, place: usize) -> Option<Vec<T>> {
+        let tensor = self.fact(place)?.value.concretize()?;
+        Some(tensor.cast_to::<T>().ok()?.as_plain_ram()?.as_slice().ok()?.to_vec())
+    }
+
+    fn integers(&self, place: usize) -> Option<Vec<i64>> {
+        self.values(place)
+    }
+
+    fn check_window(&self, rank: i64, filters: Option<Vec<i64>>, step: &Step) -> TractResult<()> {
+        ensure!(rank >= 3, "no spatial axis");
+        let axes = rank as usize - 2;
+        let attribute = |name| self.arguments.attribute(name);
+        for (name, length) in
+            [("kernel_shape", axes), ("strides", axes), ("dilations", axes), ("pads", 2 * axes)]
+        {
+            ensure!(
+                attribute(name).is_none_or(|values| values.len() == length),
+                "{name} has the wrong length"
+            );
+        }
+        let group = attribute("group").map_or(1, |group| group[0]);
+        if let Some(filters) = &filters {
+            ensure!(
+                filters.len() == axes + 2 && !filters.contains(&0) && filters[0] % group == 0,
+                "bad filters"
+            );
+        }
+        let window = filters.as_ref().map(|filters| &filters[2..]).or(attribute("kernel_shape"));
+        let (Some(window), Some(input)) = (window, self.sizes(0)) else { return Ok(()) };
+        ensure!(!input.contains(&0), "empty input");
+        if self.arguments.operator == "ConvTranspose" {
+            return Ok(());
+        }
+        let at = |name, axis: usize, default| attribute(name).map_or(default, |values| values[axis]);
+        let (mut padded, mut patches) = (input.clone(), input[1] / group);
+        for axis in 0..axes {
+            padded[axis + 2] += at("pads", axis, 0) + at("pads", axes + axis, 0);
+            let span = (window[axis] - 1) * at("dilations", axis, 1) + 1;
+            let fits = span < padded[axis + 2] + at("strides", axis, 1);
+            ensure!(fits || self.arguments.pads_itself, "the window is larger than the input");
+            padded[axis + 2] = padded[axis + 2].max(span);
+            let positions = (padded[axis + 2] as u64).div_ceil(at("strides", axis, 1) as u64) as i64;
+            patches = patches.saturating_mul(positions.saturating_mul(window[axis]));
+        }
+        limits::count_values(&padded, || format!("the padded input of {step}"))?;
+        // tract may lay out every window side by side; our own kernels never do, so allow for more.
+        limits::count_values(&[patches / 4], || format!("the work space of {step}"))?;
+        Ok(())
+    }
+
+    fn check_slice(&self, rank: i64, axes: Option<Vec<i64>>) -> TractResult<()> {
+        check_axes(&axes.unwrap_or_default(), rank)?;
+        let lengths: Vec<_> = (1..5).filter_map(|place| self.sizes(place)).collect();
+        ensure!(lengths.iter().all(|l| *l == lengths[0] && l.len() == 1 && l[0] <= rank), "uneven bounds");
+        ensure!(!self.integers(4).unwrap_or_default().contains(&0), "step of zero");
+        Ok(())
+    }
+
+    fn check_pad(&self, rank: i64) -> TractResult<()> {
+        check_axes(&self.integers(3).unwrap_or_default(), rank)?;
+        let pads = self.arguments.attribute("pads").map(<[_]>::to_vec).or_else(|| self.integers(1));
+        let Some(pads) = pads else { return Ok(()) };
+        ensure!(self.fact(3).is_some() || pads.len() as i64 == 2 * rank, "pads have the wrong length");
+        ensure!(pads.iter().all(|pad| (0..=LONGEST_WINDOW).contains(pad)), "pads out of range");
+        Ok(())
+    }
+
+    fn check_gather(&self, axis: i64) -> TractResult<()> {
+        ensure!(self.rank(0) != Some(0), "no such axis");
+        if let (Some(sizes), Some(indices)) = (self.sizes(0), self.integers(1)) {
+            let size = sizes[axis as usize];
+            ensure!(indices.iter().all(|index| (-size..size).contains(index)), "index out of range");
+        }
+        Ok(())
+    }
+
+    fn check_range(&self, step: &Step) -> TractResult<()> {
+        let scalar = |place| self.values::<f64>(place)?.first().copied();
+        if let (Some(start), Some(end), Some(stride)) = (scalar(0), scalar(1), scalar(2)) {
+            ensure!(stride.abs() >= 1.0, "tract counts in whole steps");
+            limits::count_values(&[((end - start) / stride) as i64], || format!("the result of {step}"))?;
+        }
+        Ok(())
+    }
+}

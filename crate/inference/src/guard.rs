@@ -1,0 +1,147 @@
+//! Stands between a file and each of tract's operators.
+//!
+//! tract computes constant parts of a graph while it infers shapes, before anyone has seen their
+//! size. The guard wraps each operator to refuse a huge result first, and to name the step that fails.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use tract_onnx::Onnx;
+use tract_onnx::model::ParsingContext;
+use tract_onnx::pb::NodeProto;
+use tract_onnx::tract_hir::internal::*;
+
+use crate::arguments::Arguments;
+use crate::limits;
+
+static TRACT: LazyLock<Onnx> = LazyLock::new(tract_onnx::onnx);
+
+/// tract's ONNX reader with guarded operators. It ignores the shapes that a file stores for anything
+/// but the input, as they still name the symbolic batch that we replace.
+pub(crate) fn reader() -> Onnx {
+    let mut reader = TRACT.clone();
+    for (_, builder) in reader.op_register.0.iter_mut().filter(|(name, _)| *name != "Constant") {
+        *builder = build;
+    }
+    reader.with_ignore_output_shapes(true).with_ignore_output_types(true).with_ignore_value_info(true)
+}
+
+/// The step at which an error arose, attached to the error as context.
+#[derive(Clone, Debug)]
+pub(crate) struct Step(String);
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+fn build(context: &ParsingContext, node: &NodeProto) -> TractResult<(Box<dyn InferenceOp>, Vec<String>)> {
+    let name = if node.name.is_empty() { &node.output[0] } else { &node.name };
+    let step = Step(format!("step \"{name}\" ({})", node.op_type));
+    let arguments = Arguments::of(node).context(step.clone())?;
+    let (inner, captured) = TRACT.op_register.0[&node.op_type](context, node).context(step.clone())?;
+    Ok((Box::new(Guarded { inner, step, arguments: Arc::new(arguments) }), captured))
+}
+
+#[derive(Clone, Debug)]
+struct Guarded {
+    inner: Box<dyn InferenceOp>,
+    step: Step,
+    arguments: Arc<Arguments>,
+}
+
+impl PartialEq for Guarded {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.arguments, &other.arguments)
+    }
+}
+
+impl Eq for Guarded {}
+
+type Facts = TVec<InferenceFact>;
+
+impl Guarded {
+    fn check_result(&self, fact: &InferenceFact) -> TractResult<()> {
+        let known = fact.shape.dims().filter_map(|size| size.concretize()?.as_i64());
+        let sizes: TVec<_> = known.collect();
+        ensure!(sizes.iter().all(|&size| size >= 0), "negative size");
+        limits::count_values(&sizes, || format!("the result of {}", self.step))?;
+        Ok(())
+    }
+
+    fn blame<T>(&self, result: TractResult<T>) -> TractResult<T> {
+        result.with_context(|| self.step.clone())
+    }
+}
+
+impl Op for Guarded {
+    fn name(&self) -> StaticName {
+        self.inner.name()
+    }
+
+    not_a_typed_op!();
+}
+
+impl EvalOp for Guarded {
+    fn eval_out_of_plan(&self, inputs: TVec<TValue>) -> TractResult<Option<TVec<TValue>>> {
+        self.blame(self.inner.eval_out_of_plan(inputs))
+    }
+
+    fn state(&self, context: &EvalContext) -> TractResult<Option<Box<dyn OpState>>> {
+        self.inner.state(context)
+    }
+}
+
+impl InferenceOp for Guarded {
+    fn infer(
+        &mut self,
+        inputs: TVec<&InferenceFact>,
+        outputs: TVec<&InferenceFact>,
+        observed: TVec<&InferenceFact>,
+    ) -> TractResult<(Facts, Facts, Facts)> {
+        let facts = self.infer_facts(inputs.clone(), outputs.clone(), observed.clone())?;
+        // Only constants are computed, and only once.
+        if !facts.0.iter().all(|input| input.value.is_concrete())
+            || outputs.iter().all(|output| output.value.is_concrete())
+        {
+            return Ok(facts);
+        }
+        let computed = self.inner.infer(inputs, outputs, observed);
+        self.blame(computed)
+    }
+
+    fn infer_facts(
+        &mut self,
+        inputs: TVec<&InferenceFact>,
+        outputs: TVec<&InferenceFact>,
+        observed: TVec<&InferenceFact>,
+    ) -> TractResult<(Facts, Facts, Facts)> {
+        self.blame(self.arguments.check(&inputs, &self.step))?;
+        let facts = self.inner.infer_facts(inputs, outputs, observed);
+        let facts = self.blame(facts)?;
+        self.blame(facts.1.iter().try_for_each(|fact| self.check_result(fact)))?;
+        Ok(facts)
+    }
+
+    fn nboutputs(&self) -> TractResult<usize> {
+        self.inner.nboutputs()
+    }
+
+    fn to_typed(
+        &self,
+        source: &InferenceModel,
+        node: &InferenceNode,
+        target: &mut TypedModel,
+        mapping: &HashMap<OutletId, OutletId>,
+    ) -> TractResult<TVec<OutletId>> {
+        // Types known by now may be more exact than the inferred ones, so check once more.
+        let inputs =
+            node.inputs.iter().map(|input| Ok(InferenceFact::from(target.outlet_fact(mapping[input])?)));
+        let inputs: Facts = inputs.collect::<TractResult<_>>()?;
+        self.blame(self.arguments.check(&inputs.iter().collect::<TVec<_>>(), &self.step))?;
+        self.blame(self.inner.to_typed(source, node, target, mapping))
+    }
+
+    as_op!();
+}

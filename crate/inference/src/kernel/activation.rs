@@ -1,0 +1,94 @@
+//! What is applied to values while they are still in cache.
+
+use std::f32::consts::{LN_2, LOG2_E};
+
+use super::vector::Vector;
+
+/// Bounds on a value: ReLU, ReLU6 and their like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clamp {
+    pub low: f32,
+    pub high: f32,
+}
+
+impl Clamp {
+    pub const NONE: Self = Self { low: f32::NEG_INFINITY, high: f32::INFINITY };
+
+    /// The clamp that equals this one followed by `next`.
+    pub fn then(self, next: Self) -> Self {
+        Self { low: self.low.max(next.low).min(next.high), high: self.high.max(next.low).min(next.high) }
+    }
+
+    #[inline(always)]
+    pub(super) fn apply<V: Vector>(self, value: V) -> V {
+        value.max(V::splat(self.low)).min(V::splat(self.high))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activation {
+    Clamp(Clamp),
+    /// `x * sigmoid(x)`.
+    Silu,
+}
+
+impl Activation {
+    pub const NONE: Self = Self::Clamp(Clamp::NONE);
+}
+
+/// The end of a layer: a residual map is added, then the activation applied.
+#[derive(Clone, Copy)]
+pub(super) struct Finish<'a> {
+    pub residual: Option<&'a [f32]>,
+    pub activation: Activation,
+}
+
+impl Finish<'_> {
+    /// The part that a kernel applies in its registers.
+    pub fn early(&self) -> Clamp {
+        match (self.residual, self.activation) {
+            (None, Activation::Clamp(clamp)) => clamp,
+            _ => Clamp::NONE,
+        }
+    }
+
+    /// Applies the rest to `values`, which lie at `offset` in the layer's output.
+    pub fn late<V: Vector>(&self, values: &mut [f32], offset: usize) {
+        V::enter(
+            #[inline(always)]
+            || {
+                if let Some(residual) = self.residual {
+                    let clamp =
+                        if let Activation::Clamp(clamp) = self.activation { clamp } else { Clamp::NONE };
+                    let addends = residual[offset..][..values.len()].chunks_exact(V::LANES);
+                    for (value, addend) in values.chunks_exact_mut(V::LANES).zip(addends) {
+                        clamp.apply(V::read(value) + V::read(addend)).write(value);
+                    }
+                }
+                if self.activation == Activation::Silu {
+                    for value in values.chunks_exact_mut(V::LANES) {
+                        silu(V::read(value)).write(value);
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// `x / (1 + 2^t)` with `t = -x log2(e)`, split into a whole power and a fraction.
+#[inline(always)]
+fn silu<V: Vector>(x: V) -> V {
+    /// Adding this leaves the nearest whole number, plus the exponent's bias, in the lowest bits.
+    const ROUNDER: f32 = 12_582_912.0 + 127.0;
+    /// `2^f` on -0.5..0.5, interpolated at Chebyshev points, highest power first. It errs by 2e-7.
+    const POWER: [f32; 6] = [0.001_339_086_3, 0.009_676_032, 0.055_503_57, 0.240_221_07, LN_2, 1.000_000_1];
+    // The bounds keep the quotient clear of subnormal numbers, which are slow.
+    let t = Clamp { low: -64.0, high: 64.0 }.apply(x * V::splat(-LOG2_E));
+    let rounded = t + V::splat(ROUNDER);
+    let fraction = t - (rounded - V::splat(ROUNDER));
+    let mut power = V::splat(POWER[0]);
+    for &coefficient in &POWER[1..] {
+        power = power.mul_add(fraction, V::splat(coefficient));
+    }
+    x / power.mul_add(rounded.mantissa_to_exponent(), V::splat(1.0))
+}

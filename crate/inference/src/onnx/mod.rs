@@ -1,0 +1,117 @@
+//! The ONNX file: recognised, decoded, checked and described before tract builds a graph from it.
+
+mod format;
+mod operators;
+mod signature;
+mod weights;
+mod wire;
+
+use std::collections::HashSet;
+
+use tract_onnx::pb::{GraphProto, ModelProto, NodeProto};
+use tract_onnx::prelude::Framework;
+
+pub(crate) use signature::Signature;
+
+use crate::description::ModelInfo;
+use crate::error::ModelError;
+use crate::limits;
+
+/// A decoded file whose tensors and wiring are consistent and within the limits.
+pub(crate) struct OnnxFile {
+    proto: ModelProto,
+    pub signature: Signature,
+    pub info: ModelInfo,
+}
+
+impl OnnxFile {
+    pub fn read(bytes: &[u8]) -> Result<Self, ModelError> {
+        if bytes.len() > limits::MODEL_BYTES {
+            return Err(ModelError::too_many_bytes("the model file", limits::MODEL_BYTES));
+        }
+        let unreadable = |error| format::recognise(bytes).unwrap_or(error);
+        wire::check(bytes).map_err(unreadable)?;
+        let proto = tract_onnx::Onnx::default()
+            .proto_model_for_read(&mut &*bytes)
+            .map_err(|_| unreadable(wire::malformed()))?;
+        let graph =
+            proto.graph.as_ref().ok_or_else(|| unreadable(ModelError::damaged("it holds no graph")))?;
+        if !proto.opset_import.iter().any(|set| is_standard(&set.domain) && set.version > 0) {
+            return Err(ModelError::damaged("it does not state its operator set"));
+        }
+        check_wiring(graph, &mut Vec::new())?;
+        let weights = weights::survey(graph)?;
+        let signature = Signature::read(graph)?;
+        let input = signature.describe();
+        let pixels = u64::from(input.height.unwrap_or(512)).saturating_mul(input.width.unwrap_or(512).into());
+        let info = ModelInfo {
+            outputs: signature::outputs(graph)?,
+            unsupported: operators::unsupported(&proto, graph),
+            warnings: [operators::warnings(graph), weights.warnings(), signature.warnings()].concat(),
+            memory_mib: weights.memory_mib(pixels.saturating_mul(signature.batch() as u64)),
+            weight_files: weights.files,
+            input,
+        };
+        Ok(Self { proto, signature, info })
+    }
+
+    /// The model as tract should see it: weights in place, and 32 bits wide.
+    pub fn into_proto(mut self, weight_files: &[(&str, &[u8])]) -> Result<ModelProto, ModelError> {
+        if !self.info.unsupported.is_empty() {
+            return Err(ModelError::Unsupported(self.info.unsupported));
+        }
+        self.info.weight_files.retain(|needed| weight_files.iter().all(|(name, _)| name != needed));
+        if !self.info.weight_files.is_empty() {
+            return Err(ModelError::MissingWeights(self.info.weight_files));
+        }
+        if let Some(graph) = &mut self.proto.graph {
+            weights::resolve(graph, weight_files)?;
+        }
+        Ok(self.proto)
+    }
+}
+
+fn is_standard(domain: &str) -> bool {
+    matches!(domain, "" | "ai.onnx")
+}
+
+fn branches(node: &NodeProto) -> impl Iterator<Item = &GraphProto> {
+    node.attribute.iter().flat_map(|attribute| attribute.g.iter().chain(&attribute.graphs))
+}
+
+/// A graph and all the graphs nested in it.
+fn graphs(root: &GraphProto) -> Vec<&GraphProto> {
+    let nested = root.node.iter().flat_map(branches).flat_map(graphs);
+    std::iter::once(root).chain(nested).collect()
+}
+
+fn nodes(root: &GraphProto) -> impl Iterator<Item = &NodeProto> {
+    graphs(root).into_iter().flat_map(|graph| &graph.node)
+}
+
+/// Each value must be made once, before it is used. That also rules out cycles.
+fn check_wiring<'a>(graph: &'a GraphProto, scopes: &mut Vec<HashSet<&'a str>>) -> Result<(), ModelError> {
+    let given =
+        graph.input.iter().map(|input| &*input.name).chain(graph.initializer.iter().map(|t| &*t.name));
+    scopes.push(given.collect());
+    let own = scopes.len() - 1;
+    let missing = |name: &str| ModelError::damaged(format!("\"{name}\" is used before anything makes it"));
+    for node in &graph.node {
+        let is_known = |name: &str| name.is_empty() || scopes.iter().any(|scope| scope.contains(name));
+        if let Some(name) = node.input.iter().find(|name| !is_known(name)) {
+            return Err(missing(name));
+        }
+        branches(node).try_for_each(|branch| check_wiring(branch, scopes))?;
+        if node.output.iter().all(String::is_empty) {
+            return Err(ModelError::damaged("one of its steps has no result"));
+        }
+        if let Some(name) = node.output.iter().find(|name| !name.is_empty() && !scopes[own].insert(name)) {
+            return Err(ModelError::damaged(format!("\"{name}\" is made twice")));
+        }
+    }
+    let made = scopes.pop().unwrap_or_default();
+    match graph.output.iter().find(|output| !made.contains(&*output.name)) {
+        Some(output) => Err(missing(&output.name)),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,210 @@
+//! Rewrites the convolutional parts of a graph into our own layers, and leaves the rest to tract.
+//!
+//! One walk goes over the graph in order. A convolution or pooling starts a [`Draft`], which takes in
+//! the batch norm, residual and activation that follow it. Steps that only rearrange or adjust a map
+//! become a [`View`], which the next layer reads through. Our layers keep channels last; where tract's
+//! operators take over, a transposition is added, and tract cancels those that meet.
+
+mod draft;
+mod layer_op;
+mod pointwise;
+mod windows;
+
+use tract_onnx::tract_hir::internal::*;
+
+use crate::error::ModelError;
+use crate::kernel::{Activation, CHANNEL_STEP, Shape, Simd};
+use crate::limits;
+use draft::{Draft, Target, View};
+
+/// What stands for a tensor of the old graph.
+enum Value {
+    Constant(Arc<Tensor>),
+    /// A tensor of the new graph with the same axes.
+    Plain(OutletId),
+    View(View),
+    /// Only a tensor with a single use stays a draft, and that use takes it.
+    Draft(Box<Draft>),
+}
+
+struct Rewriter<'a> {
+    source: &'a TypedModel,
+    target: Target,
+    values: HashMap<OutletId, Value>,
+    /// Steps that a layer took in ahead of the walk.
+    absorbed: Vec<bool>,
+    folded_bytes: usize,
+}
+
+pub(crate) fn rewrite(source: &TypedModel, simd: Simd) -> TractResult<TypedModel> {
+    let mut rewriter = Rewriter {
+        source,
+        target: Target::new(source, simd),
+        values: HashMap::new(),
+        absorbed: vec![false; source.nodes().len()],
+        folded_bytes: 0,
+    };
+    for &input in source.input_outlets()? {
+        let outlet = rewriter.target.graph.add_source("image", source.outlet_fact(input)?.clone())?;
+        rewriter.values.insert(input, Value::Plain(outlet));
+        rewriter.absorbed[input.node] = true;
+    }
+    for id in source.eval_order()? {
+        if !rewriter.absorbed[id] {
+            rewriter.visit(source.node(id))?;
+        }
+    }
+    let outputs = source.output_outlets()?.iter().map(|&output| rewriter.plain(output));
+    let outputs: Vec<_> = outputs.collect::<TractResult<_>>()?;
+    rewriter.target.graph.select_output_outlets(&outputs)?;
+    Ok(rewriter.target.graph)
+}
+
+impl Rewriter<'_> {
+    fn visit(&mut self, node: &TypedNode) -> TractResult<()> {
+        let values = if let Some(constants) = self.fold(node)? {
+            constants
+        } else if let Some(value) = self.window_rule(node)? {
+            return self.settle(node.id.into(), value);
+        } else if let Some(value) = self.pointwise_rule(node)? {
+            return self.settle(node.id.into(), value);
+        } else {
+            let inputs: Vec<_> =
+                node.inputs.iter().map(|&input| self.plain(input)).collect::<TractResult<_>>()?;
+            self.target.wire(node.op.clone(), &inputs)?.into_iter().map(Value::Plain).collect()
+        };
+        self.values.extend(
+            values.into_iter().enumerate().map(|(slot, value)| (OutletId::new(node.id, slot), value)),
+        );
+        Ok(())
+    }
+
+    /// Computes a step whose inputs are all constant. tract would leave large ones, such as the
+    /// dequantising of weights, to be done again for every image.
+    fn fold(&mut self, node: &TypedNode) -> TractResult<Option<Vec<Value>>> {
+        if let Some(known) =
+            node.outputs.iter().map(|output| output.fact.konst.clone().map(Value::Constant)).collect()
+        {
+            return Ok(Some(known));
+        }
+        let inputs = node.inputs.iter().map(|&input| Some(TValue::from_const(self.constant(input)?.clone())));
+        let Some(Ok(Some(results))) =
+            inputs.collect::<Option<_>>().map(|inputs| node.op.eval_out_of_plan(inputs))
+        else {
+            return Ok(None);
+        };
+        for result in &results {
+            self.folded_bytes =
+                self.folded_bytes.saturating_add(result.len().saturating_mul(result.datum_type().size_of()));
+        }
+        if self.folded_bytes > limits::WORKING_BYTES {
+            bail!(ModelError::too_many_bytes("the size of the model's constants", limits::WORKING_BYTES));
+        }
+        Ok(Some(results.into_iter().map(|result| Value::Constant(result.into_arc_tensor())).collect()))
+    }
+
+    /// Records a value, first computing it if several steps would otherwise each do so.
+    fn settle(&mut self, mut outlet: OutletId, mut value: Value) -> TractResult<()> {
+        if let Value::Draft(draft) = &mut value
+            && draft.activation == Activation::NONE
+            && let Some([sigmoid, product]) = self.silu_after(outlet)
+        {
+            draft.activation = Activation::Silu;
+            (self.absorbed[sigmoid], self.absorbed[product]) = (true, true);
+            outlet = product.into();
+        }
+        let value = match value {
+            Value::Draft(draft) if self.uses(outlet) > 1 => Value::View(self.target.finish(*draft)?),
+            Value::View(view) if self.uses(outlet) > 1 && view.is_adjusted() => {
+                Value::View(self.target.whole(view)?)
+            }
+            value => value,
+        };
+        self.values.insert(outlet, value);
+        Ok(())
+    }
+
+    fn uses(&self, outlet: OutletId) -> usize {
+        let as_output = self.source.outputs.iter().filter(|&&output| output == outlet).count();
+        self.source.outlet_successors(outlet).len() + as_output
+    }
+
+    fn constant(&self, outlet: OutletId) -> Option<&Arc<Tensor>> {
+        if let Value::Constant(tensor) = self.values.get(&outlet)? { Some(tensor) } else { None }
+    }
+
+    /// The values of a constant. One with infinities or NaNs is left to tract, as we reorder arithmetic.
+    fn finite_floats(&self, outlet: OutletId) -> Option<&[f32]> {
+        let values = self.constant(outlet)?.as_plain_ram()?.as_slice::<f32>().ok()?;
+        values.iter().all(|value| value.is_finite()).then_some(values)
+    }
+
+    /// The shape of a tensor that is one image of floats, with channels first.
+    fn image_shape(&self, outlet: OutletId) -> Option<Shape> {
+        let fact = self.source.outlet_fact(outlet).ok().filter(|fact| fact.datum_type == DatumType::F32)?;
+        let &[1, channels, height, width] = fact.shape.as_concrete()? else { return None };
+        Some(Shape { height, width, channels }).filter(|shape| shape.values() > 0)
+    }
+
+    /// The shape of a tensor that can be a feature map.
+    fn map_shape(&self, outlet: OutletId) -> Option<Shape> {
+        self.image_shape(outlet).filter(|shape| shape.channels.is_multiple_of(CHANNEL_STEP))
+    }
+
+    /// Whether our own layers make this tensor.
+    fn is_ours(&self, outlet: OutletId) -> bool {
+        matches!(self.values.get(&outlet), Some(Value::View(_) | Value::Draft(_)))
+    }
+
+    /// Takes the draft that stands for a tensor, if `accept` will have it.
+    fn take_draft(
+        &mut self,
+        outlet: OutletId,
+        accept: impl FnOnce(&mut Draft) -> bool,
+    ) -> Option<Box<Draft>> {
+        let Value::Draft(draft) = self.values.get_mut(&outlet)? else { return None };
+        match accept(draft).then(|| self.values.remove(&outlet))?? {
+            Value::Draft(draft) => Some(draft),
+            _ => None,
+        }
+    }
+
+    /// A tensor as a feature map.
+    fn view(&mut self, outlet: OutletId) -> TractResult<View> {
+        if let Some(draft) = self.take_draft(outlet, |_| true) {
+            let view = self.target.finish(*draft)?;
+            self.values.insert(outlet, Value::View(view));
+        }
+        if let Some(Value::View(view)) = self.values.get(&outlet) {
+            return Ok(view.clone());
+        }
+        let (plain, shape) = (self.plain(outlet)?, self.map_shape(outlet).context("not a feature map")?);
+        Ok(View::of(self.target.wire(AxisOp::Move(1, 3), &[plain])?[0], shape))
+    }
+
+    /// A tensor as a feature map that exists in memory.
+    fn whole(&mut self, outlet: OutletId) -> TractResult<View> {
+        let view = self.view(outlet)?;
+        let view = self.target.whole(view)?;
+        if self.is_ours(outlet) {
+            self.values.insert(outlet, Value::View(view.clone()));
+        }
+        Ok(view)
+    }
+
+    /// A tensor as tract's operators expect it.
+    fn plain(&mut self, outlet: OutletId) -> TractResult<OutletId> {
+        match self.values.get(&outlet).context("a tensor is used before it is made")? {
+            Value::Plain(plain) => Ok(*plain),
+            Value::Constant(tensor) => self.target.graph.add_const(self.target.fresh_name(), tensor.clone()),
+            Value::View(_) | Value::Draft(_) => {
+                let view = self.whole(outlet)?;
+                self.channels_first(&view)
+            }
+        }
+    }
+
+    fn channels_first(&mut self, whole: &View) -> TractResult<OutletId> {
+        Ok(self.target.wire(AxisOp::Move(3, 1), &whole.tensors)?[0])
+    }
+}

@@ -1,0 +1,154 @@
+//! Rules for convolution and pooling.
+
+use tract_onnx::tract_core::ops::array::{Pad, PadMode};
+use tract_onnx::tract_core::ops::cnn::{Conv, KernelFormat, MaxPool, PoolSpec, SumPool};
+use tract_onnx::tract_core::ops::nn::{DataFormat, Reduce, Reducer};
+use tract_onnx::tract_hir::internal::*;
+
+use super::draft::{Draft, DraftStep, View};
+use super::{Rewriter, Value};
+use crate::kernel::{Activation, Filters, Order, Shape, Slide, Window, Work};
+
+impl Rewriter<'_> {
+    pub(super) fn window_rule(&mut self, node: &TypedNode) -> TractResult<Option<Value>> {
+        let draft = if let Some(conv) = node.op_as::<Conv>() {
+            self.convolution(node, conv)?
+        } else if let Some(MaxPool { pool_spec, with_index_outputs: None }) = node.op_as() {
+            self.max_pool(node.inputs[0], pool_spec)?
+        } else if let Some(pool @ SumPool { normalize: true, .. }) = node.op_as() {
+            self.average_pool(node.inputs[0], pool)?
+        } else if let Some(Reduce { axes, reducer: Reducer::Sum }) = node.op_as()
+            && matches!(axes[..], [2, 3] | [3, 2])
+            && self.is_ours(node.inputs[0])
+        {
+            let view = self.view(node.inputs[0])?;
+            let sums = self.target.layer(view, Work::Sum, Activation::NONE)?;
+            return Ok(Some(Value::Plain(self.channels_first(&sums)?)));
+        } else {
+            None
+        };
+        Ok(draft.map(|draft| Value::Draft(Box::new(draft))))
+    }
+
+    fn convolution(&mut self, node: &TypedNode, conv: &Conv) -> TractResult<Option<Draft>> {
+        rule_if!(conv.q_params.is_none() && conv.kernel_fmt == KernelFormat::OIHW);
+        let (mut input, weights, bias) = (node.inputs[0], node.inputs[1], node.inputs[2]);
+        rule_if_some!(shape = self.image_shape(input));
+        // On a single pixel it is a product with a vector, which tract does well.
+        rule_if_some!(output = self.map_shape(node.id.into()).filter(|output| output.pixels() > 1));
+        rule_if!(conv.group == 1 || (conv.group == shape.channels && conv.group == output.channels));
+        rule_if_some!((mut window, _) = window(&conv.pool_spec, shape));
+        rule_if_some!(weights = self.finite_floats(weights));
+        rule_if_some!(
+            bias = self.finite_floats(bias).filter(|bias| [1, output.channels].contains(&bias.len()))
+        );
+        rule_if!(weights.len() == output.channels * window.taps() * (shape.channels / conv.group));
+        if let Some((unpadded, top, left)) = self.zero_padding(input) {
+            input = unpadded;
+            window.down.before += top;
+            window.across.before += left;
+        }
+        let filters =
+            Filters { window, weights: weights.to_vec(), bias: bias.repeat(output.channels / bias.len()) };
+        if conv.group > 1 {
+            return self.channelwise(input, DraftStep::Depthwise(filters)).map(Some);
+        }
+        let (view, order) = match self.map_shape(input) {
+            Some(_) => (self.view(input)?, Order::Pixels),
+            None => (
+                View::of(self.plain(input)?, self.image_shape(input).context("not an image")?),
+                Order::Planes,
+            ),
+        };
+        Ok(Some(Draft::new(view, order, DraftStep::Convolution(filters))))
+    }
+
+    /// If a tensor is another with a border of zeros: that other, and the border above and to the left.
+    fn zero_padding(&self, outlet: OutletId) -> Option<(OutletId, usize, usize)> {
+        let node = self.source.node(outlet.node);
+        let Pad { pads, mode: PadMode::Constant(value) } = node.op_as()? else { return None };
+        let [(0, 0), (0, 0), (top, _), (left, _)] = pads[..] else { return None };
+        let inner = node.inputs[0];
+        let is_zero = value.cast_to_scalar::<f32>().is_ok_and(|value| value == 0.0);
+        (is_zero && self.values.contains_key(&inner) && self.image_shape(inner).is_some())
+            .then_some((inner, top, left))
+    }
+
+    fn max_pool(&mut self, input: OutletId, spec: &PoolSpec) -> TractResult<Option<Draft>> {
+        rule_if_some!(shape = self.map_shape(input));
+        rule_if_some!((window, _) = window(spec, shape));
+        self.channelwise(input, DraftStep::Maximum(window, shape.channels)).map(Some)
+    }
+
+    /// An average is a depthwise convolution, provided that each window has the same divisor.
+    fn average_pool(&mut self, input: OutletId, pool: &SumPool) -> TractResult<Option<Draft>> {
+        rule_if_some!(shape = self.map_shape(input));
+        rule_if_some!((window, overhang) = window(&pool.pool_spec, shape));
+        rule_if!(overhang == Overhang::None || (overhang == Overhang::Padding && pool.count_include_pad));
+        let average = |channels: usize| {
+            let weights = vec![1.0 / window.taps() as f32; channels * window.taps()];
+            DraftStep::Depthwise(Filters { window, weights, bias: vec![0.0; channels] })
+        };
+        // A 1 x 1 convolution commutes with the average, and has fewer pixels to do after it.
+        let commutes = |draft: &mut Draft| match &draft.step {
+            DraftStep::Convolution(filters) => {
+                let is_pointwise = filters.window == Window::pointwise(draft.input.reading.shape);
+                is_pointwise && overhang == Overhang::None && draft.is_open() && draft.order == Order::Pixels
+            }
+            _ => false,
+        };
+        let Some(mut draft) = self.take_draft(input, commutes) else {
+            return self.channelwise(input, average(shape.channels)).map(Some);
+        };
+        let step = average(draft.input.reading.shape.channels);
+        draft.input = self.target.finish(Draft::new(draft.input, Order::Pixels, step))?;
+        if let DraftStep::Convolution(filters) = &mut draft.step {
+            filters.window = Window::pointwise(draft.input.reading.shape);
+        }
+        Ok(Some(*draft))
+    }
+
+    fn channelwise(&mut self, input: OutletId, step: DraftStep) -> TractResult<Draft> {
+        match self.take_draft(input, |draft| draft.should_feed()).map(|draft| *draft) {
+            Some(Draft { input, order, step: DraftStep::Convolution(filters), activation, .. }) => {
+                Ok(Draft { feed: Some((filters, activation)), ..Draft::new(input, order, step) })
+            }
+            _ => Ok(Draft::new(self.view(input)?, Order::Pixels, step)),
+        }
+    }
+}
+
+/// How far any position of a window reaches outside the map.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Overhang {
+    None,
+    Padding,
+    /// As it can when the number of positions is rounded up.
+    PastPadding,
+}
+
+fn window(spec: &PoolSpec, input: Shape) -> Option<(Window, Overhang)> {
+    if spec.data_format != DataFormat::NCHW || spec.rank() != 2 {
+        return None;
+    }
+    let sizes = [input.height, input.width];
+    let padding = spec.computed_padding(&sizes);
+    let slide = |axis: usize| {
+        let (before, positions) = (padding[axis].pad_before, padding[axis].convoluted);
+        let slide = Slide {
+            taps: spec.kernel_shape[axis],
+            stride: spec.stride(axis),
+            dilation: spec.dilation(axis),
+            before,
+            positions,
+        };
+        let overhang = match (positions > 0).then(|| slide.reach())? {
+            reach if before == 0 && reach <= sizes[axis] => Overhang::None,
+            reach if reach <= before + sizes[axis] + padding[axis].pad_after => Overhang::Padding,
+            _ => Overhang::PastPadding,
+        };
+        Some((slide, overhang))
+    };
+    let ((down, below), (across, beside)) = (slide(0)?, slide(1)?);
+    Some((Window { down, across }, below.max(beside)))
+}

@@ -1,0 +1,158 @@
+"""Varies the miniature ResNet of models_torch.py in each way that a model file can differ.
+
+It also records what the real covid3-cnn model gives for a pattern of stripes.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+from model_cases import FIXTURES, synthetic_images, write_case
+from onnx import TensorProto, helper, numpy_helper
+from onnxruntime import quantization
+
+SHAPE = (1, 32, 32)
+
+
+def base(batch: int | str = "batch", size: int | str = 32) -> onnx.ModelProto:
+    model = onnx.load(FIXTURES / "resnet.onnx")
+    restate(model.graph.input[0], TensorProto.FLOAT, [batch, 1, size, size])
+    restate(model.graph.output[0], TensorProto.FLOAT, [batch, 5])
+    return model
+
+
+def restate(value: onnx.ValueInfoProto, element: int, shape: list[int | str]) -> None:
+    value.CopyFrom(helper.make_tensor_value_info(value.name, element, shape))
+
+
+def add_constant(model: onnx.ModelProto, name: str, values: np.ndarray) -> None:
+    model.graph.initializer.append(numpy_helper.from_array(values, name))
+
+
+def prefixed(element: int, shape: list[int | str], nodes: list[onnx.NodeProto]) -> onnx.ModelProto:
+    """The base model behind steps that lead from a new input, `pixels`, to its own."""
+    model = base()
+    model.graph.input[0].name = "pixels"
+    restate(model.graph.input[0], element, shape)
+    for node in reversed(nodes):
+        model.graph.node.insert(0, node)
+    return model
+
+
+def batch_in_reshape() -> onnx.ModelProto:
+    """With one image in place of two, this reshape would succeed and be wrong."""
+    steps = [
+        helper.make_node("Reshape", ["pixels", "rows"], ["flat"]),
+        helper.make_node("MeanVarianceNormalization", ["flat"], ["normal"], axes=[1]),
+        helper.make_node("Reshape", ["normal", "images"], ["image"]),
+    ]
+    model = prefixed(TensorProto.FLOAT, [2, *SHAPE], steps)
+    add_constant(model, "rows", np.array([2, -1]))
+    add_constant(model, "images", np.array([-1, *SHAPE]))
+    return model
+
+
+def grey_levels() -> onnx.ModelProto:
+    steps = [
+        helper.make_node("Cast", ["pixels"], ["levels"], to=TensorProto.FLOAT),
+        helper.make_node("Div", ["levels", "white"], ["scaled"]),
+        helper.make_node("Transpose", ["scaled"], ["image"], perm=[0, 3, 1, 2]),
+    ]
+    model = prefixed(TensorProto.UINT8, ["batch", 32, 32, 1], steps)
+    add_constant(model, "white", np.array(255, np.float32))
+    return model
+
+
+def no_batch_axis() -> onnx.ModelProto:
+    steps = [
+        helper.make_node("Cast", ["pixels"], ["narrow"], to=TensorProto.FLOAT),
+        helper.make_node("Unsqueeze", ["narrow", "first"], ["image"]),
+    ]
+    model = prefixed(TensorProto.DOUBLE, list(SHAPE), steps)
+    add_constant(model, "first", np.array([0]))
+    return model
+
+
+def several_outputs() -> onnx.ModelProto:
+    model = base()
+    for operator, name in [("Softmax", "exclusive"), ("Sigmoid", "independent"), ("LogSoftmax", "logarithms")]:
+        model.graph.node.append(helper.make_node(operator, ["scores"], [name]))
+        model.graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", 5]))
+    model.graph.node.append(helper.make_node("ArgMax", ["scores"], ["label"], axis=1, keepdims=0))
+    model.graph.output.append(helper.make_tensor_value_info("label", TensorProto.INT64, ["batch"]))
+    return model
+
+
+def with_weights_as(*types: type) -> onnx.ModelProto:
+    model = base()
+    for tensor in model.graph.initializer:
+        values = numpy_helper.to_array(tensor)
+        for element in types:
+            values = values.astype(element)
+        tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
+    return model
+
+
+def write_float16() -> None:
+    """The expected outputs are those of the same weights in 32-bit arithmetic."""
+    model = with_weights_as(np.float16)
+    restate(model.graph.input[0], TensorProto.FLOAT16, ["batch", *SHAPE])
+    restate(model.graph.output[0], TensorProto.FLOAT16, ["batch", 5])
+    onnx.save(model, FIXTURES / "float16.onnx")
+    write_case(FIXTURES / "float16.onnx", SHAPE, with_weights_as(np.float16, np.float32).SerializeToString())
+
+
+def write_separate_weights() -> None:
+    (FIXTURES / "separate.weights").unlink(missing_ok=True)
+    onnx.save(base(), FIXTURES / "separate.onnx", save_as_external_data=True, location="separate.weights")
+    write_case(FIXTURES / "separate.onnx", SHAPE)
+
+
+class Calibration(quantization.CalibrationDataReader):
+    def __init__(self) -> None:
+        self.images: Iterator[np.ndarray] = iter(synthetic_images(8, SHAPE, seed=2))
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(({"image": image[None]} for image in self.images), None)
+
+
+def write_quantised() -> None:
+    dynamic, static = FIXTURES / "quantised-dynamic.onnx", FIXTURES / "quantised-static.onnx"
+    quantization.quantize_dynamic(base(), dynamic, weight_type=quantization.QuantType.QUInt8)
+    quantization.quantize_static(base(), static, Calibration(), per_channel=True)
+    write_case(dynamic, SHAPE)
+    write_case(static, SHAPE)
+
+
+def write_real_model_outputs() -> None:
+    data = Path(os.environ.get("CXR_EVAL_DATA", FIXTURES.parents[3] / "shared" / "data"))
+    session = onnxruntime.InferenceSession(data / "covid3-cnn" / "model.onnx")
+    stripes = (np.arange(3 * 128 * 128) % 251 / 251).astype(np.float32).reshape(1, 3, 128, 128)
+    (logits,) = session.run(None, {session.get_inputs()[0].name: stripes})
+    (FIXTURES / "covid3-cnn-stripes.json").write_text(json.dumps(logits[0].tolist()) + "\n")
+
+
+def main() -> None:
+    variants = {
+        "fixed-batch": (base(batch=3), SHAPE),
+        "batch-in-reshape": (batch_in_reshape(), SHAPE),
+        "open-size": (base(size="size"), (1, 37, 37)),
+        "uint8": (grey_levels(), (32, 32, 1)),
+        "no-batch-axis": (no_batch_axis(), SHAPE),
+        "several-outputs": (several_outputs(), SHAPE),
+    }
+    for name, (model, shape) in variants.items():
+        onnx.save(model, FIXTURES / f"{name}.onnx")
+        write_case(FIXTURES / f"{name}.onnx", shape)
+    write_float16()
+    write_separate_weights()
+    write_quantised()
+    write_real_model_outputs()
+
+
+if __name__ == "__main__":
+    main()
