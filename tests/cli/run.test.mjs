@@ -112,12 +112,7 @@ test("weights are asked for by name, and read only within the model's folder", (
 });
 
 test("Hugging Face's configuration gives the recipe and the names", (t) => {
-  const preprocessor = {
-    image_processor_type: "ViTImageProcessor", do_resize: true, size: { height: 16, width: 16 }, resample: 2, do_rescale: true,
-    rescale_factor: 1 / 255, do_normalize: true, image_mean: [0.485, 0.456, 0.406], image_std: [0.229, 0.224, 0.225],
-  };
-  const folder = scratch(t, { "preprocessor_config.json": JSON.stringify(preprocessor), "config.json": JSON.stringify({ id2label: { ...NAMES } }) });
-  assertScores(run(t, "three", [], { recipe: join(folder, "preprocessor_config.json") }).csv, NAMES, expected.three);
+  assertScores(run(t, "three", [], { recipe: runs("hugging-face", "preprocessor_config.json") }).csv, NAMES, expected.three);
 });
 
 test("the parity check passes the author's recipe and stops another", (t) => {

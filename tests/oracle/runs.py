@@ -132,10 +132,26 @@ def occlusion(whole: np.ndarray) -> dict:
     return {"effects": effects.ravel(), "border_share": 1 - abs(effects[1:-1, 1:-1]).sum() / abs(effects).sum()}
 
 
+def write_hugging_face() -> None:
+    preprocessor = {
+        "image_processor_type": "ViTImageProcessor",
+        "do_resize": True,
+        "size": {"height": SIDE, "width": SIDE},
+        "resample": int(Image.BILINEAR),
+        "do_normalize": True,
+        "image_mean": IMAGENET_MEAN,
+        "image_std": IMAGENET_SD,
+    }
+    (OUT / "hugging-face").mkdir()
+    for name, config in {"preprocessor_config": preprocessor, "config": {"id2label": dict(enumerate(CLASSES))}}.items():
+        (OUT / "hugging-face" / f"{name}.json").write_text(json.dumps(config, indent=2) + "\n")
+
+
 def main() -> None:
     shutil.rmtree(OUT, ignore_errors=True)
     names = write_images()
     write_models()
+    write_hugging_face()
     for name, modality, view in [("IM1", "CR", "PA"), ("IM02", "CT", ""), ("IM003", "DX", "LL")]:
         write_dicom(name, modality, view)
     tensors = np.stack([tensor(name) for name in names])

@@ -4,10 +4,11 @@ import { messageOf } from "../state/problems";
 import { plural } from "../ui";
 import type { NamedFile } from "./calls";
 import { fileClient, modelClient } from "./client";
-import { addImages, fileName, type Entry } from "./images";
+import { addImages, fileName, images, type Entry } from "./images";
 import {
   adoptRecipe, changeOutput, chosenRecipe, clearInputs, embeddings, holdsWeights, loadBuiltInRecipes, model, partial, removeModel, weights,
 } from "./inputs";
+import { isNamedAsImage } from "./kinds";
 import { forgetRun } from "./progress";
 import { fileOf, sortFiles, type Sorted } from "./sorting";
 
@@ -67,9 +68,11 @@ export async function takeFiles(files: AddedFile[]): Promise<Intake> {
   await each(one(sorted.labels, "list of labels"), async ({ name, file }) => changeOutput(await fileClient.ask("readHuggingFaceLabels", [name, file])));
   await each(one(sorted.partial, "partial run"), takePartial);
 
-  const isStray = ({ path }: Entry): boolean => sorted.image.length > 0 && path.includes("/");
+  const isStray = ({ path }: Entry): boolean =>
+    isNamedAsImage(path) ? sorted.image.length + images.peek().length > 0 : sorted.image.length > 0 && path.includes("/");
+  const rest = sorted.table.concat(sorted.unknown.filter((entry) => !isStray(entry)));
   takeImages(sorted.image.concat(sorted.unknown.filter(isStray)), intake.problems);
-  await each([...sorted.table, ...sorted.unknown.filter((entry) => !isStray(entry))], ({ file }, path) => intake.rest.push({ path, file }));
+  await each(rest, ({ file }, path) => intake.rest.push({ path, file }));
   return intake;
 }
 
@@ -86,16 +89,13 @@ async function takeModel(file: NamedFile): Promise<void> {
 function claimWeights(sorted: Sorted): Entry[] {
   const wanted = model.peek()?.info.weight_files ?? [];
   const isWanted = ({ path }: Entry): boolean => wanted.some((name) => holdsWeights(path, name));
-  const claimed = [...sorted.weights, ...sorted.unknown, ...sorted.image].filter(isWanted);
-  const others = sorted.weights.filter((entry) => !isWanted(entry));
+  const claimed = [...sorted.unknown, ...sorted.image].filter(isWanted);
   sorted.image = sorted.image.filter((entry) => !isWanted(entry));
   sorted.unknown = sorted.unknown.filter((entry) => !isWanted(entry));
-  if (!model.peek() && sorted.image.length === 0) return others;
-  sorted.unknown.push(...others);
-  return claimed;
+  return [...claimed, ...sorted.weights];
 }
 
-export async function takePartial(file: NamedFile): Promise<void> {
+async function takePartial(file: NamedFile): Promise<void> {
   const recipe = await fileClient.ask("partialRunRecipe", [file.name, file.file]);
   partial.value = file;
   if (!chosenRecipe.peek()) adoptRecipe({ recipe, notes: ["The preprocessing is that of the partial run."] });

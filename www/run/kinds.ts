@@ -13,7 +13,8 @@ export const HEAD_BYTES = 256;
 const IMAGES = /^(png|jpe?g|jfif|tiff?|bmp|dcm|dicom|ima|gif|webp|heic|avif|jp2)$/;
 /** Those that are not ONNX are taken too, so that their owner is told how to export one. */
 const MODELS = /^(onnx|ort|pth?|ckpt|safetensors|h5|hdf5|keras|pb|tflite)$/;
-const WEIGHTS = /^(data|onnx_data(_\d+)?|weights?|bin)$/;
+/** The exporters' usual names. Other weight files are known only once the model names them. */
+const WEIGHTS = /\.onnx[._]data(_\d+)?$/i;
 const TABLES = /^(csv|tsv|tab|psv|txt|xls[xmb]?|ods|json|jsonl|ndjson|npy|gz)$/;
 /** What operating systems leave in folders. The command line skips the same. */
 const SYSTEM_FILES = /(^|\/)(\._[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini)(\/|$)/;
@@ -44,7 +45,7 @@ export function isNamedAsImage(path: string): boolean {
 /** `json` is to be settled by `kindOfJson`. */
 export function kindOf(path: string, head: Uint8Array): Kind | "json" {
   const [start, ending] = [String.fromCharCode(...head), extension(path)];
-  if (WEIGHTS.test(ending) && !ONNX_START.test(start)) return "weights";
+  if (WEIGHTS.test(path)) return "weights";
   if (IMAGE_STARTS.some((pattern) => pattern.test(start))) return "image";
   if (MODELS.test(ending) || ONNX_START.test(start)) return "model";
   if (start.startsWith('{"format":"cxr-eval-partial-run"')) return "partial";

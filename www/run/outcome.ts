@@ -1,10 +1,11 @@
 /** What a run ends in. New output names or another activation remake the tables without running again. */
-import { computed } from "@preact/signals";
+import { computed, effect, untracked } from "@preact/signals";
 import type { OutputKind } from "../generated/run/run.js";
 import { modelClient } from "./client";
-import { stem } from "./images";
+import { images, stem } from "./images";
+import { hasPredictionFiles } from "./inputs";
 import { latest } from "./latest";
-import { completed, plainIndex, progress } from "./progress";
+import { completed, indexImages, plainIndex, progress } from "./progress";
 import { loading, parity, untilAborted } from "./setup";
 
 /** A completed run, to be scored like a prediction file. */
@@ -61,3 +62,7 @@ export const imageIndex = computed<Blob | null>(() => (finishedRun.value && tabl
 
 /** Whether images are being run or indexed, or a run's tables are being made. */
 export const busy = computed(() => progress.value !== null || outcome.value.pending || (completed.value !== null && parity.value.pending));
+
+effect(() => {
+  if (hasPredictionFiles.value && images.value.length > 0 && !busy.value && !imageIndex.value) untracked(indexImages);
+});

@@ -1,10 +1,10 @@
-/** Starting, pausing and cancelling a run, and the indexing of images that lie beside prediction files. */
+/** Starting, pausing and cancelling a run, or the indexing of images. */
 import { batch, computed, effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
 import { messageOf } from "../state/problems";
 import type { Job, NamedFile } from "./calls";
 import { modelClient } from "./client";
 import { images, type ImageFile } from "./images";
-import { chosenRecipe, hasPredictionFiles, model, modelSet, partial, recipeChoice } from "./inputs";
+import { chosenRecipe, model, modelSet, partial, recipeChoice } from "./inputs";
 import { Journal } from "./journal";
 import { poolSize, runPool } from "./pool";
 import { loading, previewAt, setup, type Setup } from "./setup";
@@ -41,9 +41,12 @@ export const plainIndex = signal<Blob | null>(null);
 export const journal = signal<Journal | null>(null);
 
 export const isRunning = computed(() => progress.value?.task === "run");
-export const canRun = computed(() => setup.value !== null && images.value.length > 0 && !isRunning.value);
+/** It stays true while a change loads, so that the click which ends the typing of names is not lost. */
+export const canRun = computed(() => loading.value.value !== null && images.value.length > 0 && !isRunning.value);
 
 let current = new AbortController();
+let workingOn: readonly ImageFile[] | undefined;
+let indexed: readonly ImageFile[] | undefined;
 
 /** Resolves when `condition` holds, or the work has been stopped. */
 function until(condition: ReadonlySignal<boolean>, stopped?: AbortSignal): Promise<void> {
@@ -72,6 +75,7 @@ function stop(): void {
 
 /** Stops what is under way, and does `work` in its place. */
 async function begin(task: Progress["task"], work: (stopped: AbortSignal) => Promise<void>): Promise<void> {
+  workingOn = images.peek();
   const { signal: stopped } = batch(() => {
     stop();
     progress.value = { task, done: 0, total: images.peek().length, problems: 0, workers: 0, secondsLeft: null };
@@ -153,6 +157,7 @@ export async function startRun(): Promise<void> {
   await until(isLoaded);
   const ready = setup.peek();
   if (!ready || !canRun.peek()) return;
+  if (progress.peek()?.task === "index") indexed = undefined;
   await begin("run", async (stopped) => {
     const heading = await modelClient.ask("heading", [ready.job, ready.fingerprint], { signal: stopped });
     const earlier = await earlierWork(ready, stopped);
@@ -166,6 +171,18 @@ export async function startRun(): Promise<void> {
     });
     await workThrough(ready.job, images.peek().filter(({ id }) => !done.has(id)), lines, stopped);
     completed.value = lines.text();
+  });
+}
+
+/** Reads each image's header and pixel hash without a model. Each set of images is tried once. */
+export function indexImages(): void {
+  const all = images.peek();
+  if (indexed === all) return;
+  indexed = all;
+  void begin("index", async (stopped) => {
+    const lines = new Journal([], false);
+    await workThrough(null, all, lines, stopped);
+    plainIndex.value = await modelClient.ask("imageIndex", [lines.text()], { signal: stopped });
   });
 }
 
@@ -193,10 +210,10 @@ export function forgetRun(): void {
 }
 
 effect(() => {
-  void images.value;
+  const all = images.value;
   untracked(() => {
     if (isRunning.value) cancel();
-    else stop();
+    else if (workingOn !== all) stop();
     completed.value = plainIndex.value = previewAt.value = null;
   });
 });
@@ -204,18 +221,6 @@ effect(() => {
 effect(() => {
   void modelSet.value;
   if (isRunning.peek()) untracked(cancel);
-});
-
-effect(() => {
-  const all = images.value;
-  if (!hasPredictionFiles.value || all.length === 0 || isRunning.peek() || completed.peek() || plainIndex.peek()) return;
-  void untracked(() =>
-    begin("index", async (stopped) => {
-      const lines = new Journal([], false);
-      await workThrough(null, all, lines, stopped);
-      plainIndex.value = await modelClient.ask("imageIndex", [lines.text()], { signal: stopped });
-    }),
-  );
 });
 
 effect(() => {

@@ -38,6 +38,7 @@ async function recognise(entry: Entry): Promise<Kind> {
 /** The kind of each of the files that share one extension. */
 async function recogniseAll(ending: string, entries: Entry[]): Promise<Kind[]> {
   if (entries.length <= MANY || /^(zip|csv|onnx)$/.test(ending)) return Promise.all(entries.map(recognise));
+  if (entries.every(({ path }) => isNamedAsImage(path))) return entries.map(() => "image");
   const step = entries.length / SAMPLE;
   const sample = await Promise.all(entries.filter((_, at) => at % step < 1).map(recognise));
   // So many files that are not images are notes beside them, not tables to be scored.
@@ -52,8 +53,7 @@ export async function sortFiles(entries: readonly Entry[], problems: string[]): 
   for (const entry of entries) {
     if (isSystemFile(entry.path)) continue;
     const ending = extension(entry.path);
-    if (isNamedAsImage(entry.path)) sorted.image.push(entry);
-    else if (!families.get(ending)?.push(entry)) families.set(ending, [entry]);
+    if (!families.get(ending)?.push(entry)) families.set(ending, [entry]);
   }
   for (const [ending, family] of families) {
     const kinds = await recogniseAll(ending, family);

@@ -90,34 +90,36 @@ function Cut({ recipe }: Editing): JSX.Element {
         />
       ))}
       <Choose recipe={recipe} field="square" />
-      {(recipe.square === "crop" || recipe.resize.kind === "shorter_side") && <Choose recipe={recipe} field="centring" />}
+      {(recipe.square === "crop" || !["stretch", "fit"].includes(recipe.resize.kind)) && <Choose recipe={recipe} field="centring" />}
     </Step>
   );
 }
 
+const RESIZES: Record<Resize["kind"], string> = {
+  stretch: "Straight to the size",
+  stretch_and_crop: "Straight to more, then crop",
+  shorter_side: "By shorter side, then crop",
+  fit: "Fit inside, then pad",
+};
+const BEFORE_CROP = { pixels: "Shorter side (pixels)", width: "Width before the crop", height: "Height before the crop" };
+
 function Size({ recipe }: Editing): JSX.Element {
   const input = model.value?.info.input;
-  // Fitting scales the shorter side with the size, so what is edited is the recipe at the model's own size.
+  // Fitting scales the lengths before a crop with the size, so what is edited is the recipe at the model's own size.
   const size = { width: input?.width ?? recipe.width, height: input?.height ?? recipe.height };
-  const resize = loading.value.value?.plan.recipe.resize ?? recipe.resize;
+  const fitted = loading.value.value?.plan.recipe.resize;
+  const resize = fitted?.kind === recipe.resize.kind ? fitted : recipe.resize;
   const change = (to: Resize): void => changeRecipe({ ...size, resize: to });
+  const choose = (kind: Resize["kind"]): void =>
+    change(kind === "shorter_side" ? { kind, pixels: Math.max(size.width, size.height) } : kind === "stretch_and_crop" ? { kind, ...size } : { kind });
   const side = { integer: true, min: 1, max: MOST_PIXELS };
+  const lengths = Object.entries(resize).filter(([field]) => field !== "kind") as [keyof typeof BEFORE_CROP, number][];
   return (
     <Step title="3. Resize">
-      <Select
-        label="How"
-        value={recipe.resize.kind}
-        options={[["stretch", "Straight to the size"], ["shorter_side", "By shorter side, then crop"], ["fit", "Fit inside, then pad"]]}
-        onChange={(kind) => change(kind === "shorter_side" ? { kind, pixels: Math.max(size.width, size.height) } : { kind })}
-      />
-      {recipe.resize.kind === "shorter_side" && (
-        <NumberField
-          label="Shorter side (pixels)"
-          {...side}
-          value={resize.kind === "shorter_side" ? resize.pixels : recipe.resize.pixels}
-          onChange={(pixels) => pixels && change({ kind: "shorter_side", pixels })}
-        />
-      )}
+      <Select label="How" value={resize.kind} options={Object.entries(RESIZES) as [Resize["kind"], string][]} onChange={choose} />
+      {lengths.map(([field, length]) => (
+        <NumberField key={field} label={BEFORE_CROP[field]} {...side} value={length} onChange={(pixels) => pixels && change({ ...resize, [field]: pixels })} />
+      ))}
       <Choose recipe={recipe} field="resampler" />
       {([["width", "Width (pixels)"], ["height", "Height (pixels)"]] as const).map(([field, label]) => (
         <NumberField

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { attempt } from "../../state/problems";
 import { Button, Disclosure, download, formatCount, Icon, Notice, plural, Table } from "../../ui";
 import { stem } from "../images";
-import { model } from "../inputs";
+import { missing, model } from "../inputs";
 import { outcome } from "../outcome";
 import { cancel, canRun, completed, journal, paused, progress, runNote, startRun } from "../progress";
 import { loading } from "../setup";
@@ -19,9 +19,6 @@ export function RunControls(): JSX.Element {
   const isDone = pending || (final !== null && final.problems.length === 0);
   return (
     <>
-      {changed && <Notice tone="warning">The model or its preprocessing has changed since the run. Run again, or change it back.</Notice>}
-      {final?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
-      <RunProgress />
       <div class="row">
         <Button kind={final ? "plain" : "primary"} disabled={!canRun.value || isDone} onClick={() => attempt(startRun)}>Run model</Button>
         <Button disabled={!final?.scored} onClick={() => final && download(`${name}-predictions.csv`, final.predictions)}>
@@ -33,10 +30,14 @@ export function RunControls(): JSX.Element {
         )}
         {unfinished && <Button onClick={() => download(`${name}-partial-run.jsonl`, unfinished.text())}><Icon name="download" />Partial run</Button>}
         <span class="muted" role="status">
+          {missing.value.length > 0 && `Still needed: ${missing.value.join(", ")}. `}
           {loading.value.pending ? "Loading the model…" : final && `${formatCount(final.scored)} of ${plural(final.scored + final.problems.length, "file")} scored.`}
         </span>
       </div>
       {(final ?? unfinished) && <p class="hint">These files hold image names, and some hold DICOM identifiers. Keep them as you keep the images.</p>}
+      <RunProgress />
+      {changed && <Notice tone="warning">The model or its preprocessing has changed since the run. Run again, or change it back.</Notice>}
+      {final?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
       {final?.scored === 0 && <Notice tone="error">None of the files could be scored.</Notice>}
       {final && final.problems.length > 0 && (
         <Disclosure summary={`${plural(final.problems.length, "file")} not scored`} open={final.scored === 0}>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Disclosure, Notice, Select, type Choice } from "../../ui";
 import { images } from "../images";
-import { chosenRecipe, CUSTOM, customRecipe, missing, recipe, recipeChoice, viewOnly } from "../inputs";
+import { chosenRecipe, CUSTOM, customRecipe, recipe, recipeChoice, viewOnly } from "../inputs";
 import { completed, isRunning, progress } from "../progress";
 import { loading } from "../setup";
 import { FileList } from "./file-list";
@@ -50,12 +50,11 @@ export function RunPanel(): JSX.Element {
             <OutputFields />
           </div>
           {problem && <Notice tone="error">{problem}</Notice>}
+          <RunControls />
+          <KeptRunNotice />
+          <ParityVerdict />
           <Guesses />
           {(!foldable || unfolded) && <Details />}
-          <ParityVerdict />
-          <KeptRunNotice />
-          <RunControls />
-          {missing.value.length > 0 && <p class="muted">Still needed for a run: {missing.value.join(", ")}.</p>}
         </>
       )}
     </section>
