@@ -1,0 +1,106 @@
+//! Who was scored and who was left out, in words and tables.
+
+use cxr_cohort::{LabelPolicy, TableRole};
+use cxr_stats::Metric;
+
+use super::number::{count, counted};
+use super::table::{TableTopic, TextTable};
+use crate::evaluation::Evaluation;
+
+pub(super) fn sentence(evaluation: &Evaluation) -> String {
+    let cohort = &evaluation.cohort;
+    let mut text = counted(cohort.cases, "case", "cases");
+    if let Some(patients) = cohort.patients {
+        text += &format!(" from {}", counted(patients, "patient", "patients"));
+    }
+    text += &match &cohort.classes[..] {
+        [only] => format!(
+            ": {} positive and {} negative ({}).",
+            count(only.positives),
+            count(only.negatives),
+            only.name
+        ),
+        classes => format!(", scored on {} classes.", classes.len()),
+    };
+    let truth = evaluation.ledger.tables.iter().take(1);
+    let left_out: u64 = truth.flat_map(|table| &table.left_out).map(|reason| u64::from(reason.count)).sum();
+    if left_out > 0 {
+        text += &format!(
+            " {} left out; the ledger says why.",
+            counted(left_out, "row of the truth was", "rows of the truth were")
+        );
+    }
+    text
+}
+
+pub(super) fn flow_table(evaluation: &Evaluation) -> TextTable {
+    let mut table = TextTable::new(TableTopic::Flow, "Ledger", ["Table", "What became of its rows", "Rows"]);
+    let tables = &evaluation.ledger.tables;
+    let prediction_files = tables.iter().filter(|own| own.role == TableRole::Predictions).count();
+    for (at, own) in tables.iter().enumerate() {
+        let name = match own.role {
+            TableRole::Predictions if prediction_files > 1 => format!("Predictions {at}"),
+            TableRole::Predictions => "Predictions".into(),
+            TableRole::ImageIndex => "Images".into(),
+            _ => "Truth".into(),
+        };
+        let mut add = |fate: String, rows: u32| table.rows.push(vec![name.clone(), fate, count(rows)]);
+        add("read".into(), own.total);
+        own.left_out.iter().for_each(|reason| add(format!("left out: {}", reason.text), reason.count));
+        match &own.matched[..] {
+            [] => add("scored".into(), own.scored),
+            ways => ways.iter().for_each(|way| add(format!("scored: {}", way.text), way.count)),
+        }
+    }
+    table
+}
+
+pub(super) fn class_table(evaluation: &Evaluation) -> TextTable {
+    let cohort = &evaluation.cohort;
+    let percent = |share: Option<f64>| {
+        share.map_or("n/a".into(), |share| evaluation.style(Metric::Prevalence).number(share))
+    };
+    let policy = |n: u32, policy: LabelPolicy| match (n, policy) {
+        (0, _) => "0".to_owned(),
+        (_, LabelPolicy::LeaveOut) => format!("{}, left out", count(n)),
+        (_, LabelPolicy::Negative) => format!("{}, as negative", count(n)),
+        (_, LabelPolicy::Positive) => format!("{}, as positive", count(n)),
+    };
+    let classes = &cohort.classes;
+    let columns = [
+        ("Class", true),
+        ("Positive", true),
+        ("Negative", true),
+        ("Prevalence", true),
+        ("Positive patients", cohort.patients.is_some()),
+        ("Uncertain", classes.iter().any(|class| class.unclear.uncertain > 0)),
+        ("Blank", classes.iter().any(|class| class.unclear.blank > 0)),
+        ("Training prevalence", classes.iter().any(|class| class.training_prevalence.is_some())),
+    ];
+    let header = columns.iter().filter(|(_, shown)| *shown).map(|(name, _)| *name);
+    let mut table = TextTable::new(TableTopic::Cohort, "Cohort", header);
+    for class in classes {
+        let cells = [
+            class.name.clone(),
+            count(class.positives),
+            count(class.negatives),
+            percent(class.prevalence()),
+            count(class.positive_patients),
+            policy(class.unclear.uncertain, class.unclear.uncertain_as),
+            policy(class.unclear.blank, class.unclear.blank_as),
+            percent(class.training_prevalence),
+        ];
+        table.rows.push(
+            cells.into_iter().zip(columns).filter(|(_, (_, shown))| *shown).map(|(cell, _)| cell).collect(),
+        );
+    }
+    let leakage = &evaluation.leakage;
+    let checks = [
+        ("Patients also in the training list", leakage.shared_patients),
+        ("File names also in the training list", leakage.shared_files),
+        ("Cases with the same pixels as another", leakage.duplicate_images),
+    ];
+    table.notes =
+        checks.iter().filter_map(|(check, found)| Some(format!("{check}: {}.", count((*found)?)))).collect();
+    table
+}

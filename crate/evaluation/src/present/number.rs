@@ -1,0 +1,214 @@
+//! Numbers as people read them.
+
+use cxr_stats::{Difference, Estimate, Metric, MetricUnit};
+
+/// A whole number with thousands separated: 22,433.
+pub(crate) fn count(n: impl Into<u64>) -> String {
+    let digits = n.into().to_string();
+    let mut text = String::new();
+    for (at, digit) in digits.chars().enumerate() {
+        if at > 0 && (digits.len() - at).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// "1 case" or "2 cases".
+pub(crate) fn counted(n: impl Into<u64>, one: &str, many: &str) -> String {
+    let n = n.into();
+    format!("{} {}", count(n), if n == 1 { one } else { many })
+}
+
+/// "a", "a and b", "a, b and c".
+pub(crate) fn listed<S: AsRef<str>>(items: &[S]) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, before)) if !before.is_empty() => format!("{} and {last}", before.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// A stated fraction with no needless digits: 95%, 2.5%.
+pub(crate) fn stated_percent(fraction: f64) -> String {
+    format!("{}%", (fraction * 1e8).round() / 1e6)
+}
+
+/// A threshold, which may be far smaller than a thousandth.
+pub(crate) fn threshold(value: f64) -> String {
+    let short = value.to_string();
+    if short.len() <= 7 {
+        return short;
+    }
+    let nearest_end = value.abs().min((1.0 - value).abs());
+    let decimals = (3.0 - libm::floor(libm::log10(nearest_end))).clamp(3.0, 16.0);
+    fixed(value, decimals as usize)
+}
+
+pub(crate) fn p_value(p: Option<f64>) -> String {
+    match p {
+        Some(p) if p < 0.001 => "<0.001".into(),
+        Some(p) => fixed(p, 3),
+        None => "none".into(),
+    }
+}
+
+/// Rounds halves away from zero, as papers do: 96.25 is 96.3. The nudge undoes binary representation error.
+fn fixed(value: f64, decimals: usize) -> String {
+    let scale = libm::pow(10.0, decimals as f64);
+    let rounded = (value * scale * (1.0 + 4.0 * f64::EPSILON)).round() / scale;
+    format!("{:.decimals$}", rounded + 0.0)
+}
+
+/// How one metric's numbers are written.
+#[derive(Clone, Copy)]
+pub(crate) struct NumberStyle {
+    unit: MetricUnit,
+    percent: bool,
+    decimals: usize,
+    complement: bool,
+}
+
+impl NumberStyle {
+    pub fn of(metric: Metric, indices_in_percent: bool) -> Self {
+        let unit = metric.unit();
+        let percent = unit == MetricUnit::Fraction
+            || (indices_in_percent && unit == MetricUnit::Index && metric.bounds() == (0.0, 1.0));
+        let decimals = match unit {
+            _ if percent => 1,
+            MetricUnit::Index => 3,
+            MetricUnit::Ratio => 2,
+            _ => 1,
+        };
+        Self { unit, percent, decimals, complement: false }
+    }
+
+    /// Writes one minus each value.
+    pub fn complemented(self, complement: bool) -> Self {
+        Self { complement, ..self }
+    }
+
+    /// Adds decimals until no number of the estimate reads as the target without being it.
+    pub fn apart_from(mut self, target: f64, estimate: &Estimate) -> Self {
+        let numbers = [estimate.value, estimate.lower, estimate.upper];
+        let confused = |style: Self| {
+            numbers.iter().flatten().any(|&x| x != target && style.bare(x) == style.bare(target))
+        };
+        while self.decimals < 6 && confused(self) {
+            self.decimals += 1;
+        }
+        self
+    }
+
+    fn scaled(self, value: f64) -> f64 {
+        if self.percent { value * 100.0 } else { value }
+    }
+
+    fn sign(self) -> &'static str {
+        if self.percent { "%" } else { "" }
+    }
+
+    /// Never rounds a value onto 0 or 1: "100.0%" means that there was no error at all.
+    fn bare(self, value: f64) -> String {
+        let value = if self.complement { 1.0 - value } else { value };
+        if self.unit == MetricUnit::Count && value.fract() == 0.0 {
+            return count(value as u64);
+        }
+        let text = fixed(self.scaled(value), self.decimals);
+        let step = libm::pow(10.0, -(self.decimals as f64));
+        let bounded = matches!(self.unit, MetricUnit::Fraction | MetricUnit::Index);
+        if bounded && value < 1.0 && text == fixed(self.scaled(1.0), self.decimals) {
+            format!(">{}", fixed(self.scaled(1.0) - step, self.decimals))
+        } else if value > 0.0 && text == fixed(0.0, self.decimals) {
+            format!("<{}", fixed(step, self.decimals))
+        } else {
+            text
+        }
+    }
+
+    pub fn number(self, value: f64) -> String {
+        self.bare(value) + self.sign()
+    }
+
+    /// A value that the user stated, with no needless digits.
+    pub fn stated(self, value: f64) -> String {
+        if self.percent { stated_percent(value) } else { value.to_string() }
+    }
+
+    pub fn value(self, estimate: &Estimate) -> String {
+        estimate.value.map_or_else(|| "undefined".into(), |value| self.number(value))
+    }
+
+    /// "91.7 to 97.6%".
+    pub fn range(self, lower: f64, upper: f64) -> String {
+        let (from, to) = if self.complement { (upper, lower) } else { (lower, upper) };
+        format!("{} to {}", self.bare(from), self.number(to))
+    }
+
+    pub fn interval(self, estimate: &Estimate) -> Option<String> {
+        Some(self.range(estimate.lower?, estimate.upper?))
+    }
+
+    /// "95.5% (91.7 to 97.6%)".
+    pub fn estimate(self, estimate: &Estimate) -> String {
+        with_interval(self.value(estimate), self.interval(estimate))
+    }
+
+    /// A standard deviation or other distance: percentages differ by points.
+    pub fn distance(self, value: f64) -> String {
+        fixed(self.scaled(value), self.decimals) + if self.percent { " points" } else { "" }
+    }
+
+    /// "+1.5 points (-0.3 to +3.2)".
+    pub fn difference(self, difference: &Difference) -> String {
+        let plus = |value: f64| if value > 0.0 { "+" } else { "" };
+        let signed = |value: f64| format!("{}{}", plus(value), fixed(self.scaled(value), self.decimals));
+        let Some(value) = difference.value else { return "undefined".into() };
+        let ends = difference.lower.zip(difference.upper);
+        let interval = ends.map(|(lower, upper)| format!("{} to {}", signed(lower), signed(upper)));
+        with_interval(format!("{}{}", plus(value), self.distance(value)), interval)
+    }
+}
+
+fn with_interval(value: String, interval: Option<String>) -> String {
+    match interval {
+        Some(interval) => format!("{value} ({interval})"),
+        None => value,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_as_papers_print_them() {
+        for (name, metric, value, expected) in [
+            ("COVID-Net's accuracy", Metric::Accuracy, 385.0 / 400.0, "96.3%"),
+            ("nearly perfect", Metric::Specificity, 0.9999, ">99.9%"),
+            ("perfect", Metric::Specificity, 1.0, "100.0%"),
+            ("rare", Metric::Prevalence, 0.0001, "<0.1%"),
+            ("no negative zero", Metric::Mcc, -0.0001, "0.000"),
+            ("count", Metric::Tp, 1234567.0, "1,234,567"),
+            ("mean count", Metric::Tp, 193.4, "193.4"),
+        ] {
+            assert_eq!(NumberStyle::of(metric, false).number(value), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_near_miss_does_not_read_as_the_target() {
+        let estimate = Estimate { value: Some(0.9496), ..Estimate::default() };
+        let style = NumberStyle::of(Metric::Sensitivity, false).apart_from(0.95, &estimate);
+        assert_eq!(style.value(&estimate), "94.96%");
+    }
+
+    #[test]
+    fn a_complement_swaps_the_ends() {
+        assert_eq!(
+            NumberStyle::of(Metric::Ece, false).complemented(true).range(0.01, 0.03),
+            "0.970 to 0.990"
+        );
+    }
+}

@@ -1,0 +1,67 @@
+//! Values and errors crossing to and from JavaScript.
+
+use cxr_cohort::{Choice, InputError};
+use cxr_evaluation::{Refusal, from_json_value};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_wasm_bindgen::Serializer;
+use ts_rs::TS;
+use wasm_bindgen::JsValue;
+
+/// What is thrown.
+#[derive(Serialize, TS)]
+pub struct ScoringError {
+    /// The file, the place, the cause and the fix.
+    message: String,
+    /// The file at fault, if one is.
+    file: Option<String>,
+    /// The protocol's field at fault, if one is.
+    setting: Option<String>,
+    /// When not empty the error is a question, and these are its answers.
+    choices: Vec<Choice>,
+}
+
+pub type Answer<T = JsValue> = Result<T, ScoringError>;
+
+impl ScoringError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), file: None, setting: None, choices: Vec::new() }
+    }
+}
+
+impl From<Refusal> for ScoringError {
+    fn from(refusal: Refusal) -> Self {
+        let plain = Self::new(refusal.to_string());
+        match refusal {
+            Refusal::Table(InputError { file, choices, .. }) => {
+                Self { file: Some(file).filter(|file| !file.is_empty()), choices, ..plain }
+            }
+            Refusal::Setting { field, .. } => Self { setting: Some(field), ..plain },
+            Refusal::Saved { file, .. } => Self { file: Some(file), ..plain },
+        }
+    }
+}
+
+impl From<InputError> for ScoringError {
+    fn from(error: InputError) -> Self {
+        Refusal::Table(error).into()
+    }
+}
+
+impl From<ScoringError> for JsValue {
+    fn from(error: ScoringError) -> Self {
+        send(&error).unwrap_or_else(|_| error.message.into())
+    }
+}
+
+pub fn send<T: Serialize + ?Sized>(value: &T) -> Answer {
+    value.serialize(&Serializer::json_compatible()).map_err(|error| ScoringError::new(error.to_string()))
+}
+
+/// Goes by way of a JSON value, because reading a struct straight from JavaScript ignores misspelt fields.
+pub fn receive<T: DeserializeOwned>(what: &str, value: JsValue) -> Answer<T> {
+    serde_wasm_bindgen::from_value(value)
+        .map_err(|error| error.to_string())
+        .and_then(from_json_value)
+        .map_err(|error| ScoringError::new(format!("The {what} is not valid: {error}.")))
+}
