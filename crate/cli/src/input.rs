@@ -1,0 +1,88 @@
+//! Reading the tables and protocols that flags name.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use cxr_cohort::{InputError, MAX_FILE_BYTES, Source};
+use cxr_evaluation::{MAX_PROTOCOL_BYTES, Protocol, Refusal};
+
+use crate::failure::Failure;
+
+/// A file's bytes. One past the limit is refused unread; a pipe is read no further than that.
+pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
+    let unreadable = |error| Failure::unreadable(path, &error);
+    let file = File::open(path).map_err(unreadable)?;
+    let stated = file.metadata().map_err(unreadable)?.len();
+    let mut bytes = Vec::new();
+    if stated <= limit as u64 {
+        bytes.reserve(stated as usize);
+        file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    if stated.max(bytes.len() as u64) > limit as u64 {
+        let (name, megabytes) = (path.display(), limit >> 20);
+        return Err(Failure::Refused(format!(
+            "{name}: it is larger than the limit of {megabytes} MB. Check that it is the right file."
+        )));
+    }
+    Ok(bytes)
+}
+
+pub fn table(path: &Path) -> Result<Source, Failure> {
+    Ok(Source::open(&path.to_string_lossy(), &read_file(path, MAX_FILE_BYTES)?)?)
+}
+
+/// A table, or a folder of images with one folder for each class.
+pub fn truth(path: &Path) -> Result<Source, Failure> {
+    if !path.is_dir() {
+        return table(path);
+    }
+    let mut images = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let entry = entry.map_err(|error| Failure::unreadable(path, &error.into()))?;
+        if let Some(below) = entry.path().strip_prefix(path).ok().filter(|_| entry.file_type().is_file()) {
+            images.push(below.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
+        }
+    }
+    Ok(Source::from_image_paths(&path.to_string_lossy(), &images)?)
+}
+
+/// A built-in protocol by name, or else a saved one.
+pub fn protocol(name: &Path) -> Result<Protocol, Failure> {
+    let text = name.to_string_lossy();
+    if let Some(built_in) = Protocol::built_in(&text) {
+        return Ok(built_in);
+    }
+    if !name.exists() {
+        let names: Vec<String> = Protocol::built_ins().into_iter().map(|protocol| protocol.name).collect();
+        let problem =
+            format!("{text}: there is no such protocol or file. The built-in ones are {}.", names.join(", "));
+        return Err(if name.extension().is_some() {
+            Failure::Refused(problem)
+        } else {
+            Failure::Usage(problem)
+        });
+    }
+    let saved = String::from_utf8(read_file(name, MAX_PROTOCOL_BYTES)?).map_err(|_| {
+        Failure::Refused(format!("{text}: a protocol is JSON in UTF-8, and this is not. Save it as UTF-8."))
+    })?;
+    Ok(Protocol::from_json(&text, &saved)?)
+}
+
+impl From<InputError> for Failure {
+    /// A question's answers follow it as flags.
+    fn from(error: InputError) -> Self {
+        let answers: String =
+            error.choices.iter().map(|choice| format!("\n  {}: {}", choice.label, choice.flag)).collect();
+        Self::Refused(format!("{error}{answers}"))
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Table(error) => error.into(),
+            other => Self::refused(other),
+        }
+    }
+}

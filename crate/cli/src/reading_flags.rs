@@ -1,0 +1,141 @@
+//! The flags that say how tables are read and joined. Each is a field of the protocol's `reading`.
+
+use cxr_cohort::{
+    Collapse, Filter, Label, LabelPolicy, LeadingZeros, Reading, Reduce, ScoreKind, SplitPart, Unmatched,
+};
+
+use crate::failure::Failure;
+use crate::flag_values::{named_word, pair, set, set_list, word};
+
+/// The flags that apply to a truth table alone.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the truth")]
+pub struct TruthFlags {
+    /// The column that joins the files
+    #[arg(long, value_name = "C")]
+    id_column: Option<String>,
+    /// The column that says which cases belong to one patient
+    #[arg(long, value_name = "C")]
+    patient_column: Option<String>,
+    /// A column that holds the truth; repeat for more
+    #[arg(long, value_name = "C")]
+    truth_column: Vec<String>,
+    /// The label that counts as positive; all others are negative
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    positive: Option<String>,
+    /// Names for columns that have none
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    classes: Vec<String>,
+    /// What another word means: positive, negative, uncertain or blank
+    #[arg(long, value_name = "WORD=MEANING", value_parser = named_word::<Label>, allow_hyphen_values = true)]
+    label: Vec<(String, Label)>,
+    /// What an uncertain label counts as
+    #[arg(long, value_name = "leave-out|negative|positive", value_parser = word::<LabelPolicy>)]
+    uncertain: Option<LabelPolicy>,
+    /// What a blank label counts as
+    #[arg(long, value_name = "leave-out|negative|positive", value_parser = word::<LabelPolicy>)]
+    blank: Option<LabelPolicy>,
+    /// How several truth rows become one case
+    #[arg(long, value_name = "any|majority|all", value_parser = word::<Collapse>)]
+    collapse: Option<Collapse>,
+    /// Keep only these rows; also COLUMN!=VALUE, COLUMN>=X and COLUMN<=X
+    #[arg(long = "where", value_name = "COLUMN=VALUE")]
+    filters: Vec<Filter>,
+    /// The sheet of a workbook, or the member of a zip
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// A choice for one file: sheet, header_line, scores or role.COLUMN
+    #[arg(long, value_name = "NAME:FIELD=VALUE")]
+    file: Vec<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading and joining the predictions")]
+pub struct PredictionFlags {
+    /// A column that holds scores; in a binary task each is a model
+    #[arg(long, value_name = "C")]
+    score_column: Vec<String>,
+    /// What the scores are
+    #[arg(long, value_name = "probability|logit|score|decision", value_parser = word::<ScoreKind>)]
+    scores: Option<ScoreKind>,
+    /// Exactly one output is right for each case; --exclusive=false denies it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    exclusive: Option<bool>,
+    /// The sheet with the predictions, when one workbook holds both tables
+    #[arg(long, value_name = "NAME")]
+    prediction_sheet: Option<String>,
+    /// The output for a truth class; several classes may share one
+    #[arg(long, value_name = "TRUTH=OUTPUT", value_parser = pair)]
+    map: Vec<(String, String)>,
+    /// For an output that listed findings never name: skip it, or score it as absent
+    #[arg(long, value_name = "OUTPUT=skip|absent", value_parser = named_word::<Unmatched>)]
+    unmatched: Vec<(String, Unmatched)>,
+    /// The part of the split to score
+    #[arg(long, value_name = "val|train|all", value_parser = word::<SplitPart>)]
+    split: Option<SplitPart>,
+    /// Row n of the predictions belongs to row n of the truth
+    #[arg(long)]
+    join_by_order: bool,
+    /// Leave out truth rows that have no prediction, instead of refusing
+    #[arg(long)]
+    allow_missing: bool,
+    /// Whether 007 and 7 are one id
+    #[arg(long, value_name = "ignore|keep", value_parser = word::<LeadingZeros>)]
+    leading_zeros: Option<LeadingZeros>,
+    /// Leave out ids that could match several rows, instead of refusing
+    #[arg(long)]
+    skip_ambiguous_ids: bool,
+    /// How the scores of several images become the score of one truth row
+    #[arg(long, value_name = "max|mean", value_parser = word::<Reduce>)]
+    reduce: Option<Reduce>,
+    /// The column that names the model of each row
+    #[arg(long, value_name = "C")]
+    model_column: Option<String>,
+    /// The column that names the run (seed, fold, resample) of each row
+    #[arg(long, value_name = "C")]
+    run_column: Option<String>,
+    /// The prediction files are runs of one model
+    #[arg(long)]
+    runs: bool,
+}
+
+impl TruthFlags {
+    pub fn apply(self, reading: &mut Reading) -> Result<(), Failure> {
+        set(&mut reading.id_column, self.id_column);
+        set(&mut reading.patient_column, self.patient_column);
+        set_list(&mut reading.truth_columns, self.truth_column);
+        set(&mut reading.positive, self.positive);
+        set_list(&mut reading.classes, self.classes.iter().map(|class| class.trim().to_owned()).collect());
+        reading.labels.extend(self.label);
+        set(&mut reading.uncertain, self.uncertain);
+        set(&mut reading.blank, self.blank);
+        set(&mut reading.collapse, self.collapse);
+        reading.filters.extend(self.filters);
+        set(&mut reading.sheet, self.sheet);
+        for setting in self.file {
+            *reading =
+                reading.with_file_setting(&setting).map_err(|error| Failure::Usage(error.to_string()))?;
+        }
+        Ok(())
+    }
+}
+
+impl PredictionFlags {
+    pub fn apply(self, reading: &mut Reading) {
+        set_list(&mut reading.score_columns, self.score_column);
+        set(&mut reading.scores, self.scores);
+        set(&mut reading.exclusive, self.exclusive);
+        set(&mut reading.prediction_sheet, self.prediction_sheet);
+        reading.class_map.extend(self.map);
+        reading.unmatched.extend(self.unmatched);
+        set(&mut reading.split, self.split);
+        reading.join_by_order |= self.join_by_order;
+        reading.allow_missing |= self.allow_missing;
+        set(&mut reading.leading_zeros, self.leading_zeros);
+        reading.skip_ambiguous_ids |= self.skip_ambiguous_ids;
+        set(&mut reading.reduce, self.reduce);
+        set(&mut reading.model_column, self.model_column);
+        set(&mut reading.run_column, self.run_column);
+        reading.runs |= self.runs;
+    }
+}

@@ -1,0 +1,204 @@
+//! `cxr-eval score`: truth and predictions to results.
+
+mod analysis_flags;
+
+use std::path::{Path, PathBuf};
+
+use cxr_cohort::{Cohort, Inputs, PredictionSource, Source};
+use cxr_evaluation::{CriterionCheck, Depth, ExportForm, Presentation, Protocol, Severity, Study};
+use cxr_stats::Verdict;
+
+use self::analysis_flags::AnalysisFlags;
+use crate::failure::Failure;
+use crate::reading_flags::{PredictionFlags, TruthFlags};
+use crate::{input, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    files: Files,
+    /// The form of the results
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    #[command(flatten)]
+    analysis: AnalysisFlags,
+    #[command(flatten)]
+    truth: TruthFlags,
+    #[command(flatten)]
+    predictions: PredictionFlags,
+}
+
+#[derive(clap::Args)]
+struct Files {
+    /// The table of labels, or a folder of images with one folder for each class
+    #[arg(long, value_name = "FILE")]
+    truth: PathBuf,
+    /// One table of scores or more
+    #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
+    predictions: Vec<PathBuf>,
+    /// clinical, covid-xray-pilot, covid-net-cxr-2, cxr-lt-2026 or a saved protocol; flags change it
+    #[arg(long, value_name = "NAME|FILE", default_value = "clinical")]
+    protocol: PathBuf,
+    /// The training list, to check for overlap and to find head, medium and tail classes
+    #[arg(long, value_name = "FILE")]
+    train: Option<PathBuf>,
+    /// The image index that `run --index` wrote: DICOM keys, patients, subgroups and pixel hashes
+    #[arg(long, value_name = "FILE")]
+    image_index: Option<PathBuf>,
+    /// Write the results here instead of to standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write the paired differences between models, as CSV
+    #[arg(long, value_name = "FILE")]
+    comparisons: Option<PathBuf>,
+    /// Write every row that was left out, as CSV; it holds ids
+    #[arg(long, value_name = "FILE")]
+    left_out: Option<PathBuf>,
+    /// Write the protocol with all flags applied, to run the same analysis again
+    #[arg(long, value_name = "FILE")]
+    save_protocol: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Csv,
+    Json,
+    Markdown,
+    Latex,
+}
+
+pub fn execute(args: Args) -> Result<(), Failure> {
+    let files = args.files;
+    let mut protocol = input::protocol(&files.protocol)?;
+    args.truth.apply(&mut protocol.reading)?;
+    args.predictions.apply(&mut protocol.reading);
+    args.analysis.apply(&mut protocol);
+    protocol.validate().map_err(|refusal| Failure::Usage(refusal.to_string()))?;
+    if protocol.check != CriterionCheck::Off && protocol.criteria.is_empty() {
+        return Err(Failure::Usage(
+            "--check has no criterion to judge. Add one, such as --criterion 'sensitivity>=0.95'.".into(),
+        ));
+    }
+    files.protect()?;
+
+    let study = files.join(&protocol)?;
+    tell_findings(study.cohort());
+    let evaluation = study.evaluate(Depth::Full);
+    let shown = evaluation.present();
+    for warning in &shown.warnings {
+        output::tell(if warning.severity == Severity::Note { "note" } else { "warning" }, &warning.text);
+    }
+
+    let write = |path: &Option<PathBuf>, text: &dyn Fn() -> String| {
+        path.iter().try_for_each(|path| output::write_file(path, text().as_bytes()))
+    };
+    write(&files.comparisons, &|| evaluation.export(ExportForm::ComparisonsCsv))?;
+    write(&files.left_out, &|| study.cohort().ledger.left_out_csv())?;
+    write(&files.save_protocol, &|| protocol.to_json())?;
+    let results = evaluation.export(match args.format {
+        Format::Text => ExportForm::Text,
+        Format::Csv => ExportForm::ResultsCsv,
+        Format::Json => ExportForm::Json,
+        Format::Markdown => ExportForm::Markdown,
+        Format::Latex => ExportForm::Latex,
+    });
+    match &files.out {
+        Some(path) => output::write_file(path, results.as_bytes())?,
+        None => output::print(&results)?,
+    }
+    check(protocol.check, evaluation.models.iter().map(|model| model.name.as_str()), &shown)
+}
+
+impl Files {
+    fn protect(&self) -> Result<(), Failure> {
+        let inputs = [&self.truth, &self.protocol]
+            .into_iter()
+            .chain(&self.predictions)
+            .chain(&self.train)
+            .chain(&self.image_index);
+        let outputs: Vec<&PathBuf> = [&self.out, &self.comparisons, &self.left_out, &self.save_protocol]
+            .into_iter()
+            .flatten()
+            .collect();
+        for (at, out) in outputs.iter().enumerate() {
+            output::protect_inputs(out, inputs.clone())?;
+            if outputs[..at].contains(out) {
+                return Err(Failure::Usage(format!(
+                    "{}: two outputs name this file. Give each its own.",
+                    out.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn join(&self, protocol: &Protocol) -> Result<Study, Failure> {
+        let truth = input::truth(&self.truth)?;
+        let table = |path: &Path| if path == self.truth { Ok(truth.clone()) } else { input::table(path) };
+        let predictions: Vec<Source> =
+            self.predictions.iter().map(|path| table(path)).collect::<Result<_, _>>()?;
+        let training = self.train.as_deref().map(input::truth).transpose()?;
+        let image_index = self.image_index.as_deref().map(input::table).transpose()?;
+        let inputs = Inputs {
+            truth: &truth,
+            predictions: predictions.iter().map(|source| PredictionSource { source, stated: None }).collect(),
+            training: training.as_ref(),
+            image_index: image_index.as_ref(),
+        };
+        Ok(Study::new(&inputs, protocol, None)?)
+    }
+}
+
+/// What may name files and patients, and so is for the screen only.
+fn tell_findings(cohort: &Cohort) {
+    const MOST_IDS: usize = 20;
+    for guess in &cohort.guesses {
+        let others: String =
+            guess.choices.iter().map(|choice| format!("\n  {}: {}", choice.label, choice.flag)).collect();
+        output::tell("guess", &format!("{}: {}{others}", guess.file, guess.text));
+    }
+    for (file, table) in cohort.ledger.files.iter().zip(&cohort.ledger.summary.tables) {
+        for reason in &table.left_out {
+            output::tell(
+                "ledger",
+                &format!("{file}: {} of {} rows left out: {}", reason.count, table.total, reason.text),
+            );
+        }
+    }
+    let leaked = &cohort.leaked_ids;
+    let duplicates: Vec<String> = leaked.duplicate_images.iter().map(|same| same.join(" = ")).collect();
+    let lists = [
+        ("patients also in training", &leaked.patients),
+        ("files also in training", &leaked.files),
+        ("the same pixels", &duplicates),
+    ];
+    for (what, ids) in lists.into_iter().filter(|(_, ids)| !ids.is_empty()) {
+        let more =
+            if ids.len() > MOST_IDS { format!(" and {} more", ids.len() - MOST_IDS) } else { String::new() };
+        output::tell("leakage", &format!("{what}: {}{more}", ids[..ids.len().min(MOST_IDS)].join(", ")));
+    }
+}
+
+fn check<'a>(
+    check: CriterionCheck,
+    names: impl Iterator<Item = &'a str>,
+    shown: &Presentation,
+) -> Result<(), Failure> {
+    if check == CriterionCheck::Off {
+        return Ok(());
+    }
+    let mut unmet = 0;
+    for (name, model) in names.zip(&shown.models) {
+        for line in &model.verdicts {
+            output::tell("criterion", &format!("{name}: {}", line.sentence));
+            let verdict = if check == CriterionCheck::Interval { line.on_interval } else { line.on_estimate };
+            unmet += usize::from(verdict != Verdict::Met);
+        }
+    }
+    match unmet {
+        0 => Ok(()),
+        1 => Err(Failure::Criterion("1 criterion is not met.".into())),
+        _ => Err(Failure::Criterion(format!("{unmet} criteria are not met."))),
+    }
+}
