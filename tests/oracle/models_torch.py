@@ -122,11 +122,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true")
     parser.add_argument("--exporter", choices=["torchscript", "dynamo"], help="default: both")
+    parser.add_argument("--only", metavar="NAME", help="one network")
     arguments = parser.parse_args()
     folder, networks = (CACHE, FULL) if arguments.full else (FIXTURES, SMALL)
     folder.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
     for name, (build, shape, trained) in networks.items():
+        if arguments.only not in (None, name):
+            continue
         torch.manual_seed(0)
         network = build()
         if not trained:

@@ -87,6 +87,21 @@ def several_outputs() -> onnx.ModelProto:
     return model
 
 
+def constant_on_the_left() -> onnx.ModelProto:
+    """`c - conv(x)` and `c / conv(x)`, which tract's optimiser gets wrong if it is shown them."""
+    steps = [
+        helper.make_node("Conv", ["pixels", "faint", "offset"], ["first"]),
+        helper.make_node("Div", ["one", "first"], ["quotient"]),
+        helper.make_node("Conv", ["quotient", "strong", "offset"], ["second"]),
+        helper.make_node("Sub", ["one", "second"], ["image"]),
+    ]
+    model = prefixed(TensorProto.FLOAT, ["batch", *SHAPE], steps)
+    for name, value in [("faint", 0.1), ("strong", 9), ("one", 1)]:
+        add_constant(model, name, np.full((1, 1, 1, 1), value, np.float32))
+    add_constant(model, "offset", np.ones(1, np.float32))
+    return model
+
+
 def with_weights_as(*types: type) -> onnx.ModelProto:
     model = base()
     for tensor in model.graph.initializer:
@@ -143,6 +158,7 @@ def main() -> None:
         "open-size": (base(size="size"), (1, 37, 37)),
         "uint8": (grey_levels(), (32, 32, 1)),
         "no-batch-axis": (no_batch_axis(), SHAPE),
+        "constant-on-the-left": (constant_on_the_left(), SHAPE),
         "several-outputs": (several_outputs(), SHAPE),
     }
     for name, (model, shape) in variants.items():

@@ -10,7 +10,7 @@ use crate::guard::{self, Step};
 use crate::kernel::Simd;
 use crate::limits;
 use crate::onnx::OnnxFile;
-use crate::rewrite::rewrite;
+use crate::rewrite::{respell, rewrite};
 
 /// Describes a model without loading it, and without needing its weight files.
 pub fn inspect(bytes: &[u8]) -> Result<ModelInfo, ModelError> {
@@ -169,6 +169,7 @@ fn plan(mut graph: TypedModel, kernels: Kernels) -> TractResult<Arc<TypedSimpleP
         Kernels::Portable => graph = rewrite(&graph, Simd::PORTABLE)?,
         Kernels::Tract => {}
     }
+    respell(&mut graph)?;
     SimplePlan::new(graph.into_optimized()?)
 }
 

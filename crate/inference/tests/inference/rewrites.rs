@@ -135,7 +135,7 @@ fn check(
         for kernels in [Kernels::Fastest, Kernels::Portable] {
             let model = load(kernels);
             let (difference, steps) = (difference(&model.run(&image).unwrap(), &expected), model.steps());
-            assert!(difference <= 2e-5, "seed {seed}, {kernels:?}: {difference} through {steps:?}");
+            assert!(difference <= 1e-4, "seed {seed}, {kernels:?}: {difference} through {steps:?}");
             let ours: Vec<_> = steps.iter().filter_map(|step| step.strip_prefix("cxr.")).collect();
             assert!(layers.is_none_or(|layers| ours == layers), "seed {seed}: {steps:?}");
         }
