@@ -32,6 +32,11 @@ export function Field({ label, hideLabel, hint, problem, disabled = false, child
 /** An option of a select: a value that is its own label, or a value and its label. */
 export type Choice<T extends string> = T | readonly [value: T, label: string];
 
+/** The options of a select, from labels by value. */
+export function choicesOf<T extends string>(labels: Record<T, string>): Choice<T>[] {
+  return Object.entries(labels) as [T, string][];
+}
+
 interface SelectProps<T extends string> extends Labelled {
   value: T;
   options: readonly Choice<T>[];

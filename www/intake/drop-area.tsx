@@ -1,0 +1,59 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { formatCount } from "../ui";
+import { addFiles, intakeStatus } from "./add";
+import { droppedFiles, pickedFiles } from "./dropped";
+
+/** Makes the whole window take drops, so that a near miss never opens the file in place of the page. */
+export function useWindowDrop(): boolean {
+  const [dragging, setDragging] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    // Entering a child comes before leaving its parent, so the count falls to 0 only outside the window.
+    let depth = 0;
+    const on = (type: "dragenter" | "dragover" | "dragleave" | "drop", handle: (transfer: DataTransfer) => void): void => {
+      const listener = (event: DragEvent): void => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        handle(event.dataTransfer);
+        setDragging(depth > 0);
+      };
+      addEventListener(type, listener, { signal: listening.signal });
+    };
+    on("dragenter", () => (depth += 1));
+    on("dragleave", () => (depth = Math.max(0, depth - 1)));
+    on("dragover", (transfer) => (transfer.dropEffect = "copy"));
+    on("drop", (transfer) => {
+      depth = 0;
+      addFiles(droppedFiles(transfer, (count) => (intakeStatus.value = `Looking through folders: ${formatCount(count)} files…`)));
+    });
+    return () => listening.abort();
+  }, []);
+  return dragging;
+}
+
+function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
+  if (!input.files?.length) return;
+  addFiles(
+    pickedFiles(input.files).then((files) => {
+      // Otherwise the same file, corrected, could not be chosen again.
+      input.value = "";
+      return { files };
+    }),
+  );
+}
+
+export function FilePickers({ primary = false }: { primary?: boolean }): JSX.Element {
+  return (
+    <div class="row">
+      <label class={primary ? "button primary" : "button"}>
+        Add files
+        <input class="visually-hidden" type="file" multiple onChange={onPick} />
+      </label>
+      <label class="button">
+        Add a folder
+        <input class="visually-hidden" type="file" onChange={onPick} ref={(input) => input?.setAttribute("webkitdirectory", "")} />
+      </label>
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+/** One class at its threshold: the 2 x 2 table, the slider and the curves. */
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { classCharts, Figure } from "../figures";
+import type { ClassDetail, ModelResult } from "../generated/score/score.js";
+import { isLive, protocol } from "../state";
+import { classIndex, wantedClass } from "../state/focus";
+import { Badge, Button, Disclosure, NumberField, Select } from "../ui";
+import { livePoint, settle, slid, slide, stopExploring } from "./live-threshold";
+import { Outcomes } from "./outcomes";
+import { Heading, Tables, tablesOn, type SectionProps } from "./section";
+
+export function Calls(props: SectionProps): JSX.Element {
+  const { evaluation, model } = props;
+  const names = evaluation.cohort.classes.map(({ name }) => name);
+  const index = Math.min(classIndex.value, names.length - 1);
+  const name = names[index] ?? "";
+  const result = evaluation.models[model];
+  const detail = result?.classes[index];
+  const charts = useMemo(() => classCharts(evaluation, { model, class: index }), [evaluation, model, index]);
+  const points = tablesOn("operating_points", props);
+  if (!result || !detail) return <></>;
+  const movable = isLive.value && detail.rule.kind !== "given";
+  return (
+    <>
+      <Heading title={`${name} at the threshold`} about={ruleInWords(detail)}>
+        {names.length > 1 && <Select label="Class" value={name} options={names} onChange={(next) => (wantedClass.value = next)} />}
+      </Heading>
+      {movable && <Slider name={name} result={result} detail={detail} />}
+      <Outcomes result={result} model={model} index={index} level={evaluation.protocol.statistics.level} />
+      {charts.length > 0 && <div class="columns wide">{charts.map((chart) => <Figure key={chart.name} chart={chart} point={livePoint} />)}</div>}
+      {points.length > 0 && (
+        <Disclosure summary="Other operating points (exploratory)">
+          <Tables untitled tables={points} />
+          {movable && <OperatingPoints name={name} detail={detail} />}
+        </Disclosure>
+      )}
+    </>
+  );
+}
+
+function ruleInWords({ rule }: ClassDetail): string {
+  switch (rule.kind) {
+    case "threshold":
+      return "A case is called positive when its score is at or above the threshold.";
+    case "argmax":
+      return "A case is called positive when this is the model’s likeliest answer, until you set a threshold.";
+    case "given":
+      return "The file holds yes/no decisions, so there is no threshold to move.";
+    case "unset":
+      return "These scores are not probabilities, so no case is called until you set a threshold.";
+  }
+}
+
+function Slider({ name, result, detail: { rule, histogram } }: { name: string; result: ModelResult; detail: ClassDetail }): JSX.Element {
+  const [low, high] = result.kind === "score" ? [histogram[0]?.from ?? 0, histogram.at(-1)?.to ?? 1] : [0, 1];
+  // A power of ten that gives some hundreds of steps, so that every stop is a round number.
+  const step = Number(`1e${Math.ceil(Math.log10(high - low || 1)) - 3}`);
+  const onStep = (value: number): number => Number((value * step).toPrecision(12));
+  const value = slid.value ?? (rule.kind === "threshold" ? rule.value : null);
+  const exploring = slid.value !== null || protocol.value?.decisions.exploratory;
+  return (
+    <div class="slider">
+      <NumberField
+        label="Threshold"
+        value={value}
+        placeholder="none"
+        {...(result.kind !== "score" && { min: 0, max: 1 })}
+        onChange={(typed) => (typed === null ? stopExploring() : settle(name, typed))}
+      />
+      <input
+        type="range"
+        aria-label="Threshold slider"
+        min={onStep(Math.floor(low / step))}
+        max={onStep(Math.ceil(high / step))}
+        step={step}
+        value={value ?? (low + high) / 2}
+        onInput={({ currentTarget }) => slide(currentTarget.valueAsNumber)}
+        onChange={({ currentTarget }) => settle(name, currentTarget.valueAsNumber)}
+      />
+      <div class="row">
+        {exploring ? (
+          <>
+            <Badge tone="warning">Exploratory</Badge>
+            <Button kind="quiet" small onClick={stopExploring}>Undo</Button>
+          </>
+        ) : (
+          <span class="hint">Moving it makes the result exploratory.</span>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function OperatingPoints({ name, detail: { curves } }: { name: string; detail: ClassDetail }): JSX.Element {
+  const offers = [
+    ["Use Youden’s point", curves.youden?.threshold],
+    ["Use the stated specificity", curves.at_specificity?.threshold],
+    ["Use the stated sensitivity", curves.at_sensitivity?.threshold],
+  ] as const;
+  return (
+    <div class="row">
+      {offers.map(([label, threshold]) => typeof threshold === "number" && <Button key={label} small onClick={() => settle(name, threshold)}>{label}</Button>)}
+      <span class="hint">State a sensitivity or specificity to aim for under Settings.</span>
+    </div>
+  );
+}

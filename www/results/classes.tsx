@@ -1,0 +1,44 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { classForest, longTailChart } from "../figures";
+import type { Metric } from "../generated/score/score.js";
+import { metrics } from "../state";
+import { wantedClass } from "../state/focus";
+import { Disclosure } from "../ui";
+import { Figures, Heading, MetricSelect, plottable, Tables, tablesOn, type SectionProps } from "./section";
+
+export function Classes(props: SectionProps): JSX.Element {
+  const { evaluation, model } = props;
+  const [wanted, setWanted] = useState<Metric>();
+  const [among, info] = plottable(props, evaluation.models[model]?.estimates.classes[0] ?? {}, wanted);
+  const inspect = (name: string): void => {
+    wantedClass.value = name;
+    document.getElementById("threshold")?.scrollIntoView();
+    document.getElementById("threshold")?.focus({ preventScroll: true });
+  };
+  const classButton = (name: string): JSX.Element | string =>
+    evaluation.cohort.classes.some((known) => known.name === name) ? <button type="button" class="link" onClick={() => inspect(name)}>{name}</button> : name;
+  return (
+    <>
+      <Heading title="Class by class" about="Choose a class to see its 2 × 2 table and curves." />
+      <Tables untitled tables={tablesOn("classes", props)} rowHead={classButton} />
+      <Tables tables={tablesOn("groups", props)} />
+      <Disclosure summary="Counts for every class"><Tables untitled tables={tablesOn("counts", props)} /></Disclosure>
+      {info && <div class="inline-fields"><MetricSelect label="Plot by class" value={info.metric} among={among} onChange={setWanted} /></div>}
+      <Figures build={() => [info ? classForest(evaluation, model, info) : null, longTailChart(evaluation, model)]} from={[evaluation, model, info]} />
+    </>
+  );
+}
+
+export function MoreMetrics(props: SectionProps): JSX.Element {
+  const explained = (label: string): JSX.Element => {
+    const info = [...metrics.value.values()].find((known) => known.label === label);
+    return <>{label}{info && <span class="explanation">{info.explanation}</span>}</>;
+  };
+  return (
+    <>
+      <Heading title="More metrics" />
+      <Tables tables={tablesOn("other_metrics", props)} rowHead={explained} />
+    </>
+  );
+}

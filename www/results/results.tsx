@@ -1,0 +1,81 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { ownTurn } from "../figures/turns";
+import type { EvaluationView } from "../generated/score/score.js";
+import { isFinal, isLive, view } from "../state";
+import { phase } from "../state/analysis";
+import { modelIndex, wantedModel } from "../state/focus";
+import { Button, Select } from "../ui";
+import { Calls } from "./calls";
+import { Classes, MoreMetrics } from "./classes";
+import { Downloads } from "./downloads";
+import { Ledger } from "./ledger";
+import { Models } from "./models";
+import "./results.css";
+import type { SectionProps } from "./section";
+import { Subgroups } from "./subgroups";
+import { Summary } from "./summary";
+
+interface Part {
+  name: string;
+  Content: (props: SectionProps) => JSX.Element;
+  applies?: (shown: EvaluationView) => boolean;
+}
+
+const PARTS: Part[] = [
+  { name: "Summary", Content: Summary },
+  { name: "Models", Content: Models, applies: ({ evaluation }) => evaluation.leaderboard !== null },
+  { name: "Threshold", Content: Calls },
+  { name: "Classes", Content: Classes, applies: ({ evaluation }) => evaluation.cohort.classes.length > 1 },
+  { name: "Metrics", Content: MoreMetrics },
+  { name: "Subgroups", Content: Subgroups, applies: ({ evaluation }) => isLive.value || evaluation.subgroups.length > 0 },
+  { name: "Ledger", Content: Ledger },
+  { name: "Report", Content: Downloads },
+];
+
+export function Results(): JSX.Element | null {
+  const shown = view.value;
+  if (!shown) return null;
+  const parts = PARTS.filter(({ applies }) => applies?.(shown) ?? true);
+  const models = shown.evaluation.models.map(({ name }, index) => [String(index), name] as const);
+  return (
+    <>
+      <div class="results-bar">
+        <nav aria-label="Results">
+          {parts.map(({ name }) => <Button key={name} kind="quiet" onClick={() => goTo(name)}>{name}</Button>)}
+        </nav>
+        <Status />
+        {models.length > 1 && (
+          <Select label="Showing" value={String(modelIndex.value)} options={models} onChange={(index) => (wantedModel.value = Number(index))} />
+        )}
+      </div>
+      <div class="results" aria-busy={phase.value === "scoring"}>
+        {parts.map((part) => <Staged key={part.name} part={part} shown={shown} model={modelIndex.value} />)}
+      </div>
+    </>
+  );
+}
+
+function Status(): JSX.Element {
+  const working = phase.value === "resampling" ? "Computing intervals…" : "Updating…";
+  return <span class="hint" role="status">{isFinal.value ? <span class="visually-hidden">The results are final.</span> : working}</span>;
+}
+
+/** Each section takes up a new result in a task of its own, so that drawing them all never holds up the page. */
+function Staged({ part, shown, model }: { part: Part; shown: EvaluationView; model: number }): JSX.Element {
+  const [content, setContent] = useState<JSX.Element>();
+  useEffect(() => {
+    let wanted = true;
+    void ownTurn().then(() => wanted && setContent(<part.Content {...shown} model={model} />));
+    return () => {
+      wanted = false;
+    };
+  }, [part, shown, model]);
+  return <section id={part.name.toLowerCase()} class="card stack loose" tabIndex={-1} hidden={!content}>{content}</section>;
+}
+
+function goTo(name: string): void {
+  const section = document.getElementById(name.toLowerCase());
+  section?.scrollIntoView();
+  section?.focus({ preventScroll: true });
+}

@@ -1,0 +1,80 @@
+import type { JSX } from "preact";
+import type { HeadlineFigure, Outcome, Severity, VerdictLine, WarningLine } from "../generated/score/score.js";
+import { Badge, Disclosure, Notice, plural, Table, type Tone } from "../ui";
+import { Heading, type SectionProps } from "./section";
+
+const OUTCOMES: Record<Outcome, [Tone, string]> = {
+  met: ["good", "Met"],
+  not_met: ["error", "Not met"],
+  inconclusive: ["warning", "Inconclusive"],
+};
+
+const TONES: Record<Severity, Tone> = { serious: "error", warning: "warning", note: "info" };
+
+export function Summary({ evaluation, presentation, model }: SectionProps): JSX.Element {
+  const { sentences = [], headlines = [], verdicts = [] } = presentation.models[model] ?? {};
+  const withSeverity = (severity: Severity): WarningLine[] => presentation.warnings.filter((line) => line.severity === severity);
+  const notes = withSeverity("note");
+  return (
+    <>
+      <Heading title={evaluation.models[model]?.name ?? ""} about={presentation.cohort}>
+        {evaluation.protocol.decisions.exploratory && <Badge tone="warning">Exploratory threshold</Badge>}
+      </Heading>
+      <Warnings lines={withSeverity("serious")} />
+      <div class="finding prose wrap">{sentences.map((sentence) => <p key={sentence}>{sentence}</p>)}</div>
+      <dl class="headlines">{headlines.map((figure) => <Headline key={figure.label} {...figure} />)}</dl>
+      {verdicts.length > 0 && <Verdicts verdicts={verdicts} />}
+      {presentation.warnings.some(({ severity }) => severity !== "serious") && (
+        <div class="stack">
+          <Warnings lines={withSeverity("warning")} />
+          {notes.length > 0 && <Disclosure summary={`${plural(notes.length, "note")} on how this was computed`}><Warnings lines={notes} /></Disclosure>}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Headline({ label, value, interval, basis, beside, note, explanation }: HeadlineFigure): JSX.Element {
+  return (
+    <div class="headline">
+      <dt>{label}</dt>
+      <dd class="headline-value">
+        <strong class={/\d/.test(value) ? undefined : "undefined"}>{value}</strong> <span>{interval}</span>
+      </dd>
+      <dd>{explanation}</dd>
+      {[...beside, note].map((line) => line && <dd key={line} class="headline-beside">{line}</dd>)}
+      <dd class="headline-basis">{basis}</dd>
+    </div>
+  );
+}
+
+function Verdicts({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element {
+  const badge = (outcome: Outcome): JSX.Element => <Badge tone={OUTCOMES[outcome][0]}>{OUTCOMES[outcome][1]}</Badge>;
+  return (
+    <div class="stack tight">
+      <Table label="Criteria">
+        <thead>
+          <tr>{["Criterion", "Observed", "On the estimate", "On the interval"].map((text) => <th key={text} scope="col">{text}</th>)}</tr>
+        </thead>
+        <tbody>
+          {verdicts.map(({ criterion, observed, on_estimate, on_interval }, index) => (
+            <tr key={index}>
+              <th scope="row">{criterion}</th>
+              <td>{observed}</td>
+              <td>{badge(on_estimate)}</td>
+              <td>{badge(on_interval)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+      {verdicts.some(({ on_interval }) => on_interval === "inconclusive") && (
+        <p class="hint">Inconclusive: these cases cannot show on which side of the criterion the model lies.</p>
+      )}
+    </div>
+  );
+}
+
+function Warnings({ lines }: { lines: WarningLine[] }): JSX.Element | null {
+  if (lines.length === 0) return null;
+  return <div class="warnings stack tight">{lines.map(({ severity, text }) => <Notice key={text} tone={TONES[severity]}>{text}</Notice>)}</div>;
+}

@@ -1,0 +1,91 @@
+import { compileModule } from "../embedded";
+import type { Method, Reply, Result, Values } from "./messages";
+import ScoringWorker from "./scoring.worker.ts?worker&inline";
+
+/** A table's content: a file, or image paths whose folders name the classes. */
+export type Source = { name: string; file: Blob } | { name: string; paths: string[] };
+
+/** The worker failed or was stopped before it answered. */
+export class Stopped extends Error {
+  constructor() {
+    super("Scoring stopped, most likely for lack of memory. Your files are still here: close other tabs and try again, or use the command line.");
+  }
+}
+
+class Unreadable extends Error {}
+
+/** One scoring worker. Once stopped it refuses every call, so a table's handle can never reach another worker. */
+export class ScoringClient {
+  stopped = false;
+  private readonly worker = new ScoringWorker();
+  private readonly started: Promise<void>;
+  private readonly waiting: ((reply: Reply) => void)[] = [];
+  private readonly handles = new Map<Source, Promise<number>>();
+
+  constructor() {
+    this.worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+      if (data.kind === "trapped") this.stop();
+      else this.waiting.shift()?.(data);
+    };
+    this.worker.onerror = (event) => {
+      event.preventDefault();
+      this.stop();
+    };
+    this.started = compileModule("score").then((module) => this.worker.postMessage(module));
+  }
+
+  /** Calls a method of the scoring module. Calls are answered in the order that they are made. */
+  async ask<M extends Method>(method: M, ...values: Values<M>): Promise<Result<M>> {
+    await this.started;
+    if (this.stopped) throw new Stopped();
+    const reply = await new Promise<Reply>((resolve) => {
+      this.worker.postMessage({ method, values });
+      this.waiting.push(resolve);
+    });
+    switch (reply.kind) {
+      case "value":
+        return reply.value as Result<M>;
+      case "refused":
+        throw reply.error;
+      case "unreadable":
+        throw new Unreadable();
+      case "trapped":
+        throw new Stopped();
+    }
+  }
+
+  /** The handle of a table in this worker, which reads it on first use. */
+  handle(source: Source): Promise<number> {
+    let handle = this.handles.get(source);
+    if (!handle) {
+      handle = this.load(source);
+      this.handles.set(source, handle);
+      handle.catch(() => this.handles.delete(source));
+    }
+    return handle;
+  }
+
+  /** Frees a table, if this worker has read it. */
+  release(source: Source): void {
+    const handle = this.handles.get(source);
+    this.handles.delete(source);
+    // A table that never loaded, or a worker that has stopped, leaves nothing to free.
+    handle?.then((loaded) => this.ask("remove", loaded)).catch(() => undefined);
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.worker.terminate();
+    for (const resolve of this.waiting.splice(0)) resolve({ kind: "trapped" });
+  }
+
+  private async load(source: Source): Promise<number> {
+    if ("paths" in source) return this.ask("addImageFolders", source.name, source.paths);
+    try {
+      return await this.ask("add", source.name, source.file);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      throw new Error(`${source.name} cannot be read. It may have been changed or moved since you added it: add it again.`, { cause: error });
+    }
+  }
+}
