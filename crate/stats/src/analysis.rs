@@ -1,0 +1,244 @@
+//! Every number of one sample.
+
+use std::slice;
+
+use crate::curves::Curves;
+use crate::estimate::{Estimate, Reason};
+use crate::interval::Rules;
+use crate::limits::max_resamples;
+use crate::mean::{ClassSet, Mean, SummedPulls};
+use crate::metric::{Metric, MetricBasis};
+use crate::proportion::Proportion;
+use crate::sample::{ClassSample, Sample, Scope};
+use crate::settings::StatsSettings;
+use crate::summary::{Source, Summary};
+use crate::task::{Task, TopLabel};
+use crate::weights::{Jackknife, Resamples};
+
+/// Something about the cases that weakens the intervals.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Caution {
+    /// A few patients hold many of the images, so intervals may be too narrow.
+    UnevenPatients {
+        /// The share of the cases held by the tenth of the patients with the most.
+        share: f64,
+    },
+    /// A rare class had no positives in some resamples; in means it kept its full-data value there.
+    LostPositives {
+        /// The class's place in the sample.
+        class: usize,
+        /// The share of the resamples.
+        share: f64,
+    },
+    /// A class has fewer than 5 patients on a side: it gets no resampled or DeLong interval and no p-value.
+    SmallClass {
+        /// The class's place in the sample.
+        class: usize,
+        /// The patients with a positive case.
+        positive_patients: u32,
+        /// The patients with a negative case.
+        negative_patients: u32,
+    },
+}
+
+/// The result of [`analyse`]. It keeps each class's totals in each resample, but nothing of the cases.
+pub struct Analysis {
+    settings: StatsSettings,
+    pub(crate) rules: Rules,
+    classes: Vec<Summary>,
+    /// `None` for one class, which is its own pool.
+    pooled: Option<Summary>,
+    /// The model's and the baseline's top-label tasks, for mutually exclusive classes.
+    top_label: Option<Result<[Summary; 2], Reason>>,
+    /// All classes, then each group.
+    sets: Vec<ClassSet>,
+    uneven: Option<Caution>,
+}
+
+/// Computes every metric of a sample, on the full data and in each resample. Each group lists classes by
+/// their place in the sample.
+///
+/// # Panics
+/// If the sample's slices differ in length, or a patient or a group's class is out of range.
+pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings) -> Analysis {
+    let several = sample.classes.len() > 1;
+    let count = settings.resamples.min(max_resamples(sample.classes.len())) as usize;
+    let resamples = Resamples::new(sample.patient_count, count, settings.seed);
+    let summarise = |source: Source, classes: &[ClassSample], jackknife: Option<&Jackknife>| {
+        Summary::new(source, Task::new(sample, classes), &resamples, jackknife, settings)
+    };
+    // The pooled task goes first: its large temporary arrays are gone before the resamples are drawn.
+    let pooled = (sample.classes.len() != 1).then(|| summarise(Source::Pooled, &sample.classes, None).0);
+
+    let all: Vec<usize> = (0..sample.classes.len()).collect();
+    let scored = scored_patients(sample, &all);
+    let jackknife = (several && count > 0).then(|| {
+        let patients = scored.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
+        Jackknife::new(sample.patient_count, patients, settings.seed)
+    });
+    let lists: Vec<&Vec<usize>> = [&all].into_iter().chain(groups).collect();
+    let mut pulls = vec![SummedPulls::default(); lists.len()];
+    let mut classes = Vec::new();
+    for (index, class) in sample.classes.iter().enumerate() {
+        let (summary, fits) = summarise(Source::Class(index), slice::from_ref(class), jackknife.as_ref());
+        for (sums, list) in pulls.iter_mut().zip(&lists) {
+            if let Some(fits) = fits.as_ref().filter(|_| list.contains(&index)) {
+                sums.add(fits);
+            }
+        }
+        classes.push(summary);
+    }
+    let class_set = |(list, pulls): (&&Vec<usize>, &SummedPulls)| ClassSet {
+        classes: list.to_vec(),
+        cases: scored_patients(sample, list).len() as u32,
+        errors: pulls.errors(),
+    };
+    let sets = lists.iter().zip(&pulls).map(class_set).collect();
+
+    let small = classes.iter().all(|class| class.small);
+    let top_label = (sample.exclusive && several).then(|| {
+        let top = TopLabel::new(sample)?;
+        Ok([top.model(), top.baseline()].map(|class| {
+            // Its sides are right and wrong answers; what counts is the size of the classes.
+            let mut summary = summarise(Source::TopLabel, &[class], None).0;
+            summary.small = small;
+            summary
+        }))
+    });
+    let (settings, rules) = (settings.clone(), Rules::new(settings));
+    Analysis { settings, rules, classes, pooled, top_label, sets, uneven: unevenness(&scored) }
+}
+
+/// The patient of each case that is scored for any of these classes.
+fn scored_patients(sample: &Sample, classes: &[usize]) -> Vec<u32> {
+    let is_scored = |&case: &usize| classes.iter().any(|&class| sample.classes[class].truth[case].is_some());
+    (0..sample.patients.len()).filter(is_scored).map(|case| sample.patients[case]).collect()
+}
+
+fn unevenness(patients: &[u32]) -> Option<Caution> {
+    let mut sizes: Vec<u32> = patients.chunk_by(|a, b| a == b).map(|run| run.len() as u32).collect();
+    let mut cases = Proportion::default();
+    sizes.iter().for_each(|&size| cases.add_patient(size, size));
+    cases.is_lopsided().then(|| {
+        sizes.sort_unstable();
+        let held: u32 = sizes.iter().rev().take(sizes.len().div_ceil(10)).sum();
+        Caution::UnevenPatients { share: f64::from(held) / patients.len() as f64 }
+    })
+}
+
+/// What a scope and a metric come to.
+pub(crate) enum Quantity<'a> {
+    /// A metric of one binary task.
+    Task(&'a Summary, Metric),
+    Mean(Mean<'a>),
+    Undefined(Reason),
+}
+
+impl<'a> Quantity<'a> {
+    pub(crate) fn value(&self) -> Result<f64, Reason> {
+        match self {
+            Quantity::Task(summary, metric) => summary.value(*metric),
+            Quantity::Mean(mean) => mean.value(),
+            Quantity::Undefined(reason) => Err(reason),
+        }
+    }
+
+    /// The one binary task behind the quantity, if there is just one, and its metric there.
+    pub(crate) fn task(&self, metric: Metric) -> Option<(&'a Summary, Metric)> {
+        match self {
+            Quantity::Task(summary, metric) => Some((summary, *metric)),
+            Quantity::Mean(mean) => Some((mean.only_class()?, metric)),
+            Quantity::Undefined(_) => None,
+        }
+    }
+
+    /// The value in each resample, or why resamples are not trusted.
+    pub(crate) fn replicates(&self, metric: Metric) -> Result<Vec<f64>, Reason> {
+        self.value()?;
+        match (self.task(metric), self) {
+            _ if matches!(metric, Metric::CalibrationSlope | Metric::CalibrationIntercept) => {
+                Err("the fit is not repeated in the resamples")
+            }
+            (Some((summary, metric)), _) => summary.if_large(|| summary.replicates(metric)),
+            (None, Quantity::Mean(mean)) => mean.replicates(),
+            (None, _) => Ok(Vec::new()),
+        }
+    }
+}
+
+impl Analysis {
+    /// `None` when the metric does not apply: it needs a prevalence or a target that was not stated, or it
+    /// is a top-label metric, which only mutually exclusive classes have, at [`Scope::Macro`].
+    pub fn estimate(&self, scope: Scope, metric: Metric) -> Option<Estimate> {
+        let mut estimate = match self.quantity(scope, metric)? {
+            Quantity::Task(summary, metric) => summary.estimate(metric, &self.rules),
+            Quantity::Mean(mean) => mean.estimate(&self.rules),
+            Quantity::Undefined(reason) => Estimate::undefined(reason, self.sets[0].cases),
+        };
+        if metric.is_exploratory() && estimate.value.is_some() {
+            estimate.remark("exploratory: the threshold was chosen on these cases");
+        }
+        Some(estimate)
+    }
+
+    /// The mean average precision of the classes with positives, whatever `empty_class_ap_zero` says.
+    pub fn scorable_mean_ap(&self) -> Estimate {
+        Mean::new(&self.classes, &self.sets[0], Metric::AveragePrecision, false).estimate(&self.rules)
+    }
+
+    /// The mean average precision with the recommended interval, whatever `intervals` says.
+    pub fn recommended_mean_ap(&self) -> Estimate {
+        let mut rules = self.rules;
+        rules.percentile = false;
+        self.mean(&self.sets[0], Metric::AveragePrecision).estimate(&rules)
+    }
+
+    /// One class's curves, with thresholds on the scale of its ranks.
+    pub fn curves(&self, class: usize) -> Curves {
+        self.classes[class].curves.clone()
+    }
+
+    /// What weakens the intervals.
+    pub fn cautions(&self) -> Vec<Caution> {
+        let mut cautions = Vec::from_iter(self.uneven.clone());
+        for (class, summary) in self.classes.iter().enumerate() {
+            let (positive_patients, negative_patients) =
+                (summary.tally.sensitivity.patients, summary.tally.specificity.patients);
+            if summary.small {
+                cautions.push(Caution::SmallClass { class, positive_patients, negative_patients });
+            }
+            let lost = summary.resampled.iter().filter(|totals| totals.tp + totals.fn_ == 0.0).count();
+            if lost > 0 && positive_patients > 0 {
+                cautions.push(Caution::LostPositives {
+                    class,
+                    share: lost as f64 / summary.resampled.len() as f64,
+                });
+            }
+        }
+        cautions
+    }
+
+    fn mean<'a>(&'a self, set: &'a ClassSet, metric: Metric) -> Mean<'a> {
+        Mean::new(&self.classes, set, metric, self.settings.empty_class_ap_zero)
+    }
+
+    pub(crate) fn quantity(&self, scope: Scope, metric: Metric) -> Option<Quantity<'_>> {
+        if !self.settings.asks_for(metric) {
+            return None;
+        }
+        if metric.basis() == MetricBasis::TopLabel {
+            return Some(match (self.top_label.as_ref().filter(|_| scope == Scope::Macro)?, metric) {
+                (Err(reason), _) => Quantity::Undefined(reason),
+                (Ok([model, _]), Metric::TopLabelEce) => Quantity::Task(model, Metric::Ece),
+                (Ok([_, baseline]), Metric::TopLabelBaseline) => Quantity::Task(baseline, Metric::Accuracy),
+                (Ok([model, _]), _) => Quantity::Task(model, Metric::Accuracy),
+            });
+        }
+        Some(match scope {
+            Scope::Class(class) => Quantity::Task(self.classes.get(class)?, metric),
+            Scope::Micro => Quantity::Task(self.pooled.as_ref().or(self.classes.first())?, metric),
+            Scope::Macro => Quantity::Mean(self.mean(&self.sets[0], metric)),
+            Scope::Group(group) => Quantity::Mean(self.mean(self.sets[1..].get(group)?, metric)),
+        })
+    }
+}

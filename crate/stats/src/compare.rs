@@ -1,0 +1,298 @@
+//! Differences between two models on the same cases, and between two groups of cases.
+
+use std::slice;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::analysis::{Analysis, Quantity};
+use crate::bootstrap::Replicates;
+use crate::delong::Placements;
+use crate::distribution::normal_tails;
+use crate::estimate::{Ends, Estimate, IntervalMethod, Reason, append, showable};
+use crate::interval::Rules;
+use crate::metric::{Metric, MetricUnit};
+use crate::proportion::Bracket;
+use crate::ranking::Ranking;
+use crate::sample::{Sample, Scope};
+use crate::settings::StatsSettings;
+use crate::sign_flip::sign_flip_p;
+use crate::summary::{Source, Summary};
+use crate::tally::{Cells, cells_by_patient};
+use crate::task::{Task, TopLabel};
+
+/// How a difference was tested and its interval made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TestMethod {
+    /// DeLong's paired test, with its Wald interval.
+    Delong,
+    /// The same with Obuchowski's variance, for patients with several cases.
+    Obuchowski,
+    /// McNemar's exact test, with the percentile interval.
+    Mcnemar,
+    /// The exact sign-flip test on patients, with the percentile interval.
+    SignFlip,
+    /// The percentile bootstrap, for both.
+    Bootstrap,
+    /// The two groups' own intervals combined, with no test.
+    Newcombe,
+}
+
+impl TestMethod {
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Delong => ("delong", "paired DeLong test"),
+            Self::Obuchowski => ("obuchowski", "Obuchowski's clustered paired DeLong test"),
+            Self::Mcnemar => ("mcnemar", "exact McNemar test"),
+            Self::SignFlip => ("sign_flip", "exact sign-flip test on patients"),
+            Self::Bootstrap => ("bootstrap", "percentile bootstrap of the difference"),
+            Self::Newcombe => ("newcombe", "Newcombe's combination of two intervals"),
+        }
+    }
+
+    /// The name in the comparisons CSV.
+    pub fn key(self) -> &'static str {
+        self.names().0
+    }
+
+    /// The name in a sentence.
+    pub fn label(self) -> &'static str {
+        self.names().1
+    }
+}
+
+/// The first value minus the second. No number in it is NaN or infinite, and no interval has zero width.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Difference {
+    /// `None` when either value is undefined; the note then says why.
+    pub value: Option<f64>,
+    /// The interval's lower end.
+    pub lower: Option<f64>,
+    /// The interval's upper end.
+    pub upper: Option<f64>,
+    /// The two-sided p-value, not adjusted for other tests.
+    pub p: Option<f64>,
+    /// DeLong's Z.
+    pub statistic: Option<f64>,
+    /// `None` when there is neither a test nor an interval.
+    pub method: Option<TestMethod>,
+    /// Why something is missing, or what to beware of.
+    pub note: Option<String>,
+}
+
+impl Difference {
+    fn undefined(reason: Reason) -> Difference {
+        Difference { note: Some(reason.to_owned()), ..Difference::default() }
+    }
+
+    fn between(a: &Quantity, b: &Quantity) -> Result<Difference, Reason> {
+        let mut difference = Difference { value: Some(a.value()? - b.value()?), ..Difference::default() };
+        if matches!((a, b), (Quantity::Mean(a), Quantity::Mean(b)) if a.differs_in_classes(b)) {
+            append(&mut difference.note, "the two means are over different classes");
+        }
+        Ok(difference)
+    }
+
+    fn set_interval(&mut self, method: TestMethod, ends: Result<Ends, Reason>) {
+        match ends.and_then(showable) {
+            Ok((lower, upper)) => {
+                (self.lower, self.upper, self.method) = (Some(lower), Some(upper), Some(method))
+            }
+            Err(reason) => append(&mut self.note, &format!("no interval: {reason}")),
+        }
+    }
+
+    fn set_test(&mut self, method: TestMethod, p: f64) {
+        (self.p, self.method) = (Some(p), Some(method));
+    }
+
+    /// Where nothing varies, only the absence of any difference can be tested.
+    fn can_be_tested(&self) -> bool {
+        self.lower.is_some() || self.value == Some(0.0)
+    }
+
+    fn bootstrap(&mut self, a: &Quantity, b: &Quantity, metric: Metric, level: f64) {
+        let paired =
+            || Ok(a.replicates(metric)?.into_iter().zip(b.replicates(metric)?).map(|(a, b)| a - b).collect());
+        match paired().and_then(Replicates::new) {
+            Ok(mut replicates) => {
+                self.set_interval(TestMethod::Bootstrap, Ok(replicates.percentile(level)));
+                if self.can_be_tested() {
+                    self.set_test(TestMethod::Bootstrap, replicates.p_value());
+                }
+                if let Some(caveat) = replicates.caveat(level) {
+                    append(&mut self.note, &caveat);
+                }
+            }
+            Err(reason) => self.set_interval(TestMethod::Bootstrap, Err(reason)),
+        }
+    }
+
+    fn delong(&mut self, sides: [(Task, &Summary); 2], rules: &Rules) {
+        let [a, b] = sides.map(|(task, summary)| {
+            Placements::new(&Ranking::new(task), &summary.tally, summary.full.auroc, task.patient_count)
+        });
+        let (first, second) = (sides[0].1, sides[1].1);
+        let (value, error) = (first.full.auroc - second.full.auroc, a.minus(&b).standard_error(&first.tally));
+        let method = if first.tally.is_clustered() { TestMethod::Obuchowski } else { TestMethod::Delong };
+        let (lower, upper) = rules.wald(value, error);
+        self.set_interval(method, Ok((lower.max(-1.0), upper.min(1.0))));
+        if self.can_be_tested() {
+            let z = if value == 0.0 { 0.0 } else { value / error };
+            self.statistic = Some(z);
+            self.set_test(method, normal_tails(z).max(f64::MIN_POSITIVE));
+        }
+        if [first, second].iter().any(|summary| [0.0, 1.0].contains(&summary.full.auroc)) {
+            append(&mut self.note, "an AUROC of 0 or 1 adds no variance, so the test may be too eager");
+        }
+    }
+
+    fn sign_flip(&mut self, [(a, summary), (b, _)]: [(Task, &Summary); 2], right: fn(Cells) -> u32) {
+        let pairs = cells_by_patient(a).zip(cells_by_patient(b));
+        let differences: Vec<i32> = pairs.map(|((_, a), (_, b))| right(a) as i32 - right(b) as i32).collect();
+        let method = if summary.tally.is_clustered() { TestMethod::SignFlip } else { TestMethod::Mcnemar };
+        self.set_test(method, sign_flip_p(&differences));
+    }
+}
+
+/// For a metric that counts right answers over a denominator fixed by the truth, those answers.
+fn right_answers(metric: Metric) -> Option<fn(Cells) -> u32> {
+    match metric {
+        Metric::Sensitivity | Metric::MissesPer1000 | Metric::Tp | Metric::Fn => Some(|[_, _, _, tp]| tp),
+        Metric::Specificity | Metric::FalseAlarmsPer1000 | Metric::Tn | Metric::Fp => {
+            Some(|[tn, _, _, _]| tn)
+        }
+        Metric::Accuracy => Some(|[tn, _, _, tp]| tn + tp),
+        _ => None,
+    }
+}
+
+/// Calls `visit` with the task that a summary was made of.
+fn with_task(sample: &Sample, summary: &Summary, visit: impl FnOnce(Task)) {
+    match summary.source {
+        Source::Class(class) => visit(Task::new(sample, slice::from_ref(&sample.classes[class]))),
+        Source::Pooled => visit(Task::new(sample, &sample.classes)),
+        Source::TopLabel => {
+            if let Ok(top) = TopLabel::new(sample) {
+                visit(Task::new(sample, &[top.model()]));
+            }
+        }
+    }
+}
+
+/// Whether two summaries are of the same cases with the same truth.
+fn same_cases((a, first): (&Sample, &Summary), (b, second): (&Sample, &Summary)) -> bool {
+    match (first.source, second.source) {
+        (Source::Class(own), Source::Class(other)) => a.classes[own].truth == b.classes[other].truth,
+        (own, other) => {
+            own == other && a.classes.iter().map(|c| c.truth).eq(b.classes.iter().map(|c| c.truth))
+        }
+    }
+}
+
+/// Model `a` minus model `b`, each analysed on the same patients with the same settings. `None` when the
+/// metric does not apply.
+pub fn compare(
+    a: (&Sample, &Analysis),
+    b: (&Sample, &Analysis),
+    scope: Scope,
+    metric: Metric,
+    settings: &StatsSettings,
+) -> Option<Difference> {
+    let (first, second) = (a.1.quantity(scope, metric)?, b.1.quantity(scope, metric)?);
+    let mut difference = match Difference::between(&first, &second) {
+        Ok(difference) => difference,
+        Err(reason) => return Some(Difference::undefined(reason)),
+    };
+    let paired = first.task(metric).zip(second.task(metric));
+    let paired = paired.filter(|&((own, _), (other, _))| !own.small && same_cases((a.0, own), (b.0, other)));
+    if !matches!(paired, Some(((_, Metric::Auroc), _))) {
+        difference.bootstrap(&first, &second, metric, settings.level);
+    }
+    if let Some(((own, task_metric), (other, _))) = paired.filter(|_| metric != Metric::TopLabelBaseline) {
+        with_task(a.0, own, |own_task| {
+            with_task(b.0, other, |other_task| {
+                let sides = [(own_task, own), (other_task, other)];
+                if let Some(right) = right_answers(task_metric) {
+                    difference.sign_flip(sides, right);
+                } else if task_metric == Metric::Auroc {
+                    difference.delong(sides, &a.1.rules);
+                }
+            });
+        });
+    }
+    Some(difference)
+}
+
+/// A subgroup minus the rest, both analysed on the same patients with the same settings. `None` when the
+/// metric does not apply or is a count.
+pub fn contrast(subgroup: &Analysis, rest: &Analysis, scope: Scope, metric: Metric) -> Option<Difference> {
+    let (first, second) = (subgroup.quantity(scope, metric)?, rest.quantity(scope, metric)?);
+    if metric.unit() == MetricUnit::Count {
+        return None;
+    }
+    if matches!(metric, Metric::Ece | Metric::TopLabelEce) {
+        return Some(Difference::undefined(
+            "ECE is higher in smaller groups, so groups are not compared on it",
+        ));
+    }
+    let mut difference = match Difference::between(&first, &second) {
+        Ok(difference) => difference,
+        Err(reason) => return Some(Difference::undefined(reason)),
+    };
+    let estimates = [subgroup.estimate(scope, metric)?, rest.estimate(scope, metric)?];
+    let bracket = |estimate: &Estimate| Some(Bracket { value: estimate.value?, ends: estimate.ends()? });
+    let resampled = first.replicates(metric).is_ok_and(|values| !values.is_empty());
+    let by_wilson = matches!(estimates[0].method, Some(IntervalMethod::Wilson | IntervalMethod::WilsonMover));
+    match estimates.each_ref().map(bracket) {
+        // Resamples of 20 out of 20 never vary, whereas Wilson's interval knows that the next 20 could.
+        [Some(own), Some(other)] if by_wilson || !resampled => {
+            difference.set_interval(TestMethod::Newcombe, Ok(own.minus(other)));
+        }
+        [Some(_), Some(_)] => difference.bootstrap(&first, &second, metric, subgroup.rules.level),
+        _ => difference.set_interval(TestMethod::Bootstrap, Err("one of the two values has none")),
+    }
+    Some(difference)
+}
+
+/// For each model, the share of the resamples in which it is best; a tie is split. `None` without resamples,
+/// on too few patients, if any model's value is undefined, or if neither direction is better.
+pub fn first_rank_shares(models: &[&Analysis], scope: Scope, metric: Metric) -> Option<Vec<f64>> {
+    let sign = if metric.higher_is_better()? { 1.0 } else { -1.0 };
+    let replicates: Vec<Vec<f64>> = models
+        .iter()
+        .map(|model| model.quantity(scope, metric)?.replicates(metric).ok())
+        .collect::<Option<_>>()?;
+    let (mut wins, mut contests) = (vec![0.0; models.len()], 0.0);
+    for resample in 0..replicates.iter().map(Vec::len).min()? {
+        let merits: Vec<f64> = replicates.iter().map(|values| sign * values[resample]).collect();
+        if merits.iter().any(|merit| merit.is_nan()) {
+            continue;
+        }
+        let best = merits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let winners: Vec<usize> = (0..merits.len()).filter(|&model| merits[model] >= best - 1e-13).collect();
+        winners.iter().for_each(|&model| wins[model] += 1.0 / winners.len() as f64);
+        contests += 1.0;
+    }
+    (contests > 0.0).then(|| wins.into_iter().map(|won| won / contests).collect())
+}
+
+/// Holm's adjustment of a family of p-values, in their own order.
+pub fn holm(p: &[f64]) -> Vec<f64> {
+    let mut ascending: Vec<usize> = (0..p.len()).collect();
+    ascending.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    let (mut adjusted, mut so_far) = (vec![0.0; p.len()], 0.0f64);
+    for (place, test) in ascending.into_iter().enumerate() {
+        so_far = so_far.max((p.len() - place) as f64 * p[test]).min(1.0);
+        adjusted[test] = so_far;
+    }
+    adjusted
+}
+
+/// The fewest resamples with which a bootstrap p-value can fall below `1 - level` after Holm's adjustment
+/// in a family of this size.
+pub fn resamples_to_reject(family: usize, level: f64) -> u32 {
+    libm::floor(2.0 * family as f64 / (1.0 - level) + 1e-6) as u32
+}

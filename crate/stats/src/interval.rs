@@ -1,0 +1,229 @@
+//! Which interval each metric of one task gets. `docs/intervals.md` gives the reasons.
+
+use crate::bootstrap::Replicates;
+use crate::distribution::normal_critical;
+use crate::estimate::{Ends, Estimate, IntervalMethod, Reason};
+use crate::metric::{Metric, MetricUnit};
+use crate::proportion::{Bracket, Proportion};
+use crate::scale::{logit, sigmoid};
+use crate::settings::{AurocInterval, IntervalChoice, StatsSettings};
+use crate::summary::{Source, Summary, TOO_SMALL};
+
+/// From this many positive patients, average precision gets the logit interval.
+const LOGIT_AP_PATIENTS: u32 = 50;
+
+/// The settings that choose and size an interval.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub(crate) level: f64,
+    pub(crate) z: f64,
+    /// Whether the percentile bootstrap replaces the recommended methods.
+    pub(crate) percentile: bool,
+    auroc: AurocInterval,
+}
+
+impl Rules {
+    pub(crate) fn new(settings: &StatsSettings) -> Rules {
+        Rules {
+            level: settings.level,
+            z: normal_critical(settings.level),
+            percentile: settings.intervals == IntervalChoice::Percentile && settings.resamples > 0,
+            auroc: settings.auroc_interval,
+        }
+    }
+
+    pub(crate) fn wald(&self, value: f64, error: f64) -> Ends {
+        (value - self.z * error, value + self.z * error)
+    }
+
+    /// Wald's interval on the log-odds, by the delta method.
+    fn logit(&self, value: f64, error: f64) -> Ends {
+        let (lower, upper) = self.wald(logit(value), error / (value * (1.0 - value)));
+        (sigmoid(lower), sigmoid(upper))
+    }
+
+    /// Gives an estimate the interval that `ends` makes of the resampled `values`.
+    pub(crate) fn resampled(
+        &self,
+        estimate: Estimate,
+        metric: Metric,
+        method: IntervalMethod,
+        values: Result<Vec<f64>, Reason>,
+        ends: impl FnOnce(&mut Replicates) -> Ends,
+    ) -> Estimate {
+        let mut replicates = values.and_then(Replicates::new);
+        let ends = replicates.as_mut().map(ends).map_err(|reason| *reason);
+        let mut estimate = estimate.with_interval(method, ends, metric.bounds());
+        if let (Some(_), Ok(replicates)) = (estimate.method, replicates) {
+            if let Some(caveat) = replicates.caveat(self.level) {
+                estimate.remark(&caveat);
+            }
+            if metric == Metric::Ece && method == IntervalMethod::Percentile {
+                estimate.remark("the percentile interval of ECE tends to sit too high");
+            }
+        }
+        estimate
+    }
+
+    pub(crate) fn percentile(
+        &self,
+        estimate: Estimate,
+        metric: Metric,
+        values: Result<Vec<f64>, Reason>,
+    ) -> Estimate {
+        self.resampled(estimate, metric, IntervalMethod::Percentile, values, |values| {
+            values.percentile(self.level)
+        })
+    }
+
+    /// ECE can move by no more than the summed change in its bins' gaps.
+    pub(crate) fn gap_bound(
+        &self,
+        estimate: Estimate,
+        ece: f64,
+        changes: Result<Vec<f64>, Reason>,
+    ) -> Estimate {
+        self.resampled(estimate, Metric::Ece, IntervalMethod::BinGapBound, changes, |changes| {
+            let bound = changes.quantile(self.level);
+            (ece - bound, ece + bound)
+        })
+    }
+}
+
+impl Summary {
+    pub(crate) fn estimate(&self, metric: Metric, rules: &Rules) -> Estimate {
+        let n = self.denominator(metric);
+        let value = match self.value(metric) {
+            Ok(value) => value,
+            Err(reason) => return Estimate::undefined(reason, n),
+        };
+        let mut estimate = self.add_interval(Estimate::of(value, n), metric, value, rules);
+        match metric {
+            Metric::AveragePrecision | Metric::PrAucTrapezoid if self.tally.negatives() == 0 => {
+                estimate.remark("1 for any model, as there are no negative cases");
+            }
+            Metric::CalibrationSlope | Metric::CalibrationIntercept if self.certain > 0 => {
+                let certain = self.certain;
+                estimate.remark(&format!(
+                    "probabilities of exactly 0 or 1 ({certain}) were moved to the nearest other"
+                ));
+            }
+            _ => {}
+        }
+        estimate
+    }
+
+    /// Passes on what is only trusted with enough patients.
+    pub(crate) fn if_large<T>(&self, make: impl FnOnce() -> T) -> Result<T, Reason> {
+        if self.small { Err(TOO_SMALL) } else { Ok(make()) }
+    }
+
+    fn add_interval(&self, estimate: Estimate, metric: Metric, value: f64, rules: &Rules) -> Estimate {
+        if metric.unit() == MetricUnit::Count {
+            return estimate;
+        }
+        if self.source != Source::Pooled {
+            if let Some((proportion, ends)) = self.wilson(metric, rules.z) {
+                let mut estimate = estimate.with_interval(IntervalMethod::Wilson, Ok(ends), metric.bounds());
+                if proportion.is_lopsided() {
+                    estimate
+                        .remark("a few patients hold many of these cases, so the interval may be too narrow");
+                }
+                return estimate;
+            }
+            if let Some(ends) = self.mover(metric, rules.z).filter(|_| !rules.percentile) {
+                return estimate.with_interval(IntervalMethod::WilsonMover, Ok(ends), metric.bounds());
+            }
+        }
+        let replicates = || self.if_large(|| self.replicates(metric));
+        match metric {
+            Metric::CalibrationSlope | Metric::CalibrationIntercept => {
+                let fitted = if metric == Metric::CalibrationSlope { self.slope } else { self.intercept };
+                let ends = fitted.and_then(|(value, error)| self.if_large(|| rules.wald(value, error)));
+                estimate.with_interval(IntervalMethod::RobustWald, ends, metric.bounds())
+            }
+            _ if rules.percentile => rules.percentile(estimate, metric, replicates()),
+            Metric::Auroc => self.delong(estimate, value, rules),
+            Metric::AveragePrecision
+                if self.tally.sensitivity.patients >= LOGIT_AP_PATIENTS && value < 1.0 =>
+            {
+                let ends = |values: &mut Replicates| rules.logit(value, values.standard_error());
+                rules.resampled(estimate, metric, IntervalMethod::BootstrapLogit, replicates(), ends)
+            }
+            Metric::Ece => {
+                let changes =
+                    self.if_large(|| self.resampled.iter().map(|totals| totals.gap_change).collect());
+                rules.gap_bound(estimate, value, changes)
+            }
+            _ => rules.percentile(estimate, metric, replicates()),
+        }
+    }
+
+    /// For a proportion, or a metric that follows from one: that proportion, and the metric's interval.
+    fn wilson(&self, metric: Metric, z: f64) -> Option<(&Proportion, Ends)> {
+        let proportion = match metric {
+            Metric::Sensitivity | Metric::MissesPer1000 => &self.tally.sensitivity,
+            Metric::Specificity | Metric::FalseAlarmsPer1000 => &self.tally.specificity,
+            Metric::Ppv => &self.tally.ppv,
+            Metric::Npv => &self.tally.npv,
+            Metric::Accuracy => &self.tally.accuracy,
+            Metric::Prevalence | Metric::MajorityBaseline => &self.tally.prevalence,
+            _ => return None,
+        };
+        let (lower, upper) = proportion.wilson(z);
+        let wrong_per_1000 = |share: f64| (1000.0 * share * (1.0 - upper), 1000.0 * share * (1.0 - lower));
+        let ends = match metric {
+            Metric::MissesPer1000 => wrong_per_1000(self.stated_prevalence),
+            Metric::FalseAlarmsPer1000 => wrong_per_1000(1.0 - self.stated_prevalence),
+            Metric::MajorityBaseline => (lower.max(1.0 - upper).max(0.5), upper.max(1.0 - lower)),
+            _ => (lower, upper),
+        };
+        Some((proportion, ends))
+    }
+
+    /// The interval of a likelihood ratio, or of a predictive value that follows from one.
+    fn mover(&self, metric: Metric, z: f64) -> Option<Ends> {
+        let bracket =
+            |proportion: &Proportion| Bracket { value: proportion.value(), ends: proportion.wilson(z) };
+        let positive =
+            || bracket(&self.tally.sensitivity).over(bracket(&self.tally.specificity).complement());
+        let negative =
+            || bracket(&self.tally.sensitivity).complement().over(bracket(&self.tally.specificity));
+        let odds = self.stated_prevalence / (1.0 - self.stated_prevalence);
+        let chance_negative = |ratio: f64| 1.0 / (1.0 + odds * ratio);
+        match metric {
+            Metric::PositiveLikelihoodRatio => Some(positive()),
+            Metric::NegativeLikelihoodRatio => Some(negative()),
+            Metric::PpvAtPrevalence => {
+                let (lower, upper) = positive();
+                Some((1.0 - chance_negative(lower), 1.0 - chance_negative(upper)))
+            }
+            Metric::NpvAtPrevalence => {
+                let (lower, upper) = negative();
+                Some((chance_negative(upper), chance_negative(lower)))
+            }
+            _ => None,
+        }
+    }
+
+    fn delong(&self, estimate: Estimate, auroc: f64, rules: &Rules) -> Estimate {
+        let (method, ends) = match (rules.auroc, self.tally.is_clustered()) {
+            (AurocInterval::Logit, false) => {
+                (IntervalMethod::DelongLogit, rules.logit(auroc, self.auroc_error))
+            }
+            (AurocInterval::Logit, true) => {
+                (IntervalMethod::ObuchowskiLogit, rules.logit(auroc, self.auroc_error))
+            }
+            (AurocInterval::Wald, false) => (IntervalMethod::DelongWald, rules.wald(auroc, self.auroc_error)),
+            (AurocInterval::Wald, true) => {
+                (IntervalMethod::ObuchowskiWald, rules.wald(auroc, self.auroc_error))
+            }
+        };
+        let ends = if auroc > 0.0 && auroc < 1.0 {
+            Ok(ends)
+        } else {
+            Err("these cases separate perfectly, which is not certainty")
+        };
+        estimate.with_interval(method, self.if_large(|| ends).flatten(), Metric::Auroc.bounds())
+    }
+}

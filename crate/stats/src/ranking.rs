@@ -1,0 +1,100 @@
+//! Cases in order of score, with the negatives between two positives folded into one run.
+
+use crate::task::Task;
+
+/// The runs of a step, in their order in [`Ranking::patients`].
+const RUNS: usize = 3;
+
+/// Only the positives' scores are sorted: every ranking metric changes at those alone.
+pub(crate) struct Ranking {
+    /// The positives' distinct scores, highest first.
+    thresholds: Vec<f64>,
+    /// Each case's patient, run after run.
+    patients: Vec<u32>,
+    /// Where each run starts, and where the last one ends.
+    starts: Vec<u32>,
+    /// The lowest score in each step's `above`, and in the rest.
+    floors: Vec<f64>,
+}
+
+/// What lowering the threshold to the next positive's score adds. Cases are given by their patient.
+pub(crate) struct Step<'a> {
+    pub(crate) threshold: f64,
+    /// The negatives between the last threshold and this one.
+    pub(crate) above: &'a [u32],
+    /// The lowest score among those.
+    pub(crate) floor: f64,
+    /// The negatives at the threshold.
+    pub(crate) tied: &'a [u32],
+    /// The positives at the threshold.
+    pub(crate) positives: &'a [u32],
+}
+
+impl Ranking {
+    pub(crate) fn new(task: Task) -> Ranking {
+        let (mut thresholds, mut cases) = (Vec::new(), 0);
+        task.visit_all(|case| {
+            cases += 1;
+            if case.positive {
+                thresholds.push(case.rank());
+            }
+        });
+        thresholds.sort_unstable_by(|a, b| b.total_cmp(a));
+        thresholds.dedup();
+
+        let mut starts = vec![0u32; RUNS * thresholds.len() + 2];
+        let mut floors = vec![f64::INFINITY; thresholds.len() + 1];
+        let mut runs = Vec::with_capacity(cases);
+        task.visit_all(|case| {
+            let score = case.rank();
+            let step = thresholds.partition_point(|&threshold| threshold > score);
+            let tied = thresholds.get(step) == Some(&score);
+            if !tied && score < floors[step] {
+                floors[step] = score;
+            }
+            let run = RUNS * step + usize::from(tied) + usize::from(tied && case.positive);
+            starts[run + 1] += 1;
+            runs.push(run as u32);
+        });
+        for run in 1..starts.len() {
+            starts[run] += starts[run - 1];
+        }
+
+        let mut patients = vec![0; cases];
+        let (mut free, mut visited) = (starts.clone(), 0);
+        task.visit_all(|case| {
+            let place = &mut free[runs[visited] as usize];
+            patients[*place as usize] = case.patient;
+            *place += 1;
+            visited += 1;
+        });
+        Ranking { thresholds, patients, starts, floors }
+    }
+
+    fn run(&self, run: usize) -> &[u32] {
+        &self.patients[self.starts[run] as usize..self.starts[run + 1] as usize]
+    }
+
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        self.thresholds.iter().enumerate().map(|(step, &threshold)| Step {
+            threshold,
+            above: self.run(RUNS * step),
+            floor: self.floors[step],
+            tied: self.run(RUNS * step + 1),
+            positives: self.run(RUNS * step + 2),
+        })
+    }
+
+    /// The steps, and a last one for the negatives below every positive.
+    pub(crate) fn steps_and_rest(&self) -> impl Iterator<Item = Step<'_>> {
+        let last = self.thresholds.len();
+        let floor = self.floors[last];
+        self.steps().chain([Step {
+            threshold: floor,
+            above: self.run(RUNS * last),
+            floor,
+            tied: &[],
+            positives: &[],
+        }])
+    }
+}

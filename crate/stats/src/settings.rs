@@ -1,0 +1,100 @@
+//! The choices that the statistics depend on.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::metric::Metric;
+
+/// Which family of intervals to use. A class's proportions get Wilson's interval under both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum IntervalChoice {
+    /// For each metric, the method that `docs/intervals.md` shows to cover well. The default.
+    #[default]
+    Recommended,
+    /// The percentile bootstrap, as most papers use it.
+    Percentile,
+}
+
+/// The scale on which DeLong's interval is symmetric.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum AurocInterval {
+    /// The log-odds of the AUROC, which covers better near 1. The default.
+    #[default]
+    Logit,
+    /// The AUROC itself, as in pROC.
+    Wald,
+}
+
+/// How probabilities are binned for ECE and the reliability curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Binning {
+    /// Bins of one width, each with its lower edge, the last also with 1. The default.
+    #[default]
+    EqualWidth,
+    /// Bins cut at quantiles. Equal probabilities share a bin.
+    EqualCount,
+}
+
+/// Every choice that changes a number. The caller checks the ranges.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct StatsSettings {
+    /// The intervals' level, between 0 and 1.
+    pub level: f64,
+    /// Patient resamples, at most [`crate::max_resamples`]. With 0, only intervals that need none are given.
+    pub resamples: u32,
+    /// Seeds the resamples.
+    pub seed: u32,
+    /// The family of intervals.
+    pub intervals: IntervalChoice,
+    /// The scale of DeLong's interval.
+    pub auroc_interval: AurocInterval,
+    /// Calibration bins, from 1 to [`crate::MAX_BINS`].
+    pub bins: u32,
+    /// How those bins are cut.
+    pub binning: Binning,
+    /// The prevalence that the user expects in practice, between 0 and 1.
+    pub prevalence: Option<f64>,
+    /// The specificity at which to report sensitivity.
+    pub at_specificity: Option<f64>,
+    /// The sensitivity at which to report specificity.
+    pub at_sensitivity: Option<f64>,
+    /// Whether a class without positives enters mAP as 0, as in CXR-LT, rather than being left out.
+    pub empty_class_ap_zero: bool,
+}
+
+impl Default for StatsSettings {
+    fn default() -> Self {
+        StatsSettings {
+            level: 0.95,
+            resamples: 1000,
+            seed: 42,
+            intervals: IntervalChoice::default(),
+            auroc_interval: AurocInterval::default(),
+            bins: 15,
+            binning: Binning::default(),
+            prevalence: None,
+            at_specificity: None,
+            at_sensitivity: None,
+            empty_class_ap_zero: false,
+        }
+    }
+}
+
+impl StatsSettings {
+    /// Whether the prevalence or the target that a metric needs, if any, is stated.
+    pub(crate) fn asks_for(&self, metric: Metric) -> bool {
+        match metric {
+            Metric::PpvAtPrevalence
+            | Metric::NpvAtPrevalence
+            | Metric::MissesPer1000
+            | Metric::FalseAlarmsPer1000 => self.prevalence.is_some(),
+            Metric::SensitivityAtSpecificity => self.at_specificity.is_some(),
+            Metric::SpecificityAtSensitivity => self.at_sensitivity.is_some(),
+            _ => true,
+        }
+    }
+}

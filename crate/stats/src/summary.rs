@@ -1,0 +1,244 @@
+//! All that is kept of one binary task, and each metric's formula.
+
+use crate::calibration::Calibration;
+use crate::curves::{Curves, decision_curve};
+use crate::delong::Placements;
+use crate::distribution::{normal_critical, sum_of_squares};
+use crate::estimate::Reason;
+use crate::lanes::Weights;
+use crate::logistic::{Coefficient, Recalibration};
+use crate::metric::{Metric, MetricBasis};
+use crate::ranking::Ranking;
+use crate::settings::StatsSettings;
+use crate::sweep::{Sweep, Totals, average_precisions};
+use crate::tally::{NO_CASES, NO_NEGATIVE_CALLS, NO_NEGATIVES, NO_POSITIVE_CALLS, NO_POSITIVES, Tally};
+use crate::task::Task;
+use crate::weights::{Jackknife, Resamples};
+
+/// With fewer patients than this on either side, neither resampling nor a large-sample variance is trusted.
+const MIN_PATIENTS: u32 = 5;
+
+pub(crate) const TOO_SMALL: Reason = "fewer than 5 positive or 5 negative patients";
+const NOT_PROBABILITIES: Reason = "the scores are not probabilities";
+
+/// Which task of a sample a summary is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Class(usize),
+    Pooled,
+    TopLabel,
+}
+
+/// A coefficient and its standard error.
+pub(crate) type Fitted = Result<(f64, f64), Reason>;
+
+pub(crate) struct Summary {
+    pub(crate) source: Source,
+    pub(crate) name: String,
+    pub(crate) tally: Tally,
+    pub(crate) full: Totals,
+    pub(crate) resampled: Vec<Totals>,
+    /// Average precision without each jackknife group.
+    pub(crate) jackknifed: Vec<f64>,
+    pub(crate) auroc_error: f64,
+    pub(crate) slope: Fitted,
+    pub(crate) intercept: Fitted,
+    /// The probabilities of exactly 0 or 1.
+    pub(crate) certain: usize,
+    pub(crate) curves: Curves,
+    /// Whether the task has too few patients on a side.
+    pub(crate) small: bool,
+    has_decisions: bool,
+    has_ranks: bool,
+    has_probabilities: bool,
+    /// The weight of a false positive in net benefit.
+    threshold_odds: Result<f64, Reason>,
+    pub(crate) stated_prevalence: f64,
+}
+
+impl Summary {
+    /// Also returns the regressions, whose pulls are needed for means but are too large to keep.
+    pub(crate) fn new(
+        source: Source,
+        task: Task,
+        resamples: &Resamples,
+        jackknife: Option<&Jackknife>,
+        settings: &StatsSettings,
+    ) -> (Summary, Option<Recalibration>) {
+        let tally = Tally::new(task);
+        let has_ranks = task.classes.iter().all(|class| class.rank.is_some());
+        let has_probabilities = task.classes.iter().all(|class| class.probability.is_some());
+        let recalibration =
+            (has_probabilities && source != Source::TopLabel).then(|| Recalibration::new(task, &tally));
+        let ranking = has_ranks.then(|| Ranking::new(task));
+        let calibration = has_probabilities.then(|| Calibration::new(task, settings));
+
+        let sweep = Sweep::new(task, ranking.as_ref(), calibration.as_ref(), settings);
+        let full = sweep.run(&vec![Weights::ONES; task.patient_count], 1)[0];
+        let resampled = resamples.blocks().flat_map(|(block, used)| sweep.run(&block, used)).collect();
+        let jackknifed = ranking.as_ref().zip(jackknife).map_or_else(Vec::new, |(ranking, jackknife)| {
+            jackknife.blocks().flat_map(|(block, used)| average_precisions(ranking, &block, used)).collect()
+        });
+        let auroc_error = ranking.as_ref().map_or(f64::NAN, |ranking| {
+            Placements::new(ranking, &tally, full.auroc, task.patient_count).standard_error(&tally)
+        });
+
+        let mut curves = Curves::default();
+        if let Source::Class(_) = source {
+            if let Some(ranking) = &ranking {
+                curves = Curves::from_ranking(ranking, &tally, settings);
+            }
+            if let Some(calibration) = &calibration {
+                curves.reliability = calibration.reliability(normal_critical(settings.level));
+                curves.decision = decision_curve(task, &tally);
+            }
+        }
+
+        let fitted = |pick: fn(&Recalibration) -> &Result<Coefficient, Reason>| -> Fitted {
+            let coefficient =
+                pick(recalibration.as_ref().ok_or(NOT_PROBABILITIES)?).as_ref().map_err(|&reason| reason)?;
+            Ok((coefficient.value, sum_of_squares(&coefficient.pulls).sqrt()))
+        };
+        let summary = Summary {
+            source,
+            name: task.classes.first().map_or("", |class| class.name).to_owned(),
+            tally,
+            full,
+            resampled,
+            jackknifed,
+            auroc_error,
+            slope: fitted(|fits| &fits.slope),
+            intercept: fitted(|fits| &fits.intercept),
+            certain: recalibration.as_ref().map_or(0, |fits| fits.certain),
+            curves,
+            small: tally.sensitivity.patients.min(tally.specificity.patients) < MIN_PATIENTS,
+            has_decisions: task.classes.iter().all(|class| class.decision.is_some()),
+            has_ranks,
+            has_probabilities,
+            threshold_odds: threshold_odds(task),
+            stated_prevalence: settings.prevalence.unwrap_or(f64::NAN),
+        };
+        (summary, recalibration)
+    }
+
+    /// The metric on the full data.
+    pub(crate) fn value(&self, metric: Metric) -> Result<f64, Reason> {
+        self.check_inputs(metric)?;
+        let value = match metric {
+            Metric::CalibrationSlope => self.slope?.0,
+            Metric::CalibrationIntercept => self.intercept?.0,
+            _ => self.formula(metric, &self.full),
+        };
+        if value.is_finite() { Ok(value) } else { Err(self.why_undefined(metric)) }
+    }
+
+    /// Whether the predictions are of a kind that gives this metric.
+    pub(crate) fn check_inputs(&self, metric: Metric) -> Result<(), Reason> {
+        const NO_THRESHOLD: Reason = "no threshold was set";
+        match metric.basis() {
+            MetricBasis::Decisions if !self.has_decisions => Err(NO_THRESHOLD),
+            MetricBasis::Ranks if !self.has_ranks => Err("yes/no answers cannot be ranked"),
+            MetricBasis::Probabilities if !self.has_probabilities => Err(NOT_PROBABILITIES),
+            _ if metric == Metric::NetBenefit && !self.has_decisions => Err(NO_THRESHOLD),
+            _ if metric == Metric::NetBenefit => self.threshold_odds.map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// The metric under one set of weights: NaN where it is undefined, and infinite where a ratio is.
+    #[inline]
+    pub(crate) fn formula(&self, metric: Metric, totals: &Totals) -> f64 {
+        let Totals { tp, fp, tn, fn_, .. } = *totals;
+        let (positives, negatives) = (tp + fn_, tn + fp);
+        let cases = positives + negatives;
+        let f1 = |right: f64| 2.0 * right / (2.0 * right + fp + fn_);
+        // The shares of a population at the stated prevalence that fall in a cell.
+        let of_positives = |count: f64| self.stated_prevalence * count / positives;
+        let of_negatives = |count: f64| (1.0 - self.stated_prevalence) * count / negatives;
+        match metric {
+            Metric::Tp => tp,
+            Metric::Fp => fp,
+            Metric::Tn => tn,
+            Metric::Fn => fn_,
+            Metric::Prevalence => positives / cases,
+            Metric::Accuracy => (tp + tn) / cases,
+            Metric::MajorityBaseline => positives.max(negatives) / cases,
+            Metric::BalancedAccuracy => (tp / positives + tn / negatives) / 2.0,
+            Metric::Sensitivity => tp / positives,
+            Metric::Specificity => tn / negatives,
+            Metric::Ppv => tp / (tp + fp),
+            Metric::Npv => tn / (tn + fn_),
+            Metric::F1 => f1(tp),
+            Metric::BinaryMacroF1 => (f1(tp) + f1(tn)) / 2.0,
+            Metric::Mcc => (tp * tn - fp * fn_) / ((positives * negatives) * ((tp + fp) * (tn + fn_))).sqrt(),
+            Metric::PositiveLikelihoodRatio => (tp * negatives) / (fp * positives),
+            Metric::NegativeLikelihoodRatio => (fn_ * negatives) / (tn * positives),
+            Metric::PpvAtPrevalence => of_positives(tp) / (of_positives(tp) + of_negatives(fp)),
+            Metric::NpvAtPrevalence => of_negatives(tn) / (of_negatives(tn) + of_positives(fn_)),
+            Metric::MissesPer1000 => 1000.0 * of_positives(fn_),
+            Metric::FalseAlarmsPer1000 => 1000.0 * of_negatives(fp),
+            Metric::Auroc => totals.auroc,
+            Metric::AveragePrecision => totals.average_precision,
+            Metric::PrAucTrapezoid => totals.pr_auc_trapezoid,
+            Metric::SensitivityAtSpecificity => totals.sensitivity_at_specificity,
+            Metric::SpecificityAtSensitivity => totals.specificity_at_sensitivity,
+            Metric::YoudenIndex => totals.youden_index,
+            Metric::Ece => totals.ece,
+            Metric::Brier => totals.brier,
+            Metric::NetBenefit => (tp - fp * self.threshold_odds.unwrap_or(f64::NAN)) / cases,
+            // Fitted once, or computed as the accuracy or ECE of a task of their own.
+            Metric::CalibrationSlope
+            | Metric::CalibrationIntercept
+            | Metric::TopLabelAccuracy
+            | Metric::TopLabelBaseline
+            | Metric::TopLabelEce => f64::NAN,
+        }
+    }
+
+    fn why_undefined(&self, metric: Metric) -> Reason {
+        let Totals { tp, fp, tn, fn_, .. } = self.full;
+        match metric {
+            _ if self.tally.cases() == 0 => NO_CASES,
+            Metric::Ppv => NO_POSITIVE_CALLS,
+            Metric::Npv => NO_NEGATIVE_CALLS,
+            _ if tp + fn_ == 0.0 => NO_POSITIVES,
+            _ if tn + fp == 0.0 => NO_NEGATIVES,
+            Metric::PositiveLikelihoodRatio if tp > 0.0 => "infinite, as there are no false positives",
+            Metric::NegativeLikelihoodRatio if fn_ > 0.0 => "infinite, as there are no true negatives",
+            _ if tp + fp == 0.0 => NO_POSITIVE_CALLS,
+            _ => NO_NEGATIVE_CALLS,
+        }
+    }
+
+    pub(crate) fn denominator(&self, metric: Metric) -> u32 {
+        match metric {
+            Metric::Sensitivity | Metric::SensitivityAtSpecificity | Metric::MissesPer1000 => {
+                self.tally.positives()
+            }
+            Metric::Specificity | Metric::SpecificityAtSensitivity | Metric::FalseAlarmsPer1000 => {
+                self.tally.negatives()
+            }
+            Metric::Ppv if self.has_decisions => self.tally.ppv.cases,
+            Metric::Npv if self.has_decisions => self.tally.npv.cases,
+            _ => self.tally.cases(),
+        }
+    }
+
+    /// The metric in each resample.
+    pub(crate) fn replicates(&self, metric: Metric) -> Vec<f64> {
+        self.resampled.iter().map(|totals| self.formula(metric, totals)).collect()
+    }
+}
+
+fn threshold_odds(task: Task) -> Result<f64, Reason> {
+    let first = task.classes.first().and_then(|class| class.threshold);
+    if task.classes.iter().any(|class| class.threshold != first) {
+        return Err("the classes have different thresholds");
+    }
+    let threshold = first.ok_or("no threshold was set on the probabilities")?;
+    if (0.0..1.0).contains(&threshold) {
+        Ok(threshold / (1.0 - threshold))
+    } else {
+        Err("the threshold is not below 1")
+    }
+}
