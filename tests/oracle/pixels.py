@@ -83,6 +83,7 @@ def file_formats(cases: Cases) -> None:
             writer.write(file, pixels.reshape(HEIGHT, -1).tolist())
         cases.stored(cases.path(f"{name}.png"), pixels if bits >= 8 else pixels * (255 // (2**bits - 1)))
     cases.tensor(cases.path("grey16.png"), {}, np.round(picture(16) / 257))
+    cases.tensor(cases.path("rgb16.png"), {}, np.asarray(reference.pillow_rgb(cases.path("rgb16.png"))))
     Image.fromarray(picture(12)).save(cases.path("low-bits.png"))
     cases.tensor(cases.path("low-bits.png"), {"intensity": "min_max"}, picture(12) / 4095 * 255, 0.5001)
 

@@ -156,6 +156,7 @@ def greyscale_transforms(cases: Cases) -> None:
         "monochrome2-inverse": data_set(grey, 10, PresentationLUTShape="INVERSE", **rescaled),
         "modality-lut": data_set(signed, 10, ModalityLUTSequence=table(curve * 4095, -200, 16), **window),
         "voi-lut": data_set(grey, 10, "MONOCHROME1", VOILUTSequence=table(curve * 4095, 300, 12), **window),
+        "lut-depth": data_set(grey, 10, ModalityLUTSequence=table(curve * 1023, 300, 16)),
         "voi-lut-signed": data_set(signed, 10, VOILUTSequence=table(curve * 65535, -200, 16)),
     }.items():
         path = save(cases.path(f"{name}.dcm"), made, uid.ExplicitVRLittleEndian)

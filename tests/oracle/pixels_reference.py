@@ -58,7 +58,12 @@ def viewer(data_set: Dataset, stored: np.ndarray) -> np.ndarray:
     """pydicom's modality and VOI transforms, from the range that they give to 0..255."""
     shown = apply_voi_lut(apply_modality_lut(stored.astype(np.int32), data_set), data_set).astype(np.float64)
     table = data_set.get("VOILUTSequence") or data_set.get("ModalityLUTSequence")
-    if table:
+    if table and ("VOILUTSequence" in data_set or "WindowWidth" not in data_set):
+        # pydicom leaves a table's output unscaled. White is the top of the bits that its entries use.
+        entries = table[0].LUTData
+        entries = np.frombuffer(entries, "<u2") if isinstance(entries, bytes) else entries
+        black, white = 0, 2 ** int(max(entries)).bit_length() - 1
+    elif table:
         black, white = 0, 2 ** table[0].LUTDescriptor[2] - 1
     else:
         black, white = apply_modality_lut(stored_range(data_set), data_set)

@@ -52,6 +52,8 @@ pub enum ImageWarning {
     LowBitsOnly,
     /// The DICOM window or VOI LUT is invalid.
     UnusableWindow,
+    /// A lookup table's entries pass its stated depth, or stay under a quarter of it.
+    MisstatedTableDepth,
     /// Photometric Interpretation and Presentation LUT Shape disagree.
     ConflictingPolarity,
     /// Bits outside Bits Stored are set.
@@ -71,6 +73,9 @@ impl fmt::Display for ImageWarning {
             }
             Self::UnusableWindow => {
                 "The DICOM window or VOI lookup table is invalid and was passed over. Look at the image's contrast."
+            }
+            Self::MisstatedTableDepth => {
+                "A DICOM lookup table states a depth that does not fit its entries, so their own depth was used."
             }
             Self::ConflictingPolarity => {
                 "The DICOM header disagrees with itself on whether low values are white. The image was inverted \
@@ -94,13 +99,14 @@ pub struct Stored {
 }
 
 impl Image {
-    pub(crate) fn new(format: ImageFormat, planes: Planes, stored_as_colour: bool, tone: Tone) -> Self {
+    pub(crate) fn new(format: ImageFormat, planes: Planes, stored_as_colour: bool, mut tone: Tone) -> Self {
         let used = with_planes!(&planes, planes => used_codes(planes));
         let mut warnings = Vec::new();
+        if format != ImageFormat::Dicom && tone.bits == 16 {
+            tone.by_high_byte = stored_as_colour;
+            warnings.extend((!stored_as_colour).then_some(ImageWarning::SixteenBitGrey));
+        }
         if tone.bits > 8 {
-            if format != ImageFormat::Dicom && tone.bits == 16 && !stored_as_colour {
-                warnings.push(ImageWarning::SixteenBitGrey);
-            }
             let brightness = tone.brightness(Intensity::Viewer, &used);
             let (darkest, brightest) = extent(brightness[used.clone()].iter().map(|b| b.clamp(0.0, 1.0)));
             if brightest - darkest < 0.25 {

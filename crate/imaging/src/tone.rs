@@ -12,6 +12,8 @@ pub(crate) struct Tone {
     pub modality: Modality,
     pub voi: Voi,
     pub inverted: bool,
+    /// Pillow and OpenCV both read 16-bit colour by its high byte, and do not round.
+    pub by_high_byte: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,7 +60,7 @@ impl Tone {
     /// Unsigned values that are brightness already.
     pub fn plain(bits: u32) -> Self {
         let modality = Modality::Rescale { slope: 1.0, intercept: 0.0 };
-        Self { bits, signed: false, modality, voi: Voi::None, inverted: false }
+        Self { bits, signed: false, modality, voi: Voi::None, inverted: false, by_high_byte: false }
     }
 
     /// The lowest value that the stored bits can hold.
@@ -99,6 +101,9 @@ impl Tone {
         let upright = |code: usize| {
             let value = self.modality_value(code);
             match (intensity, &self.voi) {
+                (Intensity::Viewer | Intensity::FullRange, _) if self.by_high_byte => {
+                    (code >> 8) as f64 / 255.0
+                }
                 (Intensity::FullRange, _) => code as f64 / self.highest_code() as f64,
                 (Intensity::MinMax, _) | (_, Voi::None) if greatest == least => 0.0,
                 (Intensity::MinMax, _) | (_, Voi::None) => (value - least) / (greatest - least),

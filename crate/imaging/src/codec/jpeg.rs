@@ -118,7 +118,9 @@ impl<'a> Stream<'a> {
         if !ended {
             // Arithmetic decoding reads on past the end without complaint, so only the marker shows that it is whole.
             let arithmetic = matches!(marker, 0xC9..=0xCF);
-            if arithmetic || !has_every_scan(&bytes, frame.channels, marker == 0xC2) {
+            // A copy that was broken off may be filled out with zeros, which would decode as a pattern.
+            let zero_filled = bytes.ends_with(&[0; 32]);
+            if arithmetic || zero_filled || !has_every_scan(&bytes, frame.channels, marker == 0xC2) {
                 return Err(format.damaged(CUT_SHORT));
             }
             bytes.to_mut().extend(END_OF_IMAGE);

@@ -28,6 +28,17 @@ pub(super) fn read(
     };
     warnings.dedup();
 
+    // A modality table's depth only matters when no window follows it.
+    if let (_, Voi::Table(table)) | (Modality::Table(table), Voi::None) = (&mut tone.modality, &mut tone.voi)
+    {
+        let needed = table.entries.iter().map(|entry| u16::BITS - entry.leading_zeros()).fold(1, u32::max);
+        // Writers often state 16 bits for a table of 10 or 12, which would give a blank image.
+        if needed > table.bits || needed + 1 < table.bits {
+            table.bits = needed;
+            warnings.push(ImageWarning::MisstatedTableDepth);
+        }
+    }
+
     // INVERSE restates MONOCHROME1; it is not a second inversion (PS3.3 C.7.6.1).
     let monochrome1 = data_set.code(tags::PHOTOMETRIC_INTERPRETATION) == "MONOCHROME1";
     let shape = data_set.code(tags::PRESENTATION_LUT_SHAPE);
@@ -89,8 +100,6 @@ fn lut(data_set: &DataSet, sequence: Tag, signed_input: bool) -> Result<Option<L
     if entries.len() < count {
         return Err(Invalid);
     }
-    // Some writers understate the depth, which would otherwise clip the table to white.
-    let bits = entries.iter().map(|entry| u16::BITS - entry.leading_zeros()).fold(bits.into(), u32::max);
     let first_input = if signed_input { (first as i16).into() } else { first.into() };
-    Ok(Some(Lut { first_input, bits, entries }))
+    Ok(Some(Lut { first_input, bits: bits.into(), entries }))
 }

@@ -23,6 +23,14 @@ fn a_file_cut_anywhere_is_refused_or_has_every_pixel() {
 }
 
 #[test]
+fn a_jpeg_cut_short_and_filled_with_zeros_is_refused() {
+    let mut bytes = super::files::file("grey.jpg").to_vec();
+    let length = bytes.len();
+    bytes[length - 100..].fill(0);
+    assert!(decode(&bytes).is_err());
+}
+
+#[test]
 fn a_corrupt_file_is_refused_with_a_reason_or_gives_a_finite_tensor() {
     let mut random = fastrand::Rng::with_seed(8);
     let target = Target { width: Some(8), height: Some(8), ..Target::default() };

@@ -1,7 +1,7 @@
 //! Headers, warnings, hashes and the reasons that the ledger shows.
 
 use cxr_imaging::ImageWarning::{
-    ConflictingPolarity, LowBitsOnly, SixteenBitGrey, UnusableWindow, UnusedBitsSet,
+    ConflictingPolarity, LowBitsOnly, MisstatedTableDepth, SixteenBitGrey, UnusableWindow, UnusedBitsSet,
 };
 use cxr_imaging::{Header, ImageError, Laterals, Modalities, Recipe, decode, read_header};
 
@@ -80,6 +80,7 @@ fn doubts_are_warnings() {
         ("monochrome1-inverse.dcm", &[]),
         ("monochrome2-inverse.dcm", &[ConflictingPolarity]),
         ("bad-window.dcm", &[UnusableWindow]),
+        ("lut-depth.dcm", &[MisstatedTableDepth]),
         ("overlay-bits.dcm", &[UnusedBitsSet]),
     ] {
         assert_eq!(image(name).warnings(), expected, "{name}");
