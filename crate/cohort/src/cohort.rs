@@ -1,0 +1,132 @@
+//! The cases to score, with their truth and predictions.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::attributes::Attributes;
+use crate::error::InputError;
+use crate::leakage::{Leakage, LeakedIds};
+use crate::ledger::Ledger;
+use crate::notice::{CohortWarning, Guess};
+use crate::preview::Preview;
+use crate::reading::{LabelPolicy, ScoreKind};
+
+/// Joined truth and predictions. Cases are sorted by patient id and then by case id, and classes by
+/// name, so nothing here depends on the order of rows or on the layout of the files.
+#[derive(Debug, Clone)]
+pub struct Cohort {
+    /// Each case's id as the truth spells it, or `line N` when the truth has no ids.
+    pub ids: Vec<String>,
+    /// Each case's ids in the first prediction file that has it: several when scores were reduced.
+    pub prediction_ids: Vec<Vec<String>>,
+    /// Each case's ids in the image index; empty lists when there is no index or no such image.
+    pub image_ids: Vec<Vec<String>>,
+    /// Each case's patient, as an index into `patient_ids`: ascending and without gaps.
+    pub patients: Vec<u32>,
+    /// Each patient's id. A case with no known patient is its own, under the case's id.
+    pub patient_ids: Vec<String>,
+    /// Whether any file said who the patients are.
+    pub patients_known: bool,
+    /// The classes that have both truth and an output in every prediction set. A binary task has one.
+    pub classes: Vec<String>,
+    /// `truth[class][case]`; `None` leaves the case out for that class.
+    pub truth: Vec<Vec<Option<bool>>>,
+    /// The unclear labels of each class.
+    pub label_counts: Vec<LabelCounts>,
+    /// Whether there are several classes and every case is positive for exactly one.
+    pub single_label: bool,
+    /// One set for each model and run, in the order of the files and by name within a file.
+    pub predictions: Vec<PredictionSet>,
+    /// What the training list holds of each class; `None` without a list or without labels in it.
+    pub training: Option<Vec<TrainingClass>>,
+    /// Overlap with training, duplicate images and shortcuts, as counts.
+    pub leakage: Leakage,
+    /// The ids behind those counts.
+    pub leaked_ids: LeakedIds,
+    /// What became of every row.
+    pub ledger: Ledger,
+    /// What was detected.
+    pub guesses: Vec<Guess>,
+    /// Cautions, the gravest first.
+    pub warnings: Vec<CohortWarning>,
+    /// The truth and then each prediction file, with the roles that their columns were given.
+    pub previews: Vec<Preview>,
+    pub(crate) attributes: Attributes,
+}
+
+/// How many of a class's cases had no clear label, and what they counted as.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct LabelCounts {
+    /// Cases marked uncertain.
+    pub uncertain: u32,
+    /// What those counted as.
+    pub uncertain_as: LabelPolicy,
+    /// Cases left blank.
+    pub blank: u32,
+    /// What those counted as.
+    pub blank_as: LabelPolicy,
+}
+
+/// One class in the training list.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct TrainingClass {
+    /// Positive training cases.
+    pub positives: u32,
+    /// Training cases with a label for this class: 0 when the list has no column for it.
+    pub labelled: u32,
+}
+
+/// The scores of one run of one model.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PredictionSet {
+    /// The model's display name: a file's stem, a column's name or a value of the model column.
+    pub model: String,
+    /// Whether `model` comes from a file name.
+    pub named_after_file: bool,
+    /// The run: a value of the run column, or the file's number from 1 when files are runs.
+    pub run: Option<String>,
+    /// The index of the prediction file that this set comes from.
+    pub file: usize,
+    /// What the values are.
+    pub kind: ScoreKind,
+    /// Whether exactly one output is right for each case. There are then at least two outputs.
+    pub exclusive: bool,
+    /// The outputs in the file's order, also those that have no truth.
+    pub outputs: Vec<Output>,
+    /// Each class's index in `outputs`.
+    pub class_output: Vec<usize>,
+    /// Whether this set scores each case. Only runs can lack some.
+    pub present: Vec<bool>,
+}
+
+/// One output of a model.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Output {
+    /// The output's name, without a prefix such as `prob_`.
+    pub name: String,
+    /// The value for each case as the file gives it: finite where the case is present, else NaN.
+    pub values: Vec<f64>,
+}
+
+impl TrainingClass {
+    /// The share of positives, if any case has a label.
+    pub fn prevalence(self) -> Option<f64> {
+        (self.labelled > 0).then(|| f64::from(self.positives) / f64::from(self.labelled))
+    }
+}
+
+impl Cohort {
+    /// The columns that can form subgroups: those of the truth, the predictions and the image index
+    /// that hold no ids, labels or scores.
+    pub fn column_names(&self) -> Vec<String> {
+        self.attributes.names()
+    }
+
+    /// Each case's text in a column: empty when blank, and `mixed` when the case's rows differ.
+    /// Spellings that differ only in letter case become one. Id and patient columns are refused.
+    pub fn column(&self, name: &str) -> Result<Vec<String>, InputError> {
+        self.attributes.column(name)
+    }
+}

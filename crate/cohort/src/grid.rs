@@ -1,0 +1,124 @@
+//! The cells of one sheet, stored as one string and their offsets.
+
+use crate::error::InputError;
+use crate::export::without_guard;
+use crate::limits::{MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, within};
+
+/// What a format knows about its first row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum FirstRow {
+    Unknown,
+    Names,
+    Data,
+}
+
+/// Rows of trimmed cells, without the empty rows. Rows may differ in length.
+#[derive(Debug)]
+pub(crate) struct Grid {
+    text: String,
+    /// Cell `i` is `text[bounds[i]..bounds[i + 1]]`.
+    bounds: Vec<u32>,
+    /// Row `r` is cells `starts[r]..starts[r + 1]`.
+    starts: Vec<u32>,
+    lines: Vec<u32>,
+    widest: usize,
+    pub first_row: FirstRow,
+    /// Whether the format writes blank cells too, so that a short row is a sign of damage.
+    pub delimited: bool,
+}
+
+impl Grid {
+    pub fn new(first_row: FirstRow) -> Self {
+        let (text, lines) = (String::new(), Vec::new());
+        Self { text, bounds: vec![0], starts: vec![0], lines, widest: 0, first_row, delimited: false }
+    }
+
+    pub fn reserve(&mut self, bytes: usize, cells: usize) {
+        self.text.reserve_exact(bytes);
+        self.bounds.reserve_exact(cells);
+    }
+
+    pub fn push(&mut self, cell: &str) -> Result<(), InputError> {
+        let plain = |byte: &u8| byte.is_ascii_alphanumeric();
+        let bytes = cell.as_bytes();
+        let cell = if bytes.first().is_some_and(plain) && bytes.last().is_some_and(plain) {
+            cell
+        } else {
+            without_guard(
+                cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')),
+            )
+        };
+        within("", self.open_cells() + 1, MAX_COLUMNS, "columns")?;
+        within("", self.text.len() + cell.len(), MAX_FILE_BYTES, "bytes of text")?;
+        self.text.push_str(cell);
+        self.bounds.push(self.text.len() as u32);
+        Ok(())
+    }
+
+    /// Closes the row being pushed, or drops it if it is empty.
+    pub fn end_row(&mut self, line: u32) -> Result<(), InputError> {
+        let start = self.starts[self.lines.len()] as usize;
+        if self.bounds[start] as usize == self.text.len() {
+            self.bounds.truncate(start + 1);
+            return Ok(());
+        }
+        self.widest = self.widest.max(self.open_cells());
+        self.starts.push(self.bounds.len() as u32 - 1);
+        self.lines.push(line);
+        within("", self.lines.len(), MAX_ROWS, "rows")?;
+        within("", self.area(), MAX_CELLS, "cells")
+    }
+
+    pub fn push_row(&mut self, cells: &[&str], line: u32) -> Result<(), InputError> {
+        cells.iter().try_for_each(|cell| self.push(cell))?;
+        self.end_row(line)
+    }
+
+    /// The number of cells in the row being pushed.
+    pub fn open_cells(&self) -> usize {
+        self.bounds.len() - 1 - self.starts[self.lines.len()] as usize
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn widest(&self) -> usize {
+        self.widest
+    }
+
+    pub fn area(&self) -> usize {
+        self.widest.saturating_mul(self.lines.len())
+    }
+
+    pub fn text_bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn line(&self, row: usize) -> u32 {
+        self.lines[row]
+    }
+
+    pub fn width(&self, row: usize) -> usize {
+        (self.starts[row + 1] - self.starts[row]) as usize
+    }
+
+    /// A cell, or nothing beyond the row's end.
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        if column >= self.width(row) {
+            return "";
+        }
+        let at = self.starts[row] as usize + column;
+        &self.text[self.bounds[at] as usize..self.bounds[at + 1] as usize]
+    }
+
+    pub fn cells(&self, row: usize) -> impl Iterator<Item = &str> + Clone {
+        let bounds = &self.bounds[self.starts[row] as usize..=self.starts[row + 1] as usize];
+        bounds.windows(2).map(|cell| &self.text[cell[0] as usize..cell[1] as usize])
+    }
+
+    /// The number of cells in a row that are not empty.
+    pub fn filled(&self, row: usize) -> usize {
+        self.cells(row).filter(|cell| !cell.is_empty()).count()
+    }
+}

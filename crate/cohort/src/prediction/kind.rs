@@ -1,0 +1,175 @@
+//! What a file's numbers are, and whether its outputs exclude each other.
+
+use super::heads::Head;
+use super::scores::{Records, Scores};
+use crate::error::{Choice, InputError, quoted};
+use crate::notice::Notices;
+use crate::reading::{Reading, ScoreKind, file_name};
+use crate::table::Table;
+
+/// How far single-precision arithmetic may take a probability past 0 or 1.
+const ROUNDING: f64 = 1e-6;
+/// Logits are negative in at least this share of a file. Fewer negatives are an overshoot of another scale.
+const NEGATIVE_LOGITS: f64 = 0.05;
+
+const KINDS: [(ScoreKind, &str, &str); 4] = [
+    (ScoreKind::Probability, "probability", "probabilities"),
+    (ScoreKind::Logit, "logit", "logits"),
+    (ScoreKind::Score, "score", "scores on their own scale"),
+    (ScoreKind::Decision, "decision", "yes/no decisions"),
+];
+
+fn fits(kind: ScoreKind, value: f64) -> bool {
+    match kind {
+        _ if value.is_nan() => true,
+        ScoreKind::Probability => (-ROUNDING..=1.0 + ROUNDING).contains(&value),
+        ScoreKind::Decision => value == 0.0 || value == 1.0,
+        ScoreKind::Logit | ScoreKind::Score => true,
+    }
+}
+
+fn words(kind: ScoreKind) -> &'static str {
+    KINDS[kind as usize].2
+}
+
+impl Scores {
+    fn values_of<'a>(&'a self, outputs: &'a [usize]) -> impl Iterator<Item = f64> + Clone {
+        outputs
+            .iter()
+            .flat_map(|&output| self.outputs[output].values.iter().copied())
+            .filter(|value| !value.is_nan())
+    }
+
+    pub fn evident_kind(&self, outputs: &[usize]) -> ScoreKind {
+        let values = self.values_of(outputs);
+        let all_fit = |kind| values.clone().all(|value| fits(kind, value));
+        if outputs.iter().all(|&output| self.outputs[output].says_logit) {
+            ScoreKind::Logit
+        } else if all_fit(ScoreKind::Decision) {
+            ScoreKind::Decision
+        } else if all_fit(ScoreKind::Probability) {
+            ScoreKind::Probability
+        } else if values.clone().filter(|&value| value < 0.0).count() as f64
+            >= NEGATIVE_LOGITS * values.count() as f64
+        {
+            ScoreKind::Logit
+        } else {
+            ScoreKind::Score
+        }
+    }
+
+    /// Allows each value the rounding of two decimal places, up to 0.02 in all.
+    fn sum_to_one(&self, outputs: &[usize], records: &Records) -> bool {
+        let tolerance = (0.005 * outputs.len() as f64).min(0.02) + ROUNDING;
+        let sum =
+            |record: usize| outputs.iter().map(|&output| self.outputs[output].values[record]).sum::<f64>();
+        let mut sums = (0..records.count()).map(sum).filter(|sum| !sum.is_nan()).peekable();
+        sums.peek().is_some() && sums.all(|sum| (sum - 1.0).abs() <= tolerance)
+    }
+}
+
+/// What decides a head's kind besides its numbers.
+pub(super) struct KindJudge<'a> {
+    pub table: &'a Table,
+    pub records: &'a Records,
+    pub reading: &'a Reading,
+    pub stated: Option<(ScoreKind, bool)>,
+    /// Whether the truth gives each case one of several classes.
+    pub one_class_each: bool,
+}
+
+impl KindJudge<'_> {
+    /// Sets the head's kind and exclusiveness, and drops unscored columns that cannot be outputs.
+    pub fn settle(
+        &self,
+        head: &mut Head,
+        scores: &mut Scores,
+        notices: &mut Notices,
+    ) -> Result<(), InputError> {
+        let file = self.table.file();
+        let scored = head.scored_outputs();
+        let given = (self.reading.for_file(file).and_then(|file| file.scores))
+            .or(self.stated.map(|stated| stated.0))
+            .or(self.reading.scores);
+        head.kind = given.unwrap_or_else(|| {
+            match (scores.evident_kind(&head.outputs), scores.evident_kind(&scored)) {
+                (ScoreKind::Score, of_scored) => of_scored,
+                (of_all, _) => of_all,
+            }
+        });
+        scored.iter().try_for_each(|&output| self.check(head.kind, scores, output))?;
+        head.outputs
+            .retain(|&output| scores.outputs[output].values.iter().all(|&value| fits(head.kind, value)));
+        if head.kind == ScoreKind::Probability {
+            for &output in &head.outputs {
+                scores.outputs[output].values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+            }
+        }
+        if given.is_none() {
+            let is_possible =
+                |kind| kind != head.kind && scores.values_of(&scored).all(|value| fits(kind, value));
+            let others = KINDS.iter().filter(|(kind, ..)| is_possible(*kind));
+            let choices = others.map(|(_, word, words)| {
+                Choice::for_file(&format!("They are {words}"), file_name(file), "scores", word)
+            });
+            let subject = head
+                .model
+                .as_ref()
+                .map_or("The predictions".to_owned(), |model| format!("The values of {}", quoted(model)));
+            notices.offer(file, format!("{subject} are read as {}.", words(head.kind)), choices.collect());
+        }
+        let given = self.reading.exclusive.or(self.stated.map(|stated| stated.1));
+        head.exclusive =
+            head.outputs.len() > 1 && given.unwrap_or_else(|| self.seem_exclusive(head, scores, notices));
+        Ok(())
+    }
+
+    fn seem_exclusive(&self, head: &Head, scores: &Scores, notices: &mut Notices) -> bool {
+        let file = self.table.file();
+        let is_bounded = matches!(head.kind, ScoreKind::Probability | ScoreKind::Decision);
+        let reason = match head.is_pair {
+            _ if is_bounded && scores.sum_to_one(&head.outputs, self.records) => "Each row sums to 1",
+            true if head.kind != ScoreKind::Decision => "The two outputs are negative and positive",
+            _ => {
+                if head.kind == ScoreKind::Logit && (self.one_class_each || head.scored_outputs().len() == 1)
+                {
+                    let text = "Each logit is judged on its own, through a sigmoid.".to_owned();
+                    notices.offer(
+                        file,
+                        text,
+                        vec![Choice::switch("They belong to one softmax", "exclusive")],
+                    );
+                }
+                return false;
+            }
+        };
+        let (label, flag) = ("Judge each output on its own".to_owned(), "--exclusive=false".to_owned());
+        let choice = Choice { label, flag, patch: serde_json::json!({ "exclusive": false }) };
+        notices.offer(
+            file,
+            format!("{reason}, so the outputs are taken as mutually exclusive."),
+            vec![choice],
+        );
+        true
+    }
+
+    fn check(&self, kind: ScoreKind, scores: &Scores, output: usize) -> Result<(), InputError> {
+        let output = &scores.outputs[output];
+        let Some(record) = output.values.iter().position(|&value| !fits(kind, value)) else { return Ok(()) };
+        let expected = if kind == ScoreKind::Decision { "neither 0 nor 1" } else { "outside 0 to 1" };
+        let problem = format!(
+            "{} is {expected}, but the scores are said to be {}.",
+            output.values[record],
+            words(kind)
+        );
+        let file = file_name(self.table.file());
+        let choices = KINDS[1..3]
+            .iter()
+            .map(|(_, word, words)| Choice::for_file(&format!("They are {words}"), file, "scores", word));
+        let row = self.records.row(record as u32);
+        Err(self
+            .table
+            .cell_error(row, output.column, problem, "Choose another kind of score.")
+            .asking(choices.collect()))
+    }
+}

@@ -1,0 +1,344 @@
+//! Every choice in reading tables and joining them, as data.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use crate::error::{InputError, quoted};
+use crate::filter::Filter;
+use crate::split::SplitPlan;
+
+/// How to read the tables and which cases to take. What is not set is detected, and shown as a
+/// [`Guess`](crate::Guess). Each field's first words are its command-line flag.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reading {
+    /// `--id-column C`: the column that joins the files, in each file that has it.
+    pub id_column: Option<String>,
+    /// `--patient-column C`: the column that says which cases belong to one patient.
+    pub patient_column: Option<String>,
+    /// `--truth-column C`, repeated: the columns that hold the truth.
+    pub truth_columns: Vec<String>,
+    /// `--positive VALUE`: the label that counts as positive. All others are negative.
+    pub positive: Option<String>,
+    /// `--score-column C`, repeated: the columns that hold scores. In a binary task each is a model.
+    pub score_columns: Vec<String>,
+    /// `--classes A,B,...`: names, in order, for columns that have none.
+    pub classes: Vec<String>,
+    /// `--scores KIND`: what the scores are.
+    pub scores: Option<ScoreKind>,
+    /// `--exclusive`, `--exclusive=false`: whether exactly one output is right for each case.
+    pub exclusive: Option<bool>,
+    /// `--where COLUMN=VALUE`, repeated: the rows to keep.
+    pub filters: Vec<Filter>,
+    /// `--split val|train|all`: the part to score, by [`DatasetRules::split`] or a `split` column.
+    pub split: Option<SplitPart>,
+    /// `--join-by-order`: row n of the predictions belongs to row n of the truth.
+    pub join_by_order: bool,
+    /// `--allow-missing`: leave out truth rows that have no prediction, instead of refusing.
+    pub allow_missing: bool,
+    /// `--model-column C`: the column that names the model of each row.
+    pub model_column: Option<String>,
+    /// `--run-column C`: the column that names the run (seed, fold, resample) of each row.
+    pub run_column: Option<String>,
+    /// `--runs`: the prediction files are runs of one model.
+    pub runs: bool,
+    /// `--sheet NAME`: the sheet of a workbook or the member of a zip, in each file that has it.
+    pub sheet: Option<String>,
+    /// `--prediction-sheet NAME`: the same for predictions, when one workbook holds both tables.
+    pub prediction_sheet: Option<String>,
+    /// `--label WORD=MEANING`, repeated: what other words in the truth mean.
+    pub labels: BTreeMap<String, Label>,
+    /// `--uncertain POLICY`: what an uncertain label (-1) counts as.
+    pub uncertain: LabelPolicy,
+    /// `--blank POLICY`: what a blank label counts as. Unset, it is negative in CheXpert and MIMIC
+    /// labeller files; elsewhere it is left out, and above 5% of a class a choice is asked for.
+    pub blank: Option<LabelPolicy>,
+    /// `--map TRUTH=OUTPUT`, repeated: the output for a truth class. Classes that share an output
+    /// become one, positive when any of them is.
+    pub class_map: BTreeMap<String, String>,
+    /// `--unmatched OUTPUT=RULE`, repeated: what to do with an output that list-form truth never names.
+    pub unmatched: BTreeMap<String, Unmatched>,
+    /// `--leading-zeros ignore|keep`: whether `007` and `7` are one id. Unset, it is asked when it matters.
+    pub leading_zeros: Option<LeadingZeros>,
+    /// `--skip-ambiguous-ids`: leave out ids that could match several rows, instead of refusing.
+    pub skip_ambiguous_ids: bool,
+    /// `--reduce max|mean`: how the scores of several images become the score of one truth row.
+    pub reduce: Option<Reduce>,
+    /// `--collapse any|majority|all`: how several truth rows become one case. Unset, tables of boxes
+    /// or readers use `any`, and other rows that disagree are refused.
+    pub collapse: Option<Collapse>,
+    /// For a protocol about one finding: the names it goes by, the usual one first. When the truth
+    /// holds one of them, the task is that finding against everything else.
+    pub target: Vec<String>,
+    /// A benchmark's rules for its own truth table. Other tables are read as usual.
+    pub dataset: Option<DatasetRules>,
+    /// `--file NAME:FIELD=VALUE`, repeated: choices for one file, by its name without folders.
+    /// They come before the fields above.
+    pub files: BTreeMap<String, FileReading>,
+}
+
+/// Choices that hold for one file.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct FileReading {
+    /// The sheet or zip member.
+    pub sheet: Option<String>,
+    /// The line that holds the column names, or 0 when none does.
+    pub header_line: Option<u32>,
+    /// What the scores are.
+    pub scores: Option<ScoreKind>,
+    /// The role of a column, by its name. On the command line: `--file NAME:role.COLUMN=ROLE`.
+    pub roles: BTreeMap<String, ColumnRole>,
+}
+
+/// How a benchmark derives binary truth from one published table.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct DatasetRules {
+    /// The rules apply only to a table that has all of these columns.
+    pub when_columns: Vec<String>,
+    /// The column of case ids.
+    pub id_column: String,
+    /// The column of patient ids.
+    pub patient_column: String,
+    /// The column of findings.
+    pub truth_column: String,
+    /// A case is positive when its finding contains this text, which also names the class.
+    pub positive_contains: String,
+    /// The rows that belong to the benchmark.
+    pub filters: Vec<Filter>,
+    /// The benchmark's split. Its validation part is scored unless [`Reading::split`] says otherwise.
+    pub split: Option<SplitPlan>,
+}
+
+/// What a column is used for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnRole {
+    /// Joins the files.
+    Id,
+    /// Groups cases by patient.
+    Patient,
+    /// Holds labels.
+    Truth,
+    /// Holds scores or decisions.
+    Score,
+    /// Names the class of each row, in long form.
+    Class,
+    /// Names the model of each row.
+    Model,
+    /// Names the run of each row.
+    Run,
+    /// Is only available for filters and subgroups.
+    Other,
+}
+
+/// What a prediction file's numbers are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ScoreKind {
+    /// From 0 to 1.
+    Probability,
+    /// Log-odds, before a sigmoid or softmax.
+    Logit,
+    /// Higher is more likely, on any scale.
+    Score,
+    /// 1 for yes and 0 for no.
+    Decision,
+}
+
+/// What a cell of the truth says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    /// The finding is present.
+    Positive,
+    /// The finding is absent.
+    Negative,
+    /// The reader could not say.
+    Uncertain,
+    /// Nothing was entered.
+    Blank,
+}
+
+/// What an uncertain or blank label counts as.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum LabelPolicy {
+    /// The case is left out for that class.
+    #[default]
+    LeaveOut,
+    /// The case is negative.
+    Negative,
+    /// The case is positive.
+    Positive,
+}
+
+/// A part of a split.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum SplitPart {
+    /// The validation cases.
+    Val,
+    /// The training cases.
+    Train,
+    /// Every case.
+    All,
+}
+
+/// What to do with an output whose class never occurs in list-form truth.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Unmatched {
+    /// Do not score it.
+    Skip,
+    /// It was looked for and never found: score it as a class without positives.
+    Absent,
+}
+
+/// Whether leading zeros tell ids apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum LeadingZeros {
+    /// `007` matches `7`.
+    Ignore,
+    /// `007` and `7` are different cases.
+    Keep,
+}
+
+/// How the scores of several images become one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Reduce {
+    /// The highest.
+    Max,
+    /// The mean, on the scale of the file.
+    Mean,
+}
+
+/// How several readers, or several rows, become one label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Collapse {
+    /// Positive when any says so.
+    Any,
+    /// Positive when more than half say so.
+    Majority,
+    /// Positive when all say so.
+    All,
+}
+
+impl LabelPolicy {
+    pub(crate) fn outcome(self) -> Option<bool> {
+        match self {
+            Self::LeaveOut => None,
+            Self::Negative => Some(false),
+            Self::Positive => Some(true),
+        }
+    }
+}
+
+impl SplitPart {
+    /// The part that a cell or folder name stands for.
+    pub(crate) fn named(word: &str) -> Option<Self> {
+        match word.to_ascii_lowercase().as_str() {
+            "train" | "training" => Some(Self::Train),
+            "val" | "valid" | "validation" | "validate" => Some(Self::Val),
+            _ => None,
+        }
+    }
+}
+
+impl Reading {
+    /// This reading after a JSON merge patch (RFC 7386), such as a [`Choice`](crate::Choice)'s.
+    pub fn patched(&self, patch: &Value) -> Result<Self, InputError> {
+        let mut fields = json!(self);
+        merge(&mut fields, patch);
+        serde_json::from_value(fields).map_err(|cause| {
+            InputError::new("", format!("A reading setting is not valid: {cause}."), "Correct the setting.")
+        })
+    }
+
+    /// This reading after one `--file NAME:FIELD=VALUE`.
+    pub fn with_file_setting(&self, setting: &str) -> Result<Self, InputError> {
+        let parts = [":role.", ":sheet=", ":scores=", ":header_line="].iter().find_map(|marker| {
+            let (file, rest) = setting.split_at(setting.find(marker)?);
+            let (field, value) =
+                if *marker == ":role." { rest[1..].rsplit_once('=') } else { rest[1..].split_once('=') }?;
+            Some((file_name(file), field, value))
+        });
+        let Some((file, field, value)) = parts else {
+            let fix = "Write NAME:FIELD=VALUE, where FIELD is sheet, header_line, scores or role.COLUMN.";
+            return Err(InputError::new("", format!("{} is not a file setting.", quoted(setting)), fix));
+        };
+        let change = match (field.strip_prefix("role."), value.parse::<u32>()) {
+            (Some(column), _) => json!({ "roles": { column: value } }),
+            (None, Ok(line)) if field == "header_line" => json!({ field: line }),
+            (None, _) => json!({ field: value }),
+        };
+        self.patched(&json!({ "files": { file: change } }))
+    }
+
+    /// This reading after a column's role was changed in a [`Preview`](crate::Preview).
+    pub fn with_column_role(&self, file: &str, column: &str, role: ColumnRole) -> Self {
+        let mut reading = self.clone();
+        let roles = &mut reading.files.entry(file_name(file).to_owned()).or_default().roles;
+        if !matches!(role, ColumnRole::Truth | ColumnRole::Score | ColumnRole::Other) {
+            roles.retain(|_, held| *held != role);
+        }
+        roles.insert(column.to_owned(), role);
+        reading
+    }
+
+    /// A copy for reports: without file and sheet names, and with filter values hidden unless they
+    /// are short words, or short numbers in a column that names no case or patient.
+    pub fn without_identifiers(&self) -> Self {
+        let mut reading = self.clone();
+        let mut keys: Vec<&str> =
+            self.id_column.iter().chain(&self.patient_column).map(String::as_str).collect();
+        let roles = self.files.values().flat_map(|file| &file.roles);
+        keys.extend(
+            roles
+                .filter(|(_, role)| matches!(role, ColumnRole::Id | ColumnRole::Patient))
+                .map(|(name, _)| name.as_str()),
+        );
+        reading.filters.iter_mut().for_each(|filter| filter.hide_identifier(&keys));
+        reading.labels.retain(|word, _| !crate::filter::could_identify(word));
+        reading.files.clear();
+        reading.sheet = None;
+        reading.prediction_sheet = None;
+        reading
+    }
+
+    pub(crate) fn scores_of(&self, file: &str) -> Option<ScoreKind> {
+        self.for_file(file).and_then(|file| file.scores).or(self.scores)
+    }
+
+    pub(crate) fn for_file(&self, file: &str) -> Option<&FileReading> {
+        self.files.get(file).or_else(|| self.files.get(file_name(file)))
+    }
+}
+
+/// The last part of a path.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn merge(target: &mut Value, patch: &Value) {
+    let Value::Object(changes) = patch else {
+        *target = patch.clone();
+        return;
+    };
+    let mut fields = if let Value::Object(fields) = target.take() { fields } else { Default::default() };
+    for (name, change) in changes {
+        if change.is_null() {
+            fields.remove(name);
+        } else {
+            merge(fields.entry(name).or_insert(Value::Null), change);
+        }
+    }
+    *target = Value::Object(fields);
+}

@@ -1,0 +1,172 @@
+//! From labels to yes or no: merged classes, and the policies for uncertain and blank cells.
+
+use super::Truth;
+use crate::cohort::LabelCounts;
+use crate::error::{Choice, InputError, counted, quoted};
+use crate::names::class_key;
+use crate::notice::{CohortWarningKind, Notices};
+use crate::reading::{Label, LabelPolicy, Reading};
+
+/// Above this share of a class, blanks are too many to leave out unasked.
+const MOST_BLANKS: f64 = 0.05;
+
+/// One or more classes of the truth that are scored as one.
+#[derive(Debug, Clone)]
+pub(crate) struct Class {
+    pub name: String,
+    /// The keys of the outputs that it accepts, the preferred one first.
+    pub keys: Vec<String>,
+    pub named: bool,
+    /// Indices into the truth's classes.
+    pub members: Vec<usize>,
+}
+
+impl Truth<'_> {
+    /// The classes after the user's mapping, sorted by name; only the protocol's target if it is there.
+    pub fn classes(&self, reading: &Reading, notices: &mut Notices) -> Vec<Class> {
+        let mapping: Vec<(String, &String)> =
+            reading.class_map.iter().map(|(from, to)| (class_key(from), to)).collect();
+        let mut classes: Vec<Class> = Vec::new();
+        for (at, own) in self.labels.classes.iter().enumerate() {
+            let output = mapping.iter().find(|(from, _)| *from == own.key).map(|(_, to)| *to);
+            let key = output.map_or_else(|| own.key.clone(), |output| class_key(output));
+            match classes.iter_mut().find(|class| class.keys[0] == key) {
+                Some(class) => {
+                    class.members.push(at);
+                    if let Some((_, shared)) = mapping.iter().find(|(_, to)| class_key(to) == key) {
+                        class.name.clone_from(shared);
+                    }
+                    class.keys.truncate(1);
+                }
+                None => {
+                    let (name, keys) = (own.name.clone(), vec![key, own.key.clone()]);
+                    classes.push(Class { name, keys, named: own.named, members: vec![at] });
+                }
+            }
+        }
+        for from in reading
+            .class_map
+            .keys()
+            .filter(|from| self.labels.classes.iter().all(|own| own.key != class_key(from)))
+        {
+            notices.guess(
+                self.table().file(),
+                format!("A mapping names the class {}, which the truth does not have.", quoted(from)),
+            );
+        }
+        let targets: Vec<String> = reading.target.iter().map(|name| class_key(name)).collect();
+        let is_target = |class: &Class| class.keys.iter().any(|key| targets.contains(key));
+        if let Some(at) =
+            classes.iter().position(is_target).or((classes.len() == 1 && !classes[0].named).then_some(0))
+        {
+            classes = vec![classes.swap_remove(at)];
+            classes[0].keys.extend(targets);
+        }
+        classes.sort_by_cached_key(|class| {
+            let key = class_key(&class.name);
+            (key.parse::<u32>().ok(), key)
+        });
+        classes
+    }
+
+    /// A class's outcome for each of the given cases.
+    pub fn outcomes(
+        &self,
+        class: &Class,
+        cases: &[usize],
+        reading: &Reading,
+    ) -> Result<(Vec<Option<bool>>, LabelCounts), InputError> {
+        let blank_as = reading.blank.unwrap_or(if self.is_labeller_file() {
+            LabelPolicy::Negative
+        } else {
+            LabelPolicy::LeaveOut
+        });
+        let mut counts = LabelCounts { uncertain: 0, uncertain_as: reading.uncertain, blank: 0, blank_as };
+        let members = class
+            .members
+            .iter()
+            .map(|&member| self.labels.classes[member].labels.as_ref().map_err(Clone::clone));
+        let members = members.collect::<Result<Vec<_>, _>>()?;
+        let outcome = |&case: &usize| {
+            let has = |label| members.iter().any(|labels| labels[case] == label);
+            if has(Label::Positive) {
+                Some(true)
+            } else if has(Label::Uncertain) {
+                counts.uncertain += 1;
+                reading.uncertain.outcome()
+            } else if has(Label::Blank) {
+                counts.blank += 1;
+                blank_as.outcome()
+            } else {
+                Some(false)
+            }
+        };
+        Ok((cases.iter().map(outcome).collect(), counts))
+    }
+
+    /// In the output of the CheXpert labeller, blank means that the report did not mention the finding.
+    fn is_labeller_file(&self) -> bool {
+        let table = self.table();
+        let classes =
+            (0..table.width()).filter(|&column| table.column(column).name.is_labeller_class()).count();
+        let has_their_ids = (table.find("subject_id").is_some() && table.find("study_id").is_some())
+            || self.ids.values.first().is_some_and(|id| id.to_ascii_lowercase().contains("chexpert"));
+        table.find("Enlarged Cardiomediastinum").is_some() && classes >= 5 || (has_their_ids && classes > 0)
+    }
+
+    /// Asks what blanks mean when they pass 5% of a class and nothing says.
+    pub fn check_blanks(
+        &self,
+        class: &Class,
+        cases: &[usize],
+        counts: LabelCounts,
+        reading: &Reading,
+    ) -> Result<(), InputError> {
+        let is_settled = reading.blank.is_some() || counts.blank_as != LabelPolicy::LeaveOut;
+        if is_settled || f64::from(counts.blank) <= MOST_BLANKS * cases.len() as f64 {
+            return Ok(());
+        }
+        let blanks = class.members.iter().map(|&member| &self.labels.classes[member]).flat_map(|own| {
+            let is_blank =
+                move |case: &&usize| own.labels.as_ref().is_ok_and(|labels| labels[**case] == Label::Blank);
+            cases.iter().filter(is_blank).map(|&case| (self.first_row(case), own.column))
+        });
+        let (row, column) = blanks.min().unwrap_or_default();
+        let problem =
+            format!("{} of the {} labels for {} are blank.", counts.blank, cases.len(), quoted(&class.name));
+        let choices = vec![
+            Choice::word("Blank means the finding is absent", "blank", "negative"),
+            Choice::word(
+                "Blank means not assessed: leave those cases out for that class",
+                "blank",
+                "leave_out",
+            ),
+            Choice::word("Blank means the finding is present", "blank", "positive"),
+        ];
+        Err(self.table().cell_error(row, column, problem, "Say what a blank means.").asking(choices))
+    }
+}
+
+impl LabelCounts {
+    /// One warning for the unclear labels of all classes.
+    pub(crate) fn warn(all: &[Self], notices: &mut Notices) {
+        let Some(first) = all.first() else { return };
+        let uncertain =
+            ("uncertain label", all.iter().map(|counts| counts.uncertain).sum::<u32>(), first.uncertain_as);
+        let blank = ("blank label", all.iter().map(|counts| counts.blank).sum(), first.blank_as);
+        for (what, count, policy) in [uncertain, blank].into_iter().filter(|&(_, count, _)| count > 0) {
+            let fate = match policy {
+                LabelPolicy::LeaveOut => {
+                    "left out for that class, which can flatter a model if these are the hard cases"
+                }
+                LabelPolicy::Negative => "counted as negative",
+                LabelPolicy::Positive => "counted as positive",
+            };
+            let verb = if count == 1 { "is" } else { "are" };
+            notices.warn(
+                CohortWarningKind::UnclearLabels,
+                format!("{} {verb} {fate}.", counted(count as usize, what)),
+            );
+        }
+    }
+}

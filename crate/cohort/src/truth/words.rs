@@ -1,0 +1,160 @@
+//! What the words in a label column mean: yes or no, or the names of classes.
+
+use std::collections::BTreeMap;
+
+use super::Outputs;
+use crate::cell::{self, alike};
+use crate::distinct::Distinct;
+use crate::error::{Choice, InputError, quoted};
+use crate::limits::{MAX_CLASSES, within};
+use crate::names::{class_key, is_no_finding};
+use crate::reading::{Label, Reading};
+use crate::table::Table;
+
+/// The built-in label words with the user's own.
+#[derive(Clone, Copy)]
+pub(crate) struct Words<'a> {
+    mapping: &'a BTreeMap<String, Label>,
+    positive: Option<&'a str>,
+}
+
+impl<'a> Words<'a> {
+    pub fn new(reading: &'a Reading) -> Self {
+        Self { mapping: &reading.labels, positive: None }
+    }
+
+    /// Counts one value as positive, and other values as negative.
+    pub fn with_positive(self, positive: Option<&'a str>) -> Self {
+        Self { positive, ..self }
+    }
+
+    pub fn mapped(&self, cell: &str) -> Option<Label> {
+        self.mapping.iter().find(|(word, _)| alike(word, cell)).map(|(_, &label)| label)
+    }
+
+    pub fn meaning(&self, cell: &str) -> Option<Label> {
+        let Some(positive) = self.positive else { return self.mapped(cell).or_else(|| cell::label(cell)) };
+        self.mapped(cell).or_else(|| match (cell::label(cell), cell::label(positive)) {
+            _ if alike(cell, positive) => Some(Label::Positive),
+            (Some(unclear @ (Label::Blank | Label::Uncertain)), _) => Some(unclear),
+            (Some(own), Some(wanted)) if own == wanted => Some(Label::Positive),
+            // Among yes and no, a third word is a mistake and not another class.
+            (None, Some(_)) if cell::number(cell).is_none() => None,
+            _ => Some(Label::Negative),
+        })
+    }
+
+    /// Whether the user's mapping makes a column one of labels.
+    pub fn cover<'c>(&self, mut cells: impl Iterator<Item = &'c str>) -> bool {
+        !self.mapping.is_empty() && cells.all(|cell| self.meaning(cell).is_some())
+    }
+
+    pub fn read(&self, table: &Table, row: usize, column: usize) -> Result<Label, InputError> {
+        let cell = table.cell(row, column);
+        self.meaning(cell).ok_or_else(|| {
+            let choice = |meaning| {
+                Choice::entries(
+                    &format!("{} is {meaning}", quoted(cell)),
+                    "labels",
+                    "label",
+                    &[cell],
+                    meaning,
+                )
+            };
+            let fix = "Map it to positive, negative or uncertain.";
+            let error = table.cell_error(row, column, format!("{} is not a label.", quoted(cell)), fix);
+            error.asking(["positive", "negative", "uncertain"].map(choice).into())
+        })
+    }
+}
+
+/// A column whose cells name classes: one, or a list of them.
+pub(crate) struct Items<'a> {
+    pub cells: Distinct<'a>,
+    /// Each class's key and name, sorted by key.
+    pub classes: Vec<(String, String)>,
+    /// The classes that each different cell names.
+    named: Vec<Vec<u32>>,
+    pub is_list: bool,
+}
+
+impl<'a> Items<'a> {
+    pub fn new(table: &'a Table, column: usize, outputs: &Outputs) -> Result<Self, InputError> {
+        let cells = table.distinct(column);
+        let is_literal = |cell: &str| cell.starts_with(['[', '(', '{']) && cell.ends_with([']', ')', '}']);
+        let occurs = |separator: &char| cells.values.iter().any(|cell| cell.contains(*separator));
+        let separator =
+            ['|', ';', '\n', ','].into_iter().find(occurs).or(is_cohen_metadata(table).then_some('/'));
+        let split = |cell: &'a str| -> Vec<&'a str> {
+            match separator {
+                _ if is_literal(cell) => literal_items(&cell[1..cell.len() - 1]),
+                Some(separator) if cell.contains(separator) && !outputs.has(&class_key(cell)) => {
+                    cell.split(separator).collect()
+                }
+                _ if cell::label(cell) == Some(Label::Blank) || cell == "todo" => Vec::new(),
+                _ => vec![cell],
+            }
+        };
+        let lists: Vec<Vec<&str>> = cells.values.iter().map(|cell| split(cell)).collect();
+        let spellings = Distinct::new(lists.iter().flatten().map(|item| item.trim()));
+        let named = |error: InputError| error.in_column(table.name(column));
+        within(table.file(), spellings.values.len(), 4 * MAX_CLASSES, "different labels").map_err(named)?;
+        let keyed: Vec<(String, String)> = spellings.values.iter().map(|item| keyed(item)).collect();
+        let mut classes: Vec<(String, String)> =
+            keyed.iter().filter(|(key, _)| !key.is_empty()).cloned().collect();
+        classes.sort();
+        classes.dedup_by(|later, first| later.0 == first.0);
+        within(table.file(), classes.len(), MAX_CLASSES, "classes").map_err(named)?;
+        let class_of: Vec<Option<usize>> =
+            keyed.iter().map(|(key, _)| classes.binary_search_by(|class| class.0.cmp(key)).ok()).collect();
+        let mut items =
+            spellings.of_row.iter().map(|&spelling| class_of[spelling as usize].map(|class| class as u32));
+        let named = lists.iter().map(|list| items.by_ref().take(list.len()).flatten().collect()).collect();
+        let is_list =
+            lists.iter().any(|list| list.len() > 1) || classes.iter().any(|(key, _)| is_no_finding(key));
+        Ok(Self { cells, classes, named, is_list })
+    }
+
+    /// What each different cell says of the classes for which `wanted` holds.
+    pub fn labels(&self, words: Words<'_>, wanted: &dyn Fn(&str) -> bool) -> Vec<Label> {
+        let is_wanted: Vec<bool> = self.classes.iter().map(|(key, _)| wanted(key)).collect();
+        let label = |(cell, named): (&&str, &Vec<u32>)| match words.mapped(cell) {
+            Some(label @ (Label::Blank | Label::Uncertain | Label::Negative)) => label,
+            _ if named.iter().any(|&class| is_wanted[class as usize]) => Label::Positive,
+            _ if *cell == "todo" => Label::Uncertain,
+            _ if named.is_empty() && cell.eq_ignore_ascii_case("none") => Label::Negative,
+            _ => cell::label(cell)
+                .filter(|label| matches!(label, Label::Blank | Label::Uncertain))
+                .unwrap_or(Label::Negative),
+        };
+        self.cells.values.iter().zip(&self.named).map(label).collect()
+    }
+}
+
+/// A label's key and name. `2.0` and `2` are one class.
+pub(crate) fn keyed(item: &str) -> (String, String) {
+    match cell::number(item) {
+        Some(value) => (value.to_string(), value.to_string()),
+        None => (class_key(item), item.to_owned()),
+    }
+}
+
+/// The COVID-19 Image Data Collection writes findings as paths: `Pneumonia/Viral/COVID-19`.
+fn is_cohen_metadata(table: &Table) -> bool {
+    ["patientid", "finding", "RT_PCR_positive", "modality"].iter().all(|name| table.find(name).is_some())
+}
+
+/// The items of a Python or JSON list, whether or not they are in quotes.
+fn literal_items(mut rest: &str) -> Vec<&str> {
+    let mut items = Vec::new();
+    loop {
+        rest = rest.trim_start_matches([',', ' ']);
+        let (item, after) = match rest.chars().next() {
+            None => return items,
+            Some(quote @ ('\'' | '"')) => rest[1..].split_once(quote).unwrap_or((&rest[1..], "")),
+            Some(_) => rest.split_once(',').unwrap_or((rest, "")),
+        };
+        items.push(item);
+        rest = after;
+    }
+}
