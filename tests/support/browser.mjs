@@ -124,7 +124,10 @@ class App {
   /** Waits until the control is enabled, then clicks it. */
   async click(name, role) {
     await this.until(`"${name}" to be enabled`, () => this.isEnabled(name, role));
-    await (await this.find(name, role)).click();
+    const control = await this.find(name, role);
+    // Puppeteer takes a control under the sticky header for visible, and would click the header.
+    await control.evaluate((element) => element.scrollIntoView({ block: "center", behavior: "instant" }));
+    await control.click();
   }
 
   /** Chooses an option by its value. */
