@@ -1,0 +1,7 @@
+//! The statistics against other libraries, published values, and laws that every metric must obey.
+
+mod cohort;
+mod edges;
+mod laws;
+mod oracle;
+mod published;
