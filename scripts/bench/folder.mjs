@@ -1,18 +1,20 @@
 /** A folder of real radiographs to predictions: the page, the command line, and their peers. */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, readFileSync, readdirSync, statSync } from "node:fs";
+import { copyFileSync, readFileSync, readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
-import { cache, root } from "../setup/paths.mjs";
+import { modelsFolder, provideModel } from "../setup/models.mjs";
+import { root } from "../setup/paths.mjs";
 import { browserTitle } from "./harness/bench.mjs";
 import { times } from "./harness/timing.mjs";
+import { residentMegabytes, settle } from "./harness/watching.mjs";
 
 /** @typedef {import("./harness/bench.mjs").Bench} Bench */
 /** @typedef {import("../setup/browsers.mjs").BrowserName} BrowserName */
 /** @typedef {Record<string, number[]>} Scores */
 
-const MODEL = join(process.env.CXR_EVAL_MODELS || join(cache, "models"), "densenet121.onnx");
+const MODEL = join(modelsFolder, "densenet121.onnx");
 /** Grey, Pillow's bilinear to the model's size, divided by 255. */
 const RECIPE = "covid-xray-pilot";
 const LONG_RUN = 20_000;
@@ -23,7 +25,7 @@ export async function measure(bench) {
   for (const source of [bench.data("cohen", "images"), bench.data("nih", "images")]) {
     for (const name of readdirSync(source)) copyFileSync(join(source, name), join(folder, name));
   }
-  if (!existsSync(MODEL)) throw new Error(`${MODEL} is missing. docs/models.md says how to export it.`);
+  provideModel("densenet121");
   const python = () => {
     const printed = execFileSync(bench.python(), [join(root, "scripts/bench/folder/peer.py"), MODEL, folder], { encoding: "utf8" });
     return { result: JSON.parse(printed) };
@@ -123,6 +125,7 @@ async function page(bench, browser, folder, reference) {
  */
 async function timeRun(app) {
   await app.until("the model", () => app.isEnabled("Run model"));
+  await settle();
   return app.page.evaluate(
     (/** @type {HTMLButtonElement} */ run, /** @type {HTMLButtonElement} */ save) =>
       new Promise((resolve) => {
@@ -165,17 +168,6 @@ async function longRun(bench, radiographs) {
     target: "flat (at most 1.15×)",
     met: late / early <= 1.15,
   });
-}
-
-/**
- * Summed over a process and all below it.
- * @param {number} top
- */
-function residentMegabytes(top) {
-  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  /** @type {(row: number[]) => number} */
-  const total = ([pid, , kilobytes]) => rows.filter(([, parent]) => parent === pid).reduce((sum, child) => sum + total(child), kilobytes);
-  return Math.round(total(rows.find(([pid]) => pid === top) ?? [top, 0, 0]) / 1024);
 }
 
 /**

@@ -68,7 +68,7 @@ pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken on
 });
 
 pageTest("a partial run of version 1 is refused with another model, and resumes with its own", { browsers: ["chromium"] }, async (app) => {
-  await app.addFiles([runs("images"), runs("ends-in-softmax.onnx"), fixture("saved", "v1", "partial-run.jsonl")]);
+  await app.addFiles([runs("images"), runs("encoder.onnx"), fixture("saved", "v1", "partial-run.jsonl")]);
   await app.click("Run model");
   await app.waitForText(/partial-run\.jsonl: this partial run was made with another model/);
   await app.addFiles([runs("three.onnx")]);

@@ -1,6 +1,7 @@
 /** Starting, pausing and cancelling a run, or the indexing of images. */
 import { batch, computed, effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
 import { messageOf } from "../state/problems";
+import { formatCount } from "../ui";
 import type { Job, NamedFile } from "./calls";
 import { modelClient } from "./client";
 import { images, type ImageFile } from "./images";
@@ -166,8 +167,8 @@ export async function startRun(): Promise<void> {
     const lines = new Journal([heading, earlier.lines], true);
     batch(() => {
       journal.value = lines;
+      if (done.size > 0 || partial.value) runNote.value = { tone: "info", text: `Resumed: ${formatCount(done.size)} of the images had already been scored.` };
       completed.value = partial.value = null;
-      if (done.size > 0) runNote.value = { tone: "info", text: `Resumed: ${done.size} of the images had already been scored.` };
     });
     await workThrough(ready.job, images.peek().filter(({ id }) => !done.has(id)), lines, stopped);
     completed.value = lines.text();

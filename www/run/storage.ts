@@ -3,6 +3,13 @@ import { signal } from "@preact/signals";
 
 const DATABASE = "cxr-eval-partial-run";
 const STORE = "parts";
+/** Another tab may put its own run in place of this one. The parts that this tab still adds must not join that run. */
+const TAB = Math.random();
+
+interface Part {
+  tab: number;
+  bytes: ArrayBuffer;
+}
 
 /** Whether the user wants the run kept. */
 export const keeping = signal(false);
@@ -62,7 +69,7 @@ export function keep(part: Blob, place: "after" | "instead"): void {
     const bytes = await part.arrayBuffer();
     await withStore("readwrite", (store) => {
       if (place === "instead") store.clear();
-      return store.add(bytes);
+      return store.add({ tab: TAB, bytes } satisfies Part);
     });
     isKept.value = true;
     storageProblem.value = null;
@@ -70,7 +77,12 @@ export function keep(part: Blob, place: "after" | "instead"): void {
 }
 
 export function readKept(): Promise<Blob | null> {
-  return inTurn(async () => (isKept.peek() ? new Blob(await withStore<ArrayBuffer[]>("readonly", (store) => store.getAll())) : null));
+  return inTurn(async () => {
+    await findKept();
+    if (!isKept.peek()) return null;
+    const parts = await withStore<Part[]>("readonly", (store) => store.getAll());
+    return new Blob(parts.filter(({ tab }) => tab === parts[0]?.tab).map(({ bytes }) => bytes));
+  });
 }
 
 export function eraseKept(): void {

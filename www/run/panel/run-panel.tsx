@@ -74,7 +74,7 @@ function Preprocessing(): JSX.Element {
     <div class="run-recipe">
       <Select
         label="Preprocessing"
-        hint={offered ? "Offered because of the protocol. It must be what the model was trained with." : "It must be what the model was trained with."}
+        hint={offered ? "The benchmark's own. It must be what the model was trained with." : "It must be what the model was trained with."}
         value={recipeChoice.value}
         options={options}
         disabled={isRunning.value}
