@@ -2,19 +2,19 @@ import type { JSX } from "preact";
 import { ReportForm } from "../report";
 import type { Values } from "../scoring/messages";
 import { attempt, isFinal, protocol, scorer } from "../state";
-import { Button, Disclosure, download } from "../ui";
+import { Button, Disclosure, download, Icon } from "../ui";
 import { Heading, type SectionProps } from "./section";
 
 export function ExportButton({ label, form, file }: { label: string; form: Values<"export">[0]; file: string }): JSX.Element {
   const save = async (): Promise<void> => download(file, await scorer.ask("export", form));
-  return <Button disabled={!isFinal.value} onClick={() => attempt(save)}>{label}</Button>;
+  return <Button disabled={!isFinal.value} onClick={() => attempt(save)}><Icon name="download" />{label}</Button>;
 }
 
 export function SaveProtocolButton(): JSX.Element {
   const save = async (): Promise<void> => {
     if (protocol.value) download("protocol.json", await scorer.ask("saveProtocol", protocol.value));
   };
-  return <Button disabled={!protocol.value} onClick={() => attempt(save)}>Save protocol</Button>;
+  return <Button disabled={!protocol.value} onClick={() => attempt(save)}><Icon name="download" />Save protocol</Button>;
 }
 
 export function Downloads({ presentation }: SectionProps): JSX.Element {

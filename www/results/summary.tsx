@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import type { HeadlineFigure, Outcome, Severity, VerdictLine, WarningLine } from "../generated/score/score.js";
+import type { HeadlineFigure, Verdict, Severity, VerdictLine, WarningLine } from "../generated/score/score.js";
 import { Badge, Disclosure, Notice, plural, Table, type Tone } from "../ui";
 import { Heading, type SectionProps } from "./section";
 
-const OUTCOMES: Record<Outcome, [Tone, string]> = {
+const OUTCOMES: Record<Verdict, [Tone, string]> = {
   met: ["good", "Met"],
   not_met: ["error", "Not met"],
   inconclusive: ["warning", "Inconclusive"],
@@ -49,7 +49,7 @@ function Headline({ label, value, interval, basis, beside, note, explanation }: 
 }
 
 function Verdicts({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element {
-  const badge = (outcome: Outcome): JSX.Element => <Badge tone={OUTCOMES[outcome][0]}>{OUTCOMES[outcome][1]}</Badge>;
+  const badge = (outcome: Verdict): JSX.Element => <Badge tone={OUTCOMES[outcome][0]}>{OUTCOMES[outcome][1]}</Badge>;
   return (
     <div class="stack tight">
       <Table label="Criteria">

@@ -5,10 +5,10 @@ type Calls = Omit<typeof bindings & bindings.Scorer, "default" | "initSync" | "S
 
 export type Method = keyof Calls;
 type Call<M extends Method> = Calls[M] extends (...values: infer V) => infer R ? { values: V; result: R } : never;
-type BlobsForBytes<V> = { [I in keyof V]: V[I] extends Uint8Array ? Blob : V[I] };
+type BlobsForBytes<V> = { [I in keyof V]: Uint8Array extends V[I] ? Blob : V[I] };
 
 /** A method's arguments, with a Blob wherever Rust takes bytes. */
-export type Values<M extends Method> = BlobsForBytes<Call<M>["values"]> & unknown[];
+export type Values<M extends Method> = Extract<BlobsForBytes<Call<M>["values"]>, unknown[]>;
 export type Result<M extends Method> = Call<M>["result"];
 
 export interface Request {

@@ -61,6 +61,6 @@ export async function withScorer<T>(work: (client: ScoringClient) => Promise<T>)
 export const scorer = {
   /** Calls a function of the scoring module, or a method of the `Scorer` that holds the evaluation on show. */
   ask<M extends Method>(method: M, ...values: Values<M>): Promise<Result<M>> {
-    return withScorer((client) => client.ask(method, ...values));
+    return withScorer((client) => client.ask<M>(method, ...values));
   },
 };
