@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Chart } from "./chart";
 import { frame, type Axis } from "./frame";
-import { DECIMAL, short } from "./numbers";
+import { short } from "./numbers";
 import { focusedLast, GUIDE, runsCaveat, strokeOf, thresholdOf, type Subject } from "./subject";
 import { thresholdEntries, thresholdLine } from "./threshold-line";
 
@@ -29,7 +29,8 @@ export function decisionChart(subject: Subject): Chart | null {
   // For a rare finding, all benefit lies at low thresholds.
   const reach = Math.max(0.2, threshold ?? 0, ...points.filter((point) => point.model > top / 100).map((point) => point.threshold));
   const x: Axis = { title: ["Threshold probability", "Threshold"], domain: [0, Math.min(1, Math.ceil(5 * reach + 0.01) / 5)], format: (value) => short(value) };
-  const y: Axis = { title: "Net benefit", domain: [-top / 6, top], format: (value) => short(value) };
+  const perThousand = top < 0.03;
+  const y: Axis = { title: perThousand ? ["Net benefit per 1,000 cases", "Net benefit per 1,000"] : "Net benefit", domain: [-top / 6, top], format: (value) => short(perThousand ? 1000 * value : value) };
   const line = (curve: typeof everyone, height: "model" | "treat_all"): Point[] =>
     above(y.domain[0], curve.filter((point) => point.threshold <= x.domain[1]).map((point) => [point.threshold, point[height]]));
   return {
@@ -61,7 +62,7 @@ export function decisionChart(subject: Subject): Chart | null {
           .map((point) => ({
             x: drawn.x(point.threshold),
             y: drawn.y(Math.max(y.domain[0], point.model)),
-            lines: () => [model.name, `Threshold ${short(point.threshold)}`, `Net benefit ${DECIMAL.value(point.model)}`, `Acting on everyone ${DECIMAL.value(point.treat_all)}`],
+            lines: () => [model.name, `Threshold ${short(point.threshold)}`, `Net benefit ${short(point.model)}`, `Acting on everyone ${short(point.treat_all)}`],
           })),
       );
       return { svg: drawn.svg, hints, move: thresholdLine(drawn, x, y, threshold) };

@@ -68,7 +68,7 @@ export function flowChart({ ledger, cohort }: Evaluation): Chart {
   return {
     name: "flow",
     title: "Flow of cases",
-    caption: "Every row that was read is either scored or left out for a stated reason.",
+    caption: `Every row that was read is either used or left out for a stated reason.${lanes.some(({ table }) => table.scored > cohort.cases) ? " Several rows can make one case." : ""}`,
     wide: true,
     draw(room) {
       const width = Math.min(room, 720);

@@ -26,16 +26,18 @@ function at<T>(values: ByScope<T> | undefined, scope: Scope, metric: Metric): T 
   }
 }
 
-function scopeName({ cohort, groups }: Evaluation, scope: Scope): string {
+/** Such as " (mean over classes)". Nothing where there is only one class. */
+function scopeRemark({ cohort, groups }: Evaluation, scope: Scope): string {
+  if (cohort.classes.length === 1) return "";
   switch (scope.kind) {
     case "class":
-      return cohort.classes[scope.index]?.name ?? "";
+      return ` (${cohort.classes[scope.index]?.name})`;
     case "group":
-      return `mean over ${groups[scope.index]?.name ?? ""} classes`;
+      return ` (mean over ${groups[scope.index]?.name} classes)`;
     case "macro":
-      return "mean over classes";
+      return " (mean over classes)";
     case "micro":
-      return "all classes pooled";
+      return " (all classes pooled)";
   }
 }
 
@@ -95,7 +97,7 @@ export function subgroupForest(evaluation: Evaluation, column: number, focus: { 
       remarks: difference?.value == null ? [] : [`Against the rest${fromRest.unit}: ${fromRest.notation.interval(difference)}`],
     };
   });
-  const caption = `Each subgroup with its ${intervalName(evaluation)} (${scopeName(evaluation, scope)}). Among many subgroups, some differ by chance alone.`;
+  const caption = `Each subgroup with its ${intervalName(evaluation)}${scopeRemark(evaluation, scope)}. Among many subgroups, some differ by chance alone.`;
   return forestChart("subgroups", `${info.label} by ${breakdown.column}`, caption, {
     headings: { name: breakdown.column, count: "Cases", estimate: info.label },
     axis: info.label,
@@ -115,9 +117,10 @@ export function modelForests(evaluation: Evaluation, info: MetricInfo): Chart[] 
   const interval = intervalName(evaluation);
   const reference = models[leaderboard.reference]?.name ?? "";
   const named = (model: number) => ({ name: models[model]?.name ?? "", pen: pen(model) });
-  const paired = standings.flatMap(({ model }) => comparisons.filter((pair) => pair.primary && pair.model === model && pair.metric === info.metric));
+  // A difference without an interval would look surer than one with.
+  const paired = standings.flatMap(({ model }) => comparisons.filter((pair) => pair.primary && pair.model === model && pair.metric === info.metric && pair.difference.lower !== null));
   return [
-    forestChart("models", `${info.label} by model`, `Each model with its ${interval} (${scopeName(evaluation, scope)}). Models whose intervals overlap may still differ: only a paired difference tells.`, {
+    forestChart("models", `${info.label} by model`, `Each model with its ${interval}${scopeRemark(evaluation, scope)}. Models whose intervals overlap may still differ: only a paired difference tells.`, {
       headings: { name: "Model", estimate: info.label },
       axis: info.label,
       notation,

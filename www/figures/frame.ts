@@ -38,7 +38,7 @@ export interface Frame {
 export const MINIATURE_BELOW = 200;
 
 const FULL = { left: 54, right: 18, top: 10, bottom: 42, font: FONT_SIZE, tickSpacing: 60 };
-const MINIATURE = { left: 42, right: 13, top: 6, bottom: 32, font: 10, tickSpacing: 44 };
+const MINIATURE = { left: 31, right: 13, top: 20, bottom: 30, font: 9.5, tickSpacing: 30 };
 
 /** Draws a plot with its legend under it, in one SVG. */
 export function frame(plan: PlotPlan): Frame {
@@ -78,7 +78,8 @@ export function frame(plan: PlotPlan): Frame {
   const title = ({ title }: Axis): string => (typeof title === "string" ? title : title[miniature ? 1 : 0]);
   const body = element("g", { "font-size": font, "text-anchor": "middle" }, ...plot.querySelectorAll(":scope > :not(style)"));
   body.append(label(left + innerWidth / 2, height - font + 2, title(x)));
-  if (y) body.append(label(0, 0, title(y), { transform: `translate(${font / 2 + 1},${top + innerHeight / 2}) rotate(-90)` }));
+  if (y && miniature) body.append(label(0, 5, `↑ ${title(y)}`, { "text-anchor": "start" }));
+  else if (y) body.append(label(0, 0, title(y), { transform: `translate(${font / 2 + 1},${top + innerHeight / 2}) rotate(-90)` }));
 
   const key = legend(miniature ? [] : plan.legend, width, height + 4);
   const scale = (name: "x" | "y") => {

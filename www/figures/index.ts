@@ -13,5 +13,5 @@ export { longTailChart } from "./long-tail";
 export { modelKey } from "./model-key";
 export { rankCharts } from "./ranks";
 export type { Focus } from "./subject";
-export { standalone } from "./svg";
+export { standalone, textWidth } from "./svg";
 export { ownTurn } from "./turns";

@@ -9,7 +9,6 @@ import { GUIDE } from "./subject";
 import { label, shortened, symbol, textWidth } from "./svg";
 
 const BANDS = ["head", "medium", "tail"];
-const TICKS = [0.00001, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1];
 const NAME_SIZE = 11;
 
 interface Box {
@@ -53,7 +52,8 @@ export function longTailChart(evaluation: Evaluation, model: number): Chart | nu
   const high = Math.min(1, 1.8 * Math.max(...dots.map((dot) => dot.prevalence)));
   const top = Math.min(1, 0.05 + Math.max(high, ...dots.map(({ precision, height }) => precision.upper ?? height)));
   const chance = Array.from({ length: 41 }, (_, step) => low * (high / low) ** (step / 40)).map((prevalence) => [prevalence, prevalence]);
-  const ticks = TICKS.filter((tick) => tick >= low && tick <= high);
+  const multiples = high / low > 300 ? [1] : [1, 2, 5];
+  const ticks = [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1].flatMap((power) => multiples.map((multiple) => multiple * power)).filter((tick) => tick >= low && tick <= high);
   return {
     name: "long-tail",
     title: "Average precision against prevalence",

@@ -1,5 +1,6 @@
+import type { JSX } from "preact";
 import { flowChart, modelForests, rankCharts, subgroupForest } from "../figures";
-import { leadingModel, tablesOn, titleOf, type Content } from "./content";
+import { aboutLeader, leadingMetric, leadingModel, tablesOn, titleOf, type Content } from "./content";
 import { writeFigures } from "./figure-section";
 import { LabelledTable } from "./report-table";
 import styles from "./report.css?inline";
@@ -29,7 +30,9 @@ async function writeComparison(sheet: Sheet, content: Content): Promise<void> {
 
 async function writeResults(sheet: Sheet, content: Content): Promise<void> {
   const { evaluation, presentation } = content;
-  const tables = tablesOn(content, "headlines", "criteria", "counts", "classes", "groups", "other_metrics", "operating_points");
+  // The results of an only class are the main results.
+  const byClass = evaluation.cohort.classes.length > 1 ? (["classes", "groups"] as const) : [];
+  const tables = tablesOn(content, "headlines", "criteria", ...byClass, "counts", "other_metrics", "operating_points");
   await sheet.section("Results");
   await sheet.tables(tables.filter(({ model }) => model === null));
   for (const [index, { name }] of evaluation.models.entries()) {
@@ -42,12 +45,12 @@ async function writeResults(sheet: Sheet, content: Content): Promise<void> {
 }
 
 async function writeSubgroups(sheet: Sheet, content: Content): Promise<void> {
-  const { evaluation, metrics } = content;
+  const { evaluation } = content;
   await sheet.section("Subgroups");
   if (evaluation.subgroups.length === 0) return sheet.paragraphs(["No subgroups were analysed."]);
   const model = leadingModel(evaluation);
-  const about = evaluation.models.length > 1 ? evaluation.models[model]?.name : undefined;
-  const info = metrics.get(evaluation.protocol.headlines[0]?.metric ?? "auroc");
+  const about = aboutLeader(evaluation);
+  const info = leadingMetric(content);
   if (info) await sheet.figures(evaluation.subgroups.map((_, column) => ({ chart: subgroupForest(evaluation, column, { model, class: null }, info), about })));
   await sheet.tables(tablesOn(content, "subgroups"));
 }
@@ -63,11 +66,22 @@ async function writeMethods(sheet: Sheet, { presentation }: Content): Promise<vo
   await sheet.paragraphs(presentation.methods);
 }
 
+/** Saved JSON, set with one paragraph for each of its fields. Copied out, it is still valid. */
+function Listing({ title, json }: { title: string; json: string }): JSX.Element {
+  const lines = json.trim().replace(/\n {3,}|\n {2}(?=[}\]])/g, " ").split("\n");
+  return (
+    <div class="listing">
+      <h3>{title}</h3>
+      {lines.map((line, index) => <code key={index}>{line.trim()}</code>)}
+    </div>
+  );
+}
+
 async function writeRecord(sheet: Sheet, { evaluation, presentation, protocol }: Content): Promise<void> {
   await sheet.section("Record");
   await sheet.write(<LabelledTable name="Version, seed and fingerprints" lines={presentation.provenance} />);
-  await sheet.write(<><h3>Protocol in full</h3><pre>{protocol}</pre></>);
-  if (evaluation.run) await sheet.write(<><h3>Recipe in full</h3><pre>{evaluation.run.recipe}</pre></>);
+  await sheet.write(<Listing title="Protocol in full" json={protocol} />);
+  if (evaluation.run) await sheet.write(<Listing title="Recipe in full" json={evaluation.run.recipe} />);
 }
 
 /** The report as one HTML file. The same content gives the same bytes. */
@@ -83,7 +97,7 @@ export async function reportHtml(content: Content): Promise<string> {
     </>,
   );
   const body = new Sheet();
-  await body.write(<Summary content={content} />);
+  await body.write(<Summary content={content} sheet={body} />);
   for (const write of [writeStudy, writeComparison, writeResults, writeFigures, writeSubgroups, writeLimits, writeMethods, writeRecord]) await write(body, content);
   return `<!doctype html>\n<html lang="en">\n<head>${head.html}</head>\n<body><main>\n${body.html}\n</main></body>\n</html>\n`;
 }

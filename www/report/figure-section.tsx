@@ -1,8 +1,9 @@
 import { classCharts, classForest, longTailChart, modelKey } from "../figures";
-import type { Evaluation, Metric } from "../generated/score/score.js";
+import type { Evaluation } from "../generated/score/score.js";
 import { plural } from "../ui";
-import { leadingModel, type Content } from "./content";
-import { WIDTH, type Sheet } from "./sheet";
+import { aboutLeader, leadingMetric, leadingModel, type Content } from "./content";
+import type { Sheet } from "./sheet";
+import { WIDTH } from "./widths";
 
 /** Up to this many classes get full-size figures. More get a row of miniatures each. */
 const FULL_SIZE_CLASSES = 3;
@@ -15,13 +16,11 @@ async function fullSize(sheet: Sheet, evaluation: Evaluation): Promise<void> {
   const { cohort, models } = evaluation;
   for (const [index, { name }] of cohort.classes.entries()) {
     const about = (model?: string): string => [cohort.classes.length > 1 && name, models.length > 1 && model].filter(Boolean).join(", ");
-    const shared = classCharts(evaluation, { model: leader, class: index }).filter((chart) => models.length === 1 || !ONE_MODEL.includes(chart.name));
-    await sheet.figures(shared.map((chart) => ({ chart, about: about() })));
-    if (models.length === 1) continue;
-    for (const [model, result] of models.entries()) {
-      const own = classCharts(evaluation, { model, class: index }).filter((chart) => ONE_MODEL.includes(chart.name));
-      await sheet.figures(own.map((chart) => ({ chart, about: about(result.name) })));
-    }
+    const charts = (model: number) => classCharts(evaluation, { model, class: index });
+    const shared = charts(leader).filter((chart) => !ONE_MODEL.includes(chart.name)).map((chart) => ({ chart, about: about() }));
+    const own = models.flatMap((result, model) => charts(model).filter((chart) => ONE_MODEL.includes(chart.name)).map((chart) => ({ chart, about: about(result.name) })));
+    // A model's calibration and scores stand side by side, which an odd number of shared figures would upset.
+    await sheet.figures([...shared.slice(0, 2), ...own, ...shared.slice(2)]);
   }
 }
 
@@ -57,11 +56,11 @@ async function miniatures(sheet: Sheet, evaluation: Evaluation): Promise<void> {
 }
 
 /** The figures across classes, then those of each class. */
-export async function writeFigures(sheet: Sheet, { evaluation, metrics }: Content): Promise<void> {
+export async function writeFigures(sheet: Sheet, content: Content): Promise<void> {
+  const { evaluation, metrics } = content;
   const model = leadingModel(evaluation);
-  const about = evaluation.models.length > 1 ? evaluation.models[model]?.name : undefined;
-  const plotted = new Set<Metric>([evaluation.protocol.headlines[0]?.metric ?? "auroc", "auroc"]);
-  const forests = [...plotted].flatMap((metric) => metrics.get(metric) ?? []).map((info) => classForest(evaluation, model, info));
+  const about = aboutLeader(evaluation);
+  const forests = [...new Set([leadingMetric(content), metrics.get("auroc")])].flatMap((info) => (info ? [classForest(evaluation, model, info)] : []));
   await sheet.section("Figures");
   await sheet.figures([...forests, longTailChart(evaluation, model)].map((chart) => ({ chart, about })));
   await (evaluation.cohort.classes.length > FULL_SIZE_CLASSES ? miniatures : fullSize)(sheet, evaluation);

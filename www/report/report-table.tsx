@@ -1,17 +1,13 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { LabelledText, TextTable } from "../generated/score/score.js";
+import { isCrowded, isNumeric, partsOf } from "./widths";
 
 /** Up to this many rows, a table is kept on one page. */
-const SHORT = 16;
-/** From this many columns, an interval goes under its estimate. */
-const CROWDED = 6;
+const SHORT = 10;
 
-/** Figures and the few words that stand in for them. */
-const NUMERIC = /^(?:[^\p{L}]|to|points|undefined|none|n\/a|reference|\[[a-z]+\])*$/u;
-
-/** Lets a cell such as "95.5% (91.7 to 97.6%) [a]" break only before its interval, and raises its footnote mark. */
+/** Lets a cell of figures break only before its interval, and raises its footnote mark. */
 function figures(text: string, crowded: boolean): ComponentChildren {
-  const [, estimate, interval, mark] = /^(.*?)(?: (\([^()]* to [^()]*\)))?(?: \[([a-z]+)\])?$/s.exec(text) ?? [];
+  const { estimate, interval, mark } = partsOf(text);
   return (
     <>
       <span>{estimate}{mark && <sup> [{mark}]</sup>}</span>
@@ -21,15 +17,15 @@ function figures(text: string, crowded: boolean): ComponentChildren {
 }
 
 /** A table as a journal sets it: its title above, its notes below. */
-export function ReportTable({ table, number }: { table: TextTable; number?: number }): JSX.Element {
+export function ReportTable({ table }: { table: Omit<TextTable, "topic" | "model"> }): JSX.Element {
   const { title, header, rows, notes } = table;
-  const numeric = header.map((_, column) => column > 0 && rows.every((row) => NUMERIC.test(row[column] ?? "")));
-  const crowded = header.length >= CROWDED;
+  const numeric = header.map((_, column) => isNumeric(table, column));
+  const crowded = isCrowded(table);
   const kind = (column: number): string | undefined => (numeric[column] ? "number" : undefined);
   return (
     <div class={rows.length > SHORT ? "table" : "table whole"}>
       <table class={crowded ? "crowded" : undefined}>
-        <caption>{number === undefined ? title : `Table ${number}. ${title}`}</caption>
+        <caption>{title}</caption>
         <thead>
           <tr>{header.map((text, column) => (text ? <th key={column} scope="col" class={kind(column)}>{text}</th> : <td key={column} />))}</tr>
         </thead>
@@ -43,7 +39,7 @@ export function ReportTable({ table, number }: { table: TextTable; number?: numb
           ))}
         </tbody>
       </table>
-      {notes.map((note) => <p key={note} class="note">{note}</p>)}
+      {notes.length > 0 && <p class="note">{notes.join(" ").replace(/(\[[a-z]+\]) /g, "$1\u00a0")}</p>}
     </div>
   );
 }

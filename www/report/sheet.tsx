@@ -2,9 +2,8 @@ import { render, type ComponentChildren, type JSX } from "preact";
 import { ownTurn, standalone, type Chart } from "../figures";
 import type { TextTable } from "../generated/score/score.js";
 import { ReportTable } from "./report-table";
+import { fitted, WIDTH } from "./widths";
 
-/** In pixels: what A4, the narrower paper, leaves between its margins. report.css says the same. */
-export const WIDTH = 664;
 const HALF_WIDTH = 318;
 
 /** The report's body as it is written. It numbers sections, tables and figures, and never blocks the page for long. */
@@ -39,7 +38,12 @@ export class Sheet {
   }
 
   async tables(tables: TextTable[]): Promise<void> {
-    for (const table of tables) await this.write(<ReportTable table={table} number={++this.counts.table} />);
+    for (const table of tables) {
+      const number = ++this.counts.table;
+      for (const [index, part] of fitted(table).entries()) {
+        await this.write(<ReportTable table={{ ...part, title: `Table ${number}${index > 0 ? ", continued" : ""}. ${table.title}` }} />);
+      }
+    }
   }
 
   /** Writes the charts that exist, the narrow ones two abreast. `about` follows each title. */
@@ -50,7 +54,7 @@ export class Sheet {
       if (!chart) continue;
       const figure = (
         <figure>
-          {this.drawing(() => chart.draw(chart.wide ? WIDTH : HALF_WIDTH).svg)}
+          {this.chart(chart)}
           <figcaption>
             {this.figureTitle(about ? `${chart.title}: ${about}` : chart.title)} {chart.caption}
           </figcaption>
@@ -67,6 +71,11 @@ export class Sheet {
   /** The next figure's number and its title. */
   figureTitle(title: string): JSX.Element {
     return <strong>Figure {++this.counts.figure}. {title}.</strong>;
+  }
+
+  /** A chart at its full size. */
+  chart(chart: Chart): JSX.Element {
+    return this.drawing(() => chart.draw(chart.wide ? WIDTH : HALF_WIDTH).svg);
   }
 
   /** A place for an SVG, which `write` fills. */

@@ -1,14 +1,17 @@
 import type { JSX } from "preact";
+import { classCharts, longTailChart, modelForests, type Chart } from "../figures";
 import type { HeadlineFigure, ModelPresentation, Verdict, VerdictLine, WarningLine } from "../generated/score/score.js";
 import { plural } from "../ui";
-import { tablesOn, titleOf, type Content } from "./content";
+import { leadingModel, tablesOn, titleOf, type Content } from "./content";
 import { ReportTable } from "./report-table";
+import type { Sheet } from "./sheet";
+import { fitted } from "./widths";
 
 const VERDICTS: Record<Verdict, string> = { met: "Met", not_met: "Not met", inconclusive: "Inconclusive" };
 const SEVERITIES: Record<WarningLine["severity"], string> = { serious: "Serious", warning: "Warning", note: "Note" };
 
 /** What keeps the summary to one page. The sections after it leave nothing out. */
-const MOST = { headlines: 6, criteria: 4, models: 10, warningLetters: 900 };
+const MOST = { headlines: 6, criteria: 4, models: 10, warningLetters: 750 };
 
 function Headline({ figure }: { figure: HeadlineFigure }): JSX.Element {
   return (
@@ -25,7 +28,7 @@ function Criteria({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element | null
   if (verdicts.length === 0) return null;
   const rows = verdicts.slice(0, MOST.criteria).map((line) => [line.criterion, line.observed, VERDICTS[line.on_estimate], VERDICTS[line.on_interval]]);
   const notes = verdicts.length > rows.length ? [`Results lists all ${verdicts.length} criteria.`] : [];
-  return <ReportTable table={{ topic: "criteria", model: null, title: "Criteria", header: ["Criterion", "Observed", "On the estimate", "On the interval"], rows, notes }} />;
+  return <ReportTable table={{ title: "Criteria", header: ["Criterion", "Observed", "On the estimate", "On the interval"], rows, notes }} />;
 }
 
 function OneModel({ model }: { model: ModelPresentation }): JSX.Element {
@@ -42,7 +45,7 @@ function SeveralModels({ content }: { content: Content }): JSX.Element {
   return (
     <>
       <ul>{content.presentation.comparison.slice(0, 4).map((sentence) => <li key={sentence}>{sentence}</li>)}</ul>
-      {tablesOn(content, "leaderboard").slice(0, 1).map((table) => {
+      {tablesOn(content, "leaderboard").flatMap(fitted).slice(0, 1).map((table) => {
         const notes = table.rows.length > MOST.models ? [`Comparison of models lists all ${table.rows.length}.`] : [];
         return <ReportTable key={table.title} table={{ ...table, rows: table.rows.slice(0, MOST.models), notes: [...table.notes, ...notes] }} />;
       })}
@@ -66,8 +69,19 @@ function gravest(warnings: WarningLine[]): WarningLine[] {
   return warnings.filter(({ text }, index) => (letters += text.length + 60) <= MOST.warningLetters || index === 0);
 }
 
+/** The one or two figures that say most. */
+function keyCharts({ evaluation, metrics }: Content): Chart[] {
+  const { cohort, leaderboard, models } = evaluation;
+  if (cohort.classes.length === 1) {
+    const wanted = ["roc", models.length === 1 ? "calibration" : "precision-recall"];
+    return classCharts(evaluation, { model: leadingModel(evaluation), class: 0 }).filter(({ name }) => wanted.includes(name));
+  }
+  const info = leaderboard && metrics.get(leaderboard.metric);
+  return info ? modelForests(evaluation, info).slice(0, 1) : [longTailChart(evaluation, 0)].filter((chart) => chart !== null);
+}
+
 /** The first page: all that a committee member may read. */
-export function Summary({ content }: { content: Content }): JSX.Element {
+export function Summary({ content, sheet }: { content: Content; sheet: Sheet }): JSX.Element {
   const { evaluation, presentation } = content;
   const [only] = presentation.models.length === 1 ? presentation.models : [];
   const grave = presentation.warnings.filter(({ severity }) => severity !== "note");
@@ -75,14 +89,26 @@ export function Summary({ content }: { content: Content }): JSX.Element {
   const subject = only ? evaluation.models[0]?.name : plural(evaluation.models.length, "model");
   return (
     <section class="summary" aria-label="Summary">
-      <h1>{titleOf(evaluation)}</h1>
-      <p class="byline">{subject} · Protocol {evaluation.protocol.name} · cxr-eval {evaluation.software}</p>
-      <h2>Summary</h2>
-      <p>{presentation.cohort}</p>
-      {only ? <OneModel model={only} /> : <SeveralModels content={content} />}
-      <Warnings warnings={shown} />
-      {grave.length > shown.length && <p class="note">{plural(grave.length - shown.length, "more warning")}: see Warnings and limits.</p>}
-      <p class="disclaimer">{presentation.disclaimer}</p>
+      <div>
+        <h1>{titleOf(evaluation)}</h1>
+        <p class="byline">{subject} · Protocol {evaluation.protocol.name} · cxr-eval {evaluation.software}</p>
+        <h2>Summary</h2>
+        <p>{presentation.cohort}</p>
+        {only ? <OneModel model={only} /> : <SeveralModels content={content} />}
+        <Warnings warnings={shown} />
+        {grave.length > shown.length && <p class="note">{plural(grave.length - shown.length, "more warning")}: see Warnings and limits.</p>}
+      </div>
+      <div class="spare-room">
+        <div class="figures">
+          {keyCharts(content).map((chart) => (
+            <figure key={chart.name}>
+              <figcaption><strong>{chart.title}</strong></figcaption>
+              {sheet.chart(chart)}
+            </figure>
+          ))}
+        </div>
+      </div>
+      <p class="disclaimer">{presentation.limits[0]} {presentation.disclaimer}</p>
     </section>
   );
 }
