@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { hasUnsavedMarks } from "../cases";
+import { goTo } from "../results/section";
 import { busy, finishedRun, imageIds } from "../run";
 import type { Source } from "../scoring/client";
-import { closeEvaluation, opened } from "../state/analysis";
+import { closeEvaluation, joined, opened } from "../state/analysis";
 import { previews } from "../state/previews";
 import { removeTable, tables, type AddedTable } from "../state/tables";
 import { Button, Dialog, Icon, plural } from "../ui";
@@ -38,8 +39,11 @@ export function FileList(): JSX.Element {
           </>
         )}
       </ul>
-      <FilePickers />
-      <p class="hint" role="status">{intakeStatus.value || "Or drop them anywhere on the page."}</p>
+      <div class="stack tight">
+        <FilePickers />
+        <p class="hint" role="status">{intakeStatus.value || "Or drop them anywhere on the page."}</p>
+        {joined.value && <button type="button" class="link small" onClick={() => goTo("readings")}>Check how the files were read</button>}
+      </div>
       {table && <FilePreview table={table} onClose={() => setInspected(undefined)} />}
     </section>
   );

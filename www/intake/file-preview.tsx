@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { ColumnRole, FileReading, Preview } from "../generated/score/score.js";
-import { attempt, changeProtocol, joined, protocol, scorer } from "../state";
+import { changeProtocol, joined, protocol, scorer } from "../state";
+import { reread } from "../state/analysis";
 import { previews } from "../state/previews";
-import { changeReading } from "../state/protocol";
 import { setRole, type AddedTable } from "../state/tables";
 import { Button, choicesOf, Dialog, formatCount, NumberField, plural, Select, Table } from "../ui";
 import { Guesses } from "./guesses";
@@ -54,8 +54,7 @@ function FileSettings({ preview: { file, sheet, sheets, scores, header_line } }:
 
 function Rows({ preview }: { preview: Preview }): JSX.Element {
   const columns = preview.columns.slice(0, MOST_COLUMNS);
-  const assign = (column: string, role: ColumnRole): void =>
-    attempt(() => changeReading((current) => scorer.ask("setColumnRole", current, preview.file, column, role)));
+  const assign = (column: string, role: ColumnRole): void => reread((current) => scorer.ask("setColumnRole", current, preview.file, column, role));
   return (
     <div class="preview stack tight">
       <Table label="The first rows, with the role of each column">

@@ -1,18 +1,20 @@
 import type { JSX } from "preact";
-import type { Choice, Guess } from "../generated/score/score.js";
-import { attempt, scorer } from "../state";
-import { whilePending } from "../state/analysis";
-import { changeReading } from "../state/protocol";
+import type { Choice, Guess, Protocol } from "../generated/score/score.js";
+import { scorer } from "../state";
+import { reread } from "../state/analysis";
 import { Button } from "../ui";
 
-/** The answers to a question, or the other readings of a guess. */
+/** The answers to a question, or the other readings of a guess. Choices worded alike, each for its own file, are one button. */
 export function ChoiceButtons({ choices, quiet = false }: { choices: Choice[]; quiet?: boolean }): JSX.Element {
-  const choose = (choice: Choice): void =>
-    attempt(() => whilePending(() => changeReading((current) => scorer.ask("chooseOption", current, choice))));
+  const choose = async (label: string, current: Protocol): Promise<Protocol> => {
+    let next = current;
+    for (const choice of choices) if (choice.label === label) next = await scorer.ask("chooseOption", next, choice);
+    return next;
+  };
   return (
     <>
-      {choices.map((choice) => (
-        <Button key={choice.label} kind={quiet ? "quiet" : "plain"} small={quiet} onClick={() => choose(choice)}>{choice.label}</Button>
+      {[...new Set(choices.map(({ label }) => label))].map((label) => (
+        <Button key={label} kind={quiet ? "quiet" : "plain"} small={quiet} onClick={() => reread((current) => choose(label, current))}>{label}</Button>
       ))}
     </>
   );
@@ -23,8 +25,8 @@ export function Guesses({ guesses }: { guesses: Guess[] }): JSX.Element | null {
   if (guesses.length === 0) return null;
   return (
     <ul class="guesses">
-      {guesses.map(({ text, choices }) => (
-        <li key={text}>{text} <ChoiceButtons quiet choices={choices} /></li>
+      {[...new Set(guesses.map(({ text }) => text))].map((text) => (
+        <li key={text}>{text} <ChoiceButtons quiet choices={guesses.flatMap((guess) => (guess.text === text ? guess.choices : []))} /></li>
       ))}
     </ul>
   );

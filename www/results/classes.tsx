@@ -5,7 +5,7 @@ import type { Metric } from "../generated/score/score.js";
 import { metrics } from "../state";
 import { wantedClass } from "../state/focus";
 import { Disclosure } from "../ui";
-import { Figures, Heading, MetricSelect, plottable, Tables, tablesOn, type SectionProps } from "./section";
+import { Figures, goTo, Heading, MetricSelect, plottable, Tables, tablesOn, type SectionProps } from "./section";
 
 export function Classes(props: SectionProps): JSX.Element {
   const { evaluation, model } = props;
@@ -13,8 +13,7 @@ export function Classes(props: SectionProps): JSX.Element {
   const [among, info] = plottable(props, evaluation.models[model]?.estimates.classes[0] ?? {}, wanted);
   const inspect = (name: string): void => {
     wantedClass.value = name;
-    document.getElementById("threshold")?.scrollIntoView();
-    document.getElementById("threshold")?.focus({ preventScroll: true });
+    goTo("threshold");
   };
   const classButton = (name: string): JSX.Element | string =>
     evaluation.cohort.classes.some((known) => known.name === name) ? <button type="button" class="link" onClick={() => inspect(name)}>{name}</button> : name;
@@ -30,15 +29,18 @@ export function Classes(props: SectionProps): JSX.Element {
   );
 }
 
+const OVER_CLASSES = "A mean counts every class equally; a pooled value counts every pair of case and class. The results CSV has each class’s own.";
+
 export function MoreMetrics(props: SectionProps): JSX.Element {
   const explained = (label: string): JSX.Element => {
-    const info = [...metrics.value.values()].find((known) => known.label === label);
+    const name = label.replace(/^mAP$/, "average precision").replace(/^(Mean|Pooled) | \(exploratory\)$/g, "").toLowerCase();
+    const info = [...metrics.value.values()].find((known) => known.label.toLowerCase() === name);
     return <>{label}{info && <span class="explanation">{info.explanation}</span>}</>;
   };
   return (
     <>
-      <Heading title="More metrics" />
-      <Tables tables={tablesOn("other_metrics", props)} rowHead={explained} />
+      <Heading title="More metrics" about={props.evaluation.cohort.classes.length > 1 ? OVER_CLASSES : ""} />
+      <Tables untitled tables={tablesOn("other_metrics", props)} rowHead={explained} />
     </>
   );
 }

@@ -20,7 +20,7 @@ export function SaveProtocolButton(): JSX.Element {
 export function Downloads({ presentation }: SectionProps): JSX.Element {
   return (
     <>
-      <Heading title="Report" about="What you enter here goes into the report and changes no result." />
+      <Heading title="Report" />
       <ReportForm />
       <div class="stack">
         <Disclosure summary="Methods">{presentation.methods.map((text) => <p key={text} class="prose wrap">{text}</p>)}</Disclosure>

@@ -12,16 +12,19 @@ const PAGE_ROWS = 25;
 export function Ledger(props: SectionProps): JSX.Element {
   const { evaluation } = props;
   const anyLeftOut = evaluation.ledger.tables.some(({ total, scored }) => scored < total);
+  // The evaluation knows its tables only as "Truth", "Predictions 1" and so on, in the order of the previews.
+  const roles = [...new Set(tablesOn("flow", props)[0]?.rows.map(([role]) => role))];
+  const withFileName = (role: string): JSX.Element => <>{role} <span class="interval wrap">{joined.value?.previews[roles.indexOf(role)]?.file}</span></>;
   return (
     <>
       <Heading title="Ledger" about="Every row is accounted for: scored, or left out with a reason." />
-      <Tables untitled tables={tablesOn("flow", props)} />
+      <Figures build={() => [flowChart(evaluation)]} from={[evaluation]} />
+      <Tables untitled tables={tablesOn("flow", props)} rowHead={withFileName} />
       <div class="stack">
         {anyLeftOut && isLive.value && <Disclosure summary="List the rows left out"><LeftOut evaluation={evaluation} /></Disclosure>}
         {joined.value && <Leaks {...joined.value.leaked_ids} />}
         <Disclosure summary="Labels by class"><Tables untitled tables={tablesOn("cohort", props)} /></Disclosure>
       </div>
-      <Figures build={() => [flowChart(evaluation)]} from={[evaluation]} />
       {joined.value && <Readings guesses={joined.value.guesses} />}
     </>
   );
@@ -82,15 +85,19 @@ function Leaks({ patients, files, duplicate_images }: LeakedIds): JSX.Element {
 }
 
 function Readings({ guesses }: { guesses: Guess[] }): JSX.Element | null {
-  const files = [...new Set(guesses.map(({ file }) => file))];
-  if (files.length === 0) return null;
+  if (guesses.length === 0) return null;
+  const alike = new Map<string, string[]>();
+  for (const name of new Set(guesses.map(({ file }) => file))) {
+    const reading = guesses.flatMap(({ file, text }) => (file === name ? [text] : [])).join("\n");
+    alike.set(reading, [...(alike.get(reading) ?? []), name]);
+  }
   return (
     <div id="readings" class="stack" tabIndex={-1}>
       <h3>How the files were read</h3>
-      {files.map((name) => (
-        <div key={name}>
-          {name && <h4 class="small muted wrap">{name}</h4>}
-          <Guesses guesses={guesses.filter(({ file }) => file === name)} />
+      {[...alike].map(([reading, names]) => (
+        <div key={reading}>
+          <h4 class="small muted wrap">{names.join(", ") || "All files"}</h4>
+          <Guesses guesses={guesses.filter(({ file }) => names.includes(file))} />
         </div>
       ))}
     </div>

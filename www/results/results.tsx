@@ -12,7 +12,7 @@ import { Downloads } from "./downloads";
 import { Ledger } from "./ledger";
 import { Models } from "./models";
 import "./results.css";
-import type { SectionProps } from "./section";
+import { goTo, type SectionProps } from "./section";
 import { Subgroups } from "./subgroups";
 import { Summary } from "./summary";
 
@@ -41,9 +41,7 @@ export function Results(): JSX.Element | null {
   return (
     <>
       <div class="results-bar">
-        <nav aria-label="Results">
-          {parts.map(({ name }) => <Button key={name} kind="quiet" onClick={() => goTo(name)}>{name}</Button>)}
-        </nav>
+        <Contents names={parts.map(({ name }) => name)} />
         <Status />
         {models.length > 1 && (
           <Select label="Showing" value={String(modelIndex.value)} options={models} onChange={(index) => (wantedModel.value = Number(index))} />
@@ -53,6 +51,22 @@ export function Results(): JSX.Element | null {
         {parts.map((part) => <Staged key={part.name} part={part} shown={shown} model={modelIndex.value} />)}
       </div>
     </>
+  );
+}
+
+/** A button for each section, with the one that is being read marked. */
+function Contents({ names }: { names: string[] }): JSX.Element {
+  const [current, setCurrent] = useState("summary");
+  useEffect(() => {
+    const mark = (entries: IntersectionObserverEntry[]): void => entries.forEach(({ isIntersecting, target }) => isIntersecting && setCurrent(target.id));
+    const observer = new IntersectionObserver(mark, { rootMargin: "-30% 0px -69%" });
+    document.querySelectorAll(".results > section").forEach((section) => observer.observe(section));
+    return () => observer.disconnect();
+  }, [names.join()]);
+  return (
+    <nav aria-label="Results">
+      {names.map((name) => <Button key={name} kind="quiet" aria-current={name.toLowerCase() === current} onClick={() => goTo(name.toLowerCase())}>{name}</Button>)}
+    </nav>
   );
 }
 
@@ -72,10 +86,4 @@ function Staged({ part, shown, model }: { part: Part; shown: EvaluationView; mod
     };
   }, [part, shown, model]);
   return <section id={part.name.toLowerCase()} class="card stack loose" tabIndex={-1} hidden={!content}>{content}</section>;
-}
-
-function goTo(name: string): void {
-  const section = document.getElementById(name.toLowerCase());
-  section?.scrollIntoView();
-  section?.focus({ preventScroll: true });
 }

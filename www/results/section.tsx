@@ -49,9 +49,9 @@ export function Tables({ tables, untitled = false, rowHead = (text) => text }: T
               </thead>
               <tbody>
                 {rows.map(([head = "", ...cells], row) => (
-                  <tr key={row}>
-                    <th scope="row">{rowHead(head)}</th>
-                    {cells.map((text, column) => <td key={column} class={align[column + 1]}>{align[column + 1] ? withQuietInterval(text) : text}</td>)}
+                  <tr key={row} class={rows[row + 1]?.[0] === head ? "continued" : undefined}>
+                    <th scope="row">{rows[row - 1]?.[0] === head ? <span class="visually-hidden">{head}</span> : rowHead(head)}</th>
+                    {cells.map((text, column) => <td key={column} class={align[column + 1]}>{align[column + 1] ? numberCell(text) : text}</td>)}
                   </tr>
                 ))}
               </tbody>
@@ -69,10 +69,17 @@ function isNumeric(rows: string[][], column: number): boolean {
   return cells.some((text) => /^[<+−-]?\s?\d/.test(text)) && cells.every((text) => text.length <= 48);
 }
 
-/** "0.91 (0.88 to 0.93)" with the bracket set back, so that the eye can run down the estimates. */
-function withQuietInterval(text: string): ComponentChildren {
-  const bracket = text.indexOf(" (");
-  return bracket < 0 ? text : <>{text.slice(0, bracket)} <span class="interval">{text.slice(bracket + 1)}</span></>;
+/** "0.91 (0.88 to 0.93) [a]" with the bracket set back and the mark raised, so that the eye can run down the estimates. */
+function numberCell(text: string): ComponentChildren {
+  const [, value, bracket, marks] = /^(.*?)( \(.*\))?((?: ?\[[a-z]+\])*)$/s.exec(text) ?? [];
+  return <>{value}{marks && <sup>{marks}</sup>}{bracket && <span class="interval">{bracket}</span>}</>;
+}
+
+/** Scrolls to a part of the results, and takes the keyboard there too. */
+export function goTo(id: string): void {
+  const target = document.getElementById(id);
+  target?.scrollIntoView();
+  target?.focus({ preventScroll: true });
 }
 
 /** Figures that are built again only when something in `from` changes. */

@@ -1,5 +1,6 @@
 /** Controls for the shapes that a protocol's fields take: optional values, names, lists and maps. */
 import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { Protocol } from "../generated/score/score.js";
 import { Button, Checkbox, choicesOf, Icon, Select, TextField, type Choice } from "../ui";
 
@@ -36,7 +37,7 @@ export function Optional<T extends string>(props: Control<T | null> & { unset: s
 
 /** A name that the files supply, picked from a list; or typed, while none is known. */
 export function Name({ among, ...field }: Control<string> & { among: string[] }): JSX.Element {
-  return among.length > 0 ? <Select {...field} options={withValue(among, field.value)} /> : <TextField {...field} />;
+  return among.length > 0 ? <Select {...field} options={withValue(among, field.value).map((name) => [name, name || "Choose…"] as const)} /> : <TextField {...field} />;
 }
 
 function withValue<T extends string>(options: T[], value: T | null): T[] {
@@ -104,16 +105,22 @@ interface EntriesProps<T> extends Omit<RowsProps<T>, "value" | "onChange" | "fre
   onChange: (value: Record<string, T>) => void;
 }
 
-/** A map from names to values. */
+/** A map from names to values. A new entry changes nothing until it has its name. */
 export function Entries<T>({ noun, keyLabel, keys, fresh, value, onChange, children }: EntriesProps<T>): JSX.Element {
+  const [drafting, setDrafting] = useState(false);
   const entries = Object.entries(value) as [string, T][];
-  const free = (keys.length > 0 ? keys : [""]).filter((key) => !Object.hasOwn(value, key));
+  const free = keys.filter((key) => !Object.hasOwn(value, key));
+  const draft: [string, T] = ["", fresh("")];
+  const change = (next: [string, T][]): void => {
+    setDrafting(next.some(([key]) => key === ""));
+    onChange(Object.fromEntries(next.filter(([key]) => key !== "")));
+  };
   return (
-    <Rows<[string, T]> noun={noun} value={entries} fresh={free[0] === undefined ? undefined : [free[0], fresh(free[0])]} onChange={(next) => onChange(Object.fromEntries(next))}>
+    <Rows noun={noun} value={drafting ? [...entries, draft] : entries} fresh={drafting || (keys.length > 0 && free.length === 0) ? undefined : draft} onChange={change}>
       {([key, item], replace) => (
         <>
-          <Name label={keyLabel} among={keys.filter((other) => other === key || free.includes(other))} value={key} onChange={(next) => replace([next, item])} />
-          {children(item, (next) => replace([key, next]))}
+          <Name label={keyLabel} among={keys.filter((other) => other === key || free.includes(other))} value={key} onChange={(next) => replace([next, key === "" ? fresh(next) : item])} />
+          {key !== "" && children(item, (next) => replace([key, next]))}
         </>
       )}
     </Rows>

@@ -9,7 +9,7 @@ import { fieldsOf, required, ticked } from "./binding";
 import { Entries, Optional, Rows, Topic, type PageProps } from "./editors";
 
 const SHARE = { percent: true, min: 0.001, max: 99.999 };
-const CHECKS = { off: "Never", estimate: "Unless all are met on the estimate", interval: "Unless all are met on the interval" };
+const CHECKS = { off: "Never", estimate: "Unless met on the estimate", interval: "Unless met on the interval" };
 
 export function Thresholds({ plan }: PageProps): JSX.Element {
   const decisions = fieldsOf(plan, (protocol) => protocol.decisions);
@@ -58,8 +58,8 @@ export function Criteria({ plan }: PageProps): JSX.Element {
           );
         }}
       </Rows>
-      <div class="columns wide">
-        <Select label="On the command line, end with status 3" options={choicesOf(CHECKS)} {...field("check")} />
+      <div class="columns">
+        <Select label="Fail a command-line run" hint="With exit status 3." options={choicesOf(CHECKS)} {...field("check")} />
       </div>
     </Topic>
   );

@@ -61,7 +61,7 @@ export function Labels({ plan }: PageProps): JSX.Element {
           <Optional label="A blank label is" hint="Negative in CheXpert and MIMIC files. Elsewhere left out, and asked about above 5%." unset="Detect" options={POLICIES} {...reading("blank")} />
           <TextField label="The one positive label" hint="All other labels are then negative." placeholder="detect" value={positive.value ?? ""} onChange={(word) => positive.onChange(word.trim() || null)} />
         </div>
-        <Entries<Label> noun="word" keyLabel="Word in the truth" keys={[]} fresh={() => "positive"} {...reading("labels")}>
+        <Entries<Label> noun="word" keyLabel="Word in the truth" keys={[]} fresh={() => "uncertain"} {...reading("labels")}>
           {(value, onChange) => <Select<Label> label="Means" options={["positive", "negative", "uncertain", "blank"]} value={value} onChange={onChange} />}
         </Entries>
       </Topic>

@@ -3,8 +3,8 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Choice, EvaluationView, Joined, Protocol } from "../generated/score/score.js";
 import { busy } from "../run";
 import { Stopped, type ScoringClient } from "../scoring/client";
-import { attempt, messageOf } from "./problems";
-import { borrowedProtocol, protocol, sameValue } from "./protocol";
+import { attempt, messageOf, reportProblem } from "./problems";
+import { borrowedProtocol, changeProtocol, protocol, sameValue } from "./protocol";
 import { dismissSpare, interrupt, losses, promote, scorer, servingClient, spareClient } from "./scorer";
 import { inHandles, selectedBytes, selection, type Selection } from "./selection";
 
@@ -52,6 +52,19 @@ export async function whilePending(work: () => Promise<void>): Promise<void> {
   } finally {
     pending.value -= 1;
   }
+}
+
+let rereading = Promise.resolve();
+
+/** Takes the reading that Rust derives from the protocol in force, as when a question is answered. Each builds on the last. */
+export function reread(derive: (current: Protocol) => Promise<Protocol>): void {
+  const earlier = rereading;
+  rereading = whilePending(async () => {
+    await earlier;
+    const current = protocol.peek();
+    const derived = current && (await derive(current));
+    if (derived) changeProtocol((draft) => (draft.reading = derived.reading));
+  }).catch(reportProblem);
 }
 
 export async function openEvaluation(name: string, text: string): Promise<void> {

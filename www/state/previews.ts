@@ -15,11 +15,13 @@ const settled = computed(() => phase.value !== "scoring" && !opened.value);
 effect(() => {
   const [added, used, plan] = [tables.value, joined.value?.previews ?? [], reading.value && protocol.peek()];
   if (!plan || !settled.value) return;
+  const scored = predictionTables.value;
   let wanted = true;
   const client = servingClient();
   const found = added.map(async ({ source, role }): Promise<[Source, Preview]> => {
+    const part = role === "truth" && scored.some((table) => table.source === source) ? "both" : role;
     const asUsed = used.filter(({ file }) => file === source.name);
-    return [source, asUsed.length === 1 && asUsed[0] ? asUsed[0] : await client.ask("preview", await client.handle(source), role, plan)];
+    return [source, asUsed.length === 1 && asUsed[0] ? asUsed[0] : await client.ask("preview", await client.handle(source), part, plan)];
   });
   // A table that cannot be previewed cannot be scored either, and scoring says why.
   void Promise.allSettled(found).then((results) => {
@@ -35,11 +37,11 @@ const everyPreview = computed(() => [...previews.value.values()]);
 
 /** Names to offer in the settings. They are known even while the tables cannot be joined. */
 export const known = {
-  columns: computed(() => distinct([...(joined.value?.columns ?? []), ...everyPreview.value.flatMap(({ columns }) => columns.map(({ name }) => name))])),
+  columns: computed(() => distinct([...everyPreview.value.flatMap(({ columns }) => columns.map(({ name }) => name)), ...(joined.value?.columns ?? [])])),
   /** The columns that are neither scored nor joined on. */
   spareColumns: computed((): string[] => {
-    const used = new Set(everyPreview.value.flatMap(({ columns }) => columns.filter(({ role }) => role !== "other").map(({ name }) => name)));
-    return known.columns.value.filter((name) => !used.has(name));
+    const spare = everyPreview.value.flatMap(({ columns }) => columns.filter(({ role }) => role === "other").map(({ name }) => name));
+    return joined.value?.columns ?? distinct(spare);
   }),
   sheets: computed(() => distinct(everyPreview.value.flatMap(({ sheets }) => sheets))),
   truthClasses: computed(() => (truthTable.value && previews.value.get(truthTable.value.source)?.classes) ?? []),

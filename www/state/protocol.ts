@@ -34,14 +34,6 @@ export function changeProtocol(change: (draft: Protocol) => void): void {
   target.value = draft;
 }
 
-/** Takes the reading that Rust derives from the protocol in force, as when a question is answered. */
-export async function changeReading(derive: (current: Protocol) => Promise<Protocol>): Promise<void> {
-  const current = protocol.peek();
-  if (!current) return;
-  const { reading } = await derive(current);
-  changeProtocol((draft) => (draft.reading = reading));
-}
-
 /** Undoes the user's changes to these parts of the protocol. */
 export function resetProtocol(...parts: (keyof Protocol)[]): void {
   const base = baseProtocol.peek();

@@ -1,0 +1,39 @@
+/** Steps that several page tests take. */
+import { parseCsv } from "../support/index.mjs";
+
+/** The results CSV, once it is final. */
+export const results = async (app) => parseCsv((await app.download("Results (CSV)")).text);
+
+/** Opens the page afresh in the same browser, with a protocol chosen. */
+export async function restart(app, protocol = "clinical") {
+  await app.assertQuiet();
+  await app.page.reload();
+  await app.select("Protocol", protocol);
+}
+
+/** Waits until the results are final and every section and figure is drawn. */
+export async function drawn(app) {
+  await app.until("final results", () => app.isEnabled("Results (CSV)"));
+  await app.page.waitForFunction(() => !document.querySelector(".results > [hidden], [aria-busy=true]"));
+}
+
+/** Opens one page of the settings, lets `change` work on it, and closes them. */
+export async function inSettings(app, page, change) {
+  await app.click("Settings", "button");
+  await (await app.page.waitForSelector(`dialog ::-p-aria([name="${page}"][role="button"])`)).click();
+  await change();
+  await app.click("Done");
+}
+
+/** Clicks the first button or summary whose text matches. */
+export async function press(app, pattern) {
+  const found = await app.until(`a button like ${pattern}`, async () => {
+    for (const button of await app.page.$$("button:enabled, summary")) {
+      if (pattern.test(await button.evaluate((element) => element.textContent))) return button;
+    }
+  });
+  await found.click();
+}
+
+/** Rows as CSV text. No cell may need quotes. */
+export const csv = (rows) => rows.map((row) => row.join(",")).join("\n") + "\n";
