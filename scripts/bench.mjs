@@ -1,15 +1,16 @@
 /**
  * npm run bench [-- MODULE... OPTION...]
  *
- * Runs the modules of scripts/bench, all by default, and prints a Markdown table.
+ * Runs the modules of scripts/bench, all by default, and prints a Markdown table for each.
  * --only PATTERN   only the work whose name matches
  * --browser NAME   only chromium or firefox
  * --rounds N       timed rounds per contender
  * --no-build       measure the last build
+ * --write          put the tables into docs/performance.md
  */
 import { parseArgs } from "node:util";
 import { Bench } from "./bench/harness/bench.mjs";
-import { markdownTable } from "./bench/harness/table.mjs";
+import { markdownTable, writeToManual } from "./bench/harness/table.mjs";
 import { BROWSERS } from "./setup/browsers.mjs";
 import { chosen, main, outputOf, runScript } from "./setup/commands.mjs";
 import { provideRust } from "./setup/rust.mjs";
@@ -24,6 +25,7 @@ await main(async () => {
       browser: { type: "string" },
       rounds: { type: "string" },
       "no-build": { type: "boolean" },
+      write: { type: "boolean" },
     },
   });
   const modules = chosen(positionals, MODULES);
@@ -31,20 +33,22 @@ await main(async () => {
 
   provideRust();
   if (!values["no-build"]) runScript("build");
-  const bench = new Bench({
-    browsers,
-    rounds: Number(values.rounds) || undefined,
-    only: values.only ? new RegExp(values.only, "i") : undefined,
-  });
-  bench.versions.Rust = outputOf("rustc", ["--version"])?.split(" ")[1] ?? "unknown";
-  try {
-    for (const name of modules) {
-      const { measure } = await import(`./bench/${name}.mjs`);
+  for (const name of modules) {
+    const bench = new Bench({
+      browsers,
+      rounds: Number(values.rounds) || undefined,
+      only: values.only ? new RegExp(values.only, "i") : undefined,
+    });
+    bench.versions.Rust = outputOf("rustc", ["--version"])?.split(" ")[1] ?? "unknown";
+    const { measure } = await import(`./bench/${name}.mjs`);
+    try {
       await measure(bench);
+    } finally {
       await bench.closeAll();
     }
-  } finally {
-    await bench.closeAll();
-    console.log(markdownTable(bench.rows, bench.versions));
+    if (bench.rows.length === 0) continue;
+    const table = markdownTable(bench.rows, bench.versions);
+    console.log(`\n${table}`);
+    if (values.write) writeToManual(name, table);
   }
 });

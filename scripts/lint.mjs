@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { StepError, chosen, main, run, runScript, which } from "./setup/commands.mjs";
 import { condaInstall } from "./setup/conda.mjs";
-import { providePackages } from "./setup/packages.mjs";
+import { runPackage } from "./setup/packages.mjs";
 import { cache } from "./setup/paths.mjs";
 import { providePython } from "./setup/python.mjs";
 import { WASM_TARGET, claimTarget, provideRust } from "./setup/rust.mjs";
@@ -22,12 +22,10 @@ const CHECKS = {
   types() {
     // The page's types are generated from the Rust ones.
     runScript("build", "score", "run");
-    providePackages();
-    for (const project of [".", "scripts"]) run("npx", ["tsc", "--project", project]);
+    for (const project of [".", "scripts"]) runPackage("tsc", "--project", project);
   },
   eslint() {
-    providePackages();
-    run("npx", ["eslint", "--max-warnings", "0", "."]);
+    runPackage("eslint", "--max-warnings", "0", ".");
   },
   python() {
     run(providePython(), ["-m", "ruff", "check", "."]);

@@ -5,6 +5,7 @@ import { packedModule } from "../build/wasm.mjs";
 import { builtPage } from "../setup/paths.mjs";
 import { browserTitle } from "./harness/bench.mjs";
 import { duration, median } from "./harness/timing.mjs";
+import { settle, untilEnabled } from "./harness/watching.mjs";
 
 /** @typedef {import("./harness/bench.mjs").Bench} Bench */
 /** @typedef {import("../setup/browsers.mjs").BrowserName} BrowserName */
@@ -136,17 +137,6 @@ async function reportLongestTask(bench, work, app, act) {
 }
 
 /**
- * Waits for a button without asking for the accessibility tree, whose upkeep would count as the page's work.
- * @param {any} app
- * @param {string} name
- */
-function untilEnabled(app, name) {
-  const find = (/** @type {string} */ name) =>
-    [...document.querySelectorAll("button:enabled:not([aria-disabled=true])")].find((button) => button.textContent?.trim() === name);
-  return app.page.waitForFunction(find, { polling: 200 }, name);
-}
-
-/**
  * Runs in the page. Each time is from an input event to the new counts, plus the rendering of the frame that shows
  * them. The idle wait for the display's next refresh is left out.
  * @param {HTMLInputElement} slider
@@ -173,9 +163,4 @@ async function dragSlider(slider) {
     times.push(answered - start + performance.now() - frame);
   }
   return times;
-}
-
-/** Lets a browser finish starting or painting, which would otherwise compete for the cores. */
-function settle() {
-  return new Promise((resolve) => setTimeout(resolve, 2500));
 }

@@ -1,7 +1,8 @@
 /** All that the npm package holds, in dist/: the page, the API with its modules and types, and the licences. */
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installer, run, runScript } from "../setup/commands.mjs";
+import { runScript } from "../setup/commands.mjs";
+import { runPackage } from "../setup/packages.mjs";
 import { builtPage, dist, generated } from "../setup/paths.mjs";
 import { provideRust } from "../setup/rust.mjs";
 import { thirdPartyLicences } from "./licences.mjs";
@@ -17,7 +18,7 @@ export async function buildPackage() {
 
   const folder = join(dist, "npm");
   rmSync(folder, { recursive: true, force: true });
-  run("npx", ["tsc", "--project", "www/api", "--outDir", folder], installer);
+  runPackage("tsc", "--project", "www/api", "--outDir", folder);
   for (const name of MODULES) {
     for (const file of [`${name}.js`, `${name}.d.ts`, `${name}_bg.wasm`]) {
       cpSync(join(generated, name, file), join(folder, "generated", name, file));

@@ -4,11 +4,17 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
-import { outputOf, run } from "../setup/commands.mjs";
+import { installer, outputOf, run } from "../setup/commands.mjs";
 import { cargoHome, cargoTarget, generated } from "../setup/paths.mjs";
 import { WASM_TARGET, claimTarget, provideRust, provideWasmBindgen } from "../setup/rust.mjs";
 
 export const MODULES = ["score", "run"];
+
+/**
+ * The scoring module delays the page's start, so its crates of wording and serialising are compiled for size.
+ * The statistics, where the time goes, are not among them.
+ */
+const COMPILED_FOR_SIZE = ["cxr-cohort", "cxr-evaluation", "cxr-score-wasm"];
 
 /**
  * The gzipped module that the last build left.
@@ -62,6 +68,10 @@ function compile(name) {
   const profile = join(WASM_TARGET, "release");
   claimTarget(profile);
   const args = ["build", "--release", "--target", WASM_TARGET, "-p", `cxr-${name}-wasm`];
-  run("cargo", [...args, "--config", `target.${WASM_TARGET}.rustflags=${flags}`], { env, stdio: ["ignore", 2, 2] });
+  const settings = [`target.${WASM_TARGET}.rustflags=${flags}`];
+  for (const crate of name === "score" ? COMPILED_FOR_SIZE : []) {
+    settings.push(`profile.release.package.${crate}.opt-level="s"`, `profile.release.package.${crate}.codegen-units=1`);
+  }
+  run("cargo", [...args, ...settings.flatMap((setting) => ["--config", setting])], { ...installer, env });
   return join(cargoTarget, profile, `cxr_${name}_wasm.wasm`);
 }

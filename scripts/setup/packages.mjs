@@ -14,6 +14,16 @@ export function providePackages() {
 }
 
 /**
+ * Runs a program from one of those packages.
+ * @param {string} name
+ * @param {string[]} args
+ */
+export function runPackage(name, ...args) {
+  providePackages();
+  run(join(root, "node_modules", ".bin", name), args, installer);
+}
+
+/**
  * @param {string} lockfile
  * @returns {Record<string, { version: string, optional?: boolean }>}
  */
