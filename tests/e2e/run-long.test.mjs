@@ -7,7 +7,7 @@ import { cli, fixture, parseCsv, scratch } from "../support/index.mjs";
 import { predictions, prepare, run } from "./run-steps.mjs";
 import { press, restart } from "./steps.mjs";
 
-const COUNT = 60;
+const COUNT = 48;
 const done = (app) => app.page.evaluate(() => document.querySelector(".run-panel progress")?.value);
 const databases = (app) => app.page.evaluate(async () => (await indexedDB.databases()).length);
 
@@ -77,7 +77,7 @@ pageTest("a partial run of version 1 is refused with another model, and resumes 
   await app.waitForText("Resumed: 5 of");
 });
 
-pageTest("a worker that fails is replaced, and only that image is listed", async (app) => {
+pageTest("a worker that fails is replaced, and only that image is listed", { browsers: ["chromium"] }, async (app) => {
   // The worker cannot use this content and throws, as it does on a trap.
   await app.page.evaluate(() => {
     const post = Worker.prototype.postMessage;

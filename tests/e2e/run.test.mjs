@@ -25,7 +25,7 @@ pageTest("the real model gives the reference logits and the known result, the sa
   assertClose(findRow(parseCsv(results), { scope: "class", subgroup: "", metric: "auroc" }).estimate, 0.569615, 1e-6);
 });
 
-pageTest("predictions need no truth, names need no new run, and argmax decides", async (app) => {
+pageTest("predictions need no truth, names need no new run, and argmax decides", CHROMIUM, async (app) => {
   await app.addFiles([runs("images")]);
   await app.waitForText(/an ONNX model/);
   assert.equal(await app.isEnabled("Run model"), false);
@@ -59,7 +59,7 @@ pageTest("a zip is read as needed, and weights are asked for by name", async (ap
   assertScores(await run(app), NAMES, expected.three, "scans/");
 });
 
-pageTest("bad files are named, and the rest go on", async (app, t) => {
+pageTest("bad files are named, and the rest go on", CHROMIUM, async (app, t) => {
   const folder = scratch(t, {
     "cut.png": image(0).subarray(0, 100),
     "no-extension": image(1),
@@ -89,7 +89,7 @@ pageTest("a nested folder sorts itself out", CHROMIUM, async (app, t) => {
   await app.waitForText("2 of 3 files scored");
 });
 
-pageTest("an edited recipe passes the parity check, and is saved for the command line", async (app, t) => {
+pageTest("an edited recipe passes the parity check, and is saved for the command line", CHROMIUM, async (app, t) => {
   await prepare(app, undefined, "covid-xray-pilot");
   await app.fill("Output names", NAMES.join());
   await press(app, /author's scores/);

@@ -1,7 +1,7 @@
 /** What a run ends in. New output names or another activation remake the tables without running again. */
 import { computed, effect, untracked } from "@preact/signals";
 import type { OutputKind } from "../generated/run/run.js";
-import { modelClient } from "./client";
+import { modelClient, Trapped } from "./client";
 import { images, stem } from "./images";
 import { hasPredictionFiles } from "./inputs";
 import { latest } from "./latest";
@@ -27,13 +27,19 @@ export interface FinishedRun {
   warnings: string[];
 }
 
-/** Its `problem` means that the model or recipe is no longer the run's. */
+const CHANGED = "The model or its preprocessing has changed since the run. Run again, or change it back.";
+
+/** The tables of the completed run, for as long as the model and recipe are its own. */
 export const outcome = latest(() => {
   const [run, { value: ready, pending }] = [completed.value, loading.value];
   if (!run || !ready) return null;
   return async (stale) => {
     if (pending) await untilAborted(stale);
-    return { ready, ...(await modelClient.ask("tables", [ready.job, run, ready.fingerprint], { signal: stale })) };
+    try {
+      return { ready, ...(await modelClient.ask("tables", [ready.job, run, ready.fingerprint], { signal: stale })) };
+    } catch (error) {
+      throw error instanceof Trapped ? error : new Error(CHANGED, { cause: error });
+    }
   };
 });
 

@@ -2,14 +2,14 @@
 
 use cxr_imaging::{Activation, NotedRecipe, Recipe};
 use cxr_inference::{FinalActivation, ModelInfo, ModelOutput};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use crate::limits;
 use crate::zero_shot::{DEFAULT_TEMPERATURE, Embeddings};
 
 /// Every choice in a run, settled.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct RunPlan {
     /// The recipe as it is followed for this model, with the guesses filled in.
     pub recipe: Recipe,

@@ -5,16 +5,16 @@ import { Button, Disclosure, download, formatCount, Icon, Notice, plural, Table 
 import { stem } from "../images";
 import { missing, model } from "../inputs";
 import { outcome } from "../outcome";
-import { cancel, canRun, completed, journal, paused, progress, runNote, startRun } from "../progress";
+import { cancel, canRun, journal, paused, progress, runNote, startRun } from "../progress";
 import { loading } from "../setup";
 
 const PROBLEMS_SHOWN = 100;
 
 export function RunControls(): JSX.Element {
-  const { value: tables, pending, problem: changed } = outcome.value;
+  const { value: tables, pending, problem } = outcome.value;
   const final = pending || progress.value?.task === "run" ? null : tables;
   const name = stem(model.value?.name ?? "model");
-  const unfinished = completed.value ? null : journal.value;
+  const unfinished = tables || pending ? null : journal.value;
   // With nothing left to run, the button would only repeat what is on show.
   const isDone = pending || (final !== null && final.problems.length === 0);
   return (
@@ -36,7 +36,7 @@ export function RunControls(): JSX.Element {
       </div>
       {(final ?? unfinished) && <p class="hint">These files hold image names, and some hold DICOM identifiers. Keep them as you keep the images.</p>}
       <RunProgress />
-      {changed && <Notice tone="warning">The model or its preprocessing has changed since the run. Run again, or change it back.</Notice>}
+      {problem && <Notice tone="warning">{problem}</Notice>}
       {final?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
       {final?.scored === 0 && <Notice tone="error">None of the files could be scored.</Notice>}
       {final && final.problems.length > 0 && (
@@ -44,7 +44,7 @@ export function RunControls(): JSX.Element {
           <Table label="Files that were not scored">
             <thead><tr><th scope="col">File</th><th scope="col">Reason</th></tr></thead>
             <tbody>
-              {final.problems.slice(0, PROBLEMS_SHOWN).map(({ id, problem }) => <tr key={id}><td class="wrap">{id}</td><td>{problem}</td></tr>)}
+              {final.problems.slice(0, PROBLEMS_SHOWN).map((file) => <tr key={file.id}><td class="wrap">{file.id}</td><td>{file.problem}</td></tr>)}
             </tbody>
           </Table>
           {final.problems.length > PROBLEMS_SHOWN && <p class="hint">These are the first {PROBLEMS_SHOWN}. The image index lists them all.</p>}

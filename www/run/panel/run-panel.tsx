@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import { Button, Disclosure, Notice, Select, type Choice } from "../../ui";
 import { images } from "../images";
 import { chosenRecipe, CUSTOM, customRecipe, recipe, recipeChoice, viewOnly } from "../inputs";
-import { completed, isRunning, progress } from "../progress";
+import { finishedRun } from "../outcome";
+import { isRunning, progress } from "../progress";
 import { loading } from "../setup";
 import { FileList } from "./file-list";
 import { KeptRunNotice, LongRuns } from "./long-runs";
@@ -26,7 +27,8 @@ export function RunPanel(): JSX.Element {
   const [unfolded, setUnfolded] = useState(false);
   const { value: ready, problem } = loading.value;
   // Once there is a result, the steps that led to it make room, unless one of them needs the user.
-  const foldable = completed.value !== null && ready !== null && !ready.plan.unnamed;
+  const foldable = finishedRun.value !== null && ready?.plan.unnamed === false;
+  const folded = foldable && !unfolded;
   return (
     <section class="card stack run-panel" aria-labelledby="run-heading">
       <div class="row spread">
@@ -37,7 +39,7 @@ export function RunPanel(): JSX.Element {
           </Button>
         )}
       </div>
-      <FileList />
+      {!folded && <FileList />}
       {viewOnly.value ? (
         <>
           <RunProgress />
@@ -54,7 +56,7 @@ export function RunPanel(): JSX.Element {
           <KeptRunNotice />
           <ParityVerdict />
           <Guesses />
-          {(!foldable || unfolded) && <Details />}
+          {!folded && <Details />}
         </>
       )}
     </section>
