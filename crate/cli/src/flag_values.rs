@@ -1,6 +1,6 @@
 //! The values of flags, parsed into the protocol's own types.
 
-use cxr_evaluation::{Criterion, from_json_value};
+use cxr_evaluation::{Criterion, FrequencyBands, from_json_value};
 use cxr_stats::{Bound, Metric};
 use serde::de::DeserializeOwned;
 
@@ -25,6 +25,12 @@ pub fn named_word<T: DeserializeOwned>(text: &str) -> Result<(String, T), String
 pub fn named_numbers(text: &str) -> Result<(String, Vec<f64>), String> {
     let (name, values) = pair(text)?;
     Ok((name, values.split(',').map(number).collect::<Result<_, _>>()?))
+}
+
+/// `TAIL,HEAD`.
+pub fn frequency_bands(text: &str) -> Result<FrequencyBands, String> {
+    let (tail, head) = text.split_once(',').ok_or("expected two prevalences, such as 0.01,0.1")?;
+    Ok(FrequencyBands { tail_below: number(tail)?, head_above: number(head)? })
 }
 
 /// `X` or `CLASS=X`.

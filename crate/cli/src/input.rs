@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use cxr_cohort::{InputError, MAX_FILE_BYTES, Source};
+use cxr_cohort::{Choice, InputError, MAX_FILE_BYTES, Source};
 use cxr_evaluation::{MAX_PROTOCOL_BYTES, Protocol, Refusal};
 
 use crate::failure::Failure;
@@ -69,12 +69,14 @@ pub fn protocol(name: &Path) -> Result<Protocol, Failure> {
     Ok(Protocol::from_json(&text, &saved)?)
 }
 
+/// The answers to a question, a line each with its flags.
+pub fn answers(choices: &[Choice]) -> String {
+    choices.iter().map(|choice| format!("\n  {}: {}", choice.label, choice.flag)).collect()
+}
+
 impl From<InputError> for Failure {
-    /// A question's answers follow it as flags.
     fn from(error: InputError) -> Self {
-        let answers: String =
-            error.choices.iter().map(|choice| format!("\n  {}: {}", choice.label, choice.flag)).collect();
-        Self::Refused(format!("{error}{answers}"))
+        Self::Refused(format!("{error}{}", answers(&error.choices)))
     }
 }
 

@@ -4,7 +4,7 @@ mod analysis_flags;
 
 use std::path::{Path, PathBuf};
 
-use cxr_cohort::{Cohort, Inputs, PredictionSource, Source};
+use cxr_cohort::{Cohort, Guess, Inputs, PredictionSource, Source};
 use cxr_evaluation::{CriterionCheck, Depth, ExportForm, Presentation, Protocol, Severity, Study};
 use cxr_stats::Verdict;
 
@@ -153,10 +153,16 @@ impl Files {
 /// What may name files and patients, and so is for the screen only.
 fn tell_findings(cohort: &Cohort) {
     const MOST_IDS: usize = 20;
-    for guess in &cohort.guesses {
-        let others: String =
-            guess.choices.iter().map(|choice| format!("\n  {}: {}", choice.label, choice.flag)).collect();
-        output::tell("guess", &format!("{}: {}{others}", guess.file, guess.text));
+    for (at, guess) in cohort.guesses.iter().enumerate() {
+        let is_alike = |other: &&Guess| other.text == guess.text;
+        if cohort.guesses[..at].iter().any(|earlier| is_alike(&earlier)) {
+            continue;
+        }
+        let files = match cohort.guesses.iter().filter(is_alike).count() - 1 {
+            0 => guess.file.clone(),
+            others => format!("{} and {others} more", guess.file),
+        };
+        output::tell("guess", &format!("{files}: {}{}", guess.text, input::answers(&guess.choices)));
     }
     for (file, table) in cohort.ledger.files.iter().zip(&cohort.ledger.summary.tables) {
         for reason in &table.left_out {

@@ -9,7 +9,8 @@ use crate::refusal::Refusal;
 /// The groups that have a class in this cohort. A binary task has none.
 pub(crate) fn resolve(plan: &ClassGroups, classes: &[ClassSummary]) -> Result<Vec<ClassGroup>, Refusal> {
     let names: Vec<String> = classes.iter().map(|class| class.name.clone()).collect();
-    let mut groups = plan.frequency.map(|bands| by_frequency(bands, classes)).unwrap_or_default();
+    let bands = plan.frequency.or_else(|| frequency_from_training(classes).then(FrequencyBands::default));
+    let mut groups = bands.map(|bands| by_frequency(bands, classes)).unwrap_or_default();
     for (name, listed) in [("seen", &plan.seen), ("unseen", &plan.unseen)] {
         let members = listed.iter().filter_map(|class| position(class, &names)).collect();
         groups.push(group(name, members, format!("on the protocol's list of {name} classes")));

@@ -52,7 +52,9 @@ pub struct RunRecord {
     /// The recipe as saved JSON.
     pub recipe: String,
     /// The recipe in plain sentences.
-    pub description: String,
+    pub description: Vec<String>,
+    /// What the run warned of, such as near-constant outputs. They name no file.
+    pub warnings: Vec<String>,
 }
 
 /// Who was scored.

@@ -154,7 +154,7 @@ pub enum CriterionCheck {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct ClassGroups {
-    /// Head, medium and tail by prevalence; none if absent.
+    /// Head, medium and tail by prevalence. If absent, only a training table with labels brings them.
     pub frequency: Option<FrequencyBands>,
     /// Classes that the model was trained on.
     pub seen: Vec<String>,
@@ -170,6 +170,12 @@ pub struct ClassGroups {
 pub struct FrequencyBands {
     pub head_above: f64,
     pub tail_below: f64,
+}
+
+impl Default for FrequencyBands {
+    fn default() -> Self {
+        Self { head_above: 0.1, tail_below: 0.01 }
+    }
 }
 
 /// A column to break the results down by.

@@ -14,7 +14,7 @@ use crate::levels::Levels;
 use crate::limits::MAX_BREAKDOWNS;
 use crate::measurement::{Bench, Measurement, Truth};
 use crate::models::{Model, gather};
-use crate::names::find_name;
+use crate::names::{find_name, position};
 use crate::protocol::Protocol;
 use crate::refusal::Refusal;
 use crate::scoped::Scopes;
@@ -52,7 +52,9 @@ impl Study {
     pub fn new(inputs: &Inputs, protocol: &Protocol, run: Option<RunRecord>) -> Result<Self, Refusal> {
         protocol.validate()?;
         let mut cohort = assemble(inputs, &protocol.reading)?;
-        let sets = std::mem::take(&mut cohort.predictions);
+        let mut sets = std::mem::take(&mut cohort.predictions);
+        // Columns that are models come in the order in which they were named, so that the first is the reference.
+        sets.sort_by_key(|set| (set.file, position(&set.model, &protocol.reading.score_columns)));
         let models = gather(sets, &cohort.classes, &protocol.decisions, protocol.comparison.ensemble)?;
         let summary = CohortSummary::of(&cohort);
         let criterion_scope = |class: &Option<String>| match class {

@@ -24,6 +24,9 @@ pub(crate) fn collect(
     for warning in &study.cohort.warnings {
         found.add(severity(warning.kind), warning.text.clone());
     }
+    for warning in evaluation.run.iter().flat_map(|run| &run.warnings) {
+        found.add(Severity::Warning, warning.clone());
+    }
     found.about_cohort(study);
     found.about_class_groups(study);
     for (at, (model, measurement)) in evaluation.models.iter().zip(measurements).enumerate() {
@@ -73,7 +76,8 @@ impl Findings<'_> {
         let names: Vec<&str> =
             classes.filter(|&(at, _)| test(at)).map(|(_, class)| class.name.as_str()).collect();
         if !names.is_empty() {
-            self.add(severity, text(listed(&names)));
+            let is_only = self.evaluation.cohort.classes.len() == 1;
+            self.add(severity, text(if is_only { "this finding".to_owned() } else { listed(&names) }));
         }
     }
 

@@ -1,9 +1,9 @@
 //! The flags that say what is computed. Each is a field of the protocol.
 
-use cxr_evaluation::{Criterion, CriterionCheck, Protocol, SubgroupPlan};
+use cxr_evaluation::{Criterion, CriterionCheck, FrequencyBands, Protocol, SubgroupPlan};
 use cxr_stats::{AurocInterval, Binning, IntervalChoice, Metric};
 
-use crate::flag_values::{criterion, named_numbers, pair, set, set_list, threshold, word};
+use crate::flag_values::{criterion, frequency_bands, named_numbers, pair, set, set_list, threshold, word};
 
 #[derive(clap::Args)]
 pub struct AnalysisFlags {
@@ -49,6 +49,9 @@ pub struct AnalysisFlags {
     /// Also average over these classes
     #[arg(long, value_name = "NAME=A,B,...", value_parser = pair, help_heading = "Groups")]
     group: Vec<(String, String)>,
+    /// Also average over head, medium and tail classes, parted at these prevalences
+    #[arg(long, value_name = "TAIL,HEAD", value_parser = frequency_bands, help_heading = "Groups")]
+    long_tail: Option<FrequencyBands>,
     /// The classes seen in training
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', help_heading = "Groups")]
     seen: Vec<String>,
@@ -118,6 +121,7 @@ impl AnalysisFlags {
         let groups = &mut protocol.class_groups;
         let members = |classes: String| classes.split(',').map(|class| class.trim().to_owned()).collect();
         groups.custom.extend(self.group.into_iter().map(|(name, classes)| (name, members(classes))));
+        set(&mut groups.frequency, self.long_tail);
         set_list(&mut groups.seen, self.seen);
         set_list(&mut groups.unseen, self.unseen);
 

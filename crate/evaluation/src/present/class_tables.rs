@@ -149,7 +149,11 @@ fn subgroups(evaluation: &Evaluation, model: usize, column: &SubgroupColumn) -> 
     let scope = evaluation.leading_scope();
     let leading = evaluation.protocol.leading_metrics();
     let has_ece = leading.iter().any(|headline| headline.metric == Metric::Ece);
-    let primary = leading[0].metric;
+    let is_defined = |&metric: &Metric| {
+        evaluation.models[model].estimates.get(scope, metric).is_some_and(|own| own.value.is_some())
+    };
+    let primary =
+        leading.iter().map(|headline| headline.metric).find(is_defined).unwrap_or(leading[0].metric);
     let mut columns = Columns::new(evaluation, leading, scope);
     let title = format!("Results by {}", column.column);
     let mut table = columns.table(TableTopic::Subgroups, &title, &[&column.column, "Cases (patients)"]);

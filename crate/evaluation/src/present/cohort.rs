@@ -14,12 +14,14 @@ pub(super) fn sentence(evaluation: &Evaluation) -> String {
         text += &format!(" from {}", counted(patients, "patient", "patients"));
     }
     text += &match &cohort.classes[..] {
-        [only] => format!(
-            ": {} positive and {} negative ({}).",
-            count(only.positives),
-            count(only.negatives),
-            only.name
-        ),
+        [only] => {
+            let finding = if only.name.eq_ignore_ascii_case("positive") {
+                String::new()
+            } else {
+                format!(" ({})", only.name)
+            };
+            format!(": {} positive{finding} and {} negative.", count(only.positives), count(only.negatives))
+        }
         classes => format!(", scored on {} classes.", classes.len()),
     };
     let truth = evaluation.ledger.tables.iter().take(1);

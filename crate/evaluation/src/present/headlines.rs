@@ -1,10 +1,12 @@
 //! The leading metrics and the criteria of one model.
 
+use std::collections::BTreeMap;
+
 use cxr_stats::{Bound, Estimate, Metric, Scope};
 
-use super::number::{NumberStyle, count};
+use super::number::{NumberStyle, count, listed};
 use super::table::{Footnotes, TableTopic, TextTable};
-use super::terms::verdict_word;
+use super::terms::{in_sentence, verdict_word};
 use super::{HeadlineFigure, ModelPresentation, VerdictLine};
 use crate::evaluation::{Evaluation, ModelResult};
 use crate::protocol::Headline;
@@ -76,9 +78,10 @@ fn beside(evaluation: &Evaluation, model: &ModelResult, metric: Metric, style: N
                 "Recommended interval: {recommended}; the percentile one tends to sit too high"
             ));
         }
-        if let Some(scorable) = &model.scorable_mean_ap {
-            let with_positives = evaluation.cohort.classes.iter().filter(|class| class.positives > 0).count();
-            let all = evaluation.cohort.classes.len();
+        let classes = &evaluation.cohort.classes;
+        let (with_positives, all) =
+            (classes.iter().filter(|class| class.positives > 0).count(), classes.len());
+        if let Some(scorable) = model.scorable_mean_ap.as_ref().filter(|_| with_positives < all) {
             lines.push(format!(
                 "Over the {with_positives} of {all} classes with positives: {}",
                 style.value(scorable)
@@ -142,7 +145,7 @@ pub(super) fn tables(
         if !figure.beside.is_empty() {
             leading.notes.push(format!(
                 "Beside {}. {}.",
-                super::terms::in_sentence(&figure.label),
+                in_sentence(&figure.label),
                 figure.beside.join(". ")
             ));
         }
@@ -163,6 +166,7 @@ pub(super) fn tables(
 
     let mut others = TextTable::new(TableTopic::OtherMetrics, "Other metrics", header);
     let mut footnotes = Footnotes::default();
+    let mut undefined: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (at, metric, estimate) in model.estimates.iter() {
         let is_new = at == scope && shown.headlines.iter().all(|figure| figure.metric != metric);
         let is_pooled = at == Scope::Micro && POOLED.contains(&metric);
@@ -170,11 +174,21 @@ pub(super) fn tables(
             let style = evaluation.style(metric);
             let name = evaluation.full_name(metric, at)
                 + if metric.is_exploratory() { " (exploratory)" } else { "" };
+            if estimate.value.is_none() {
+                undefined
+                    .entry(estimate.note.as_deref().unwrap_or_default())
+                    .or_default()
+                    .push(in_sentence(&name));
+                continue;
+            }
             let value = footnotes.marked(style.value(estimate), estimate.note.as_deref());
             others.rows.push(row(name, value, style.interval(estimate), estimate));
         }
     }
     others.notes = footnotes.lines(evaluation);
+    others
+        .notes
+        .extend(undefined.iter().map(|(reason, names)| format!("Undefined ({reason}): {}.", listed(names))));
     [leading, criteria, others]
 }
 

@@ -65,7 +65,7 @@ fn predictions(evaluation: &Evaluation) -> Vec<String> {
     let mut lines: Vec<String> = evaluation
         .run
         .iter()
-        .map(|run| format!("The model was run in cxr-eval. {}", run.description))
+        .map(|run| format!("The model was run in cxr-eval. {}", run.description.join(" ")))
         .collect();
     lines.extend(treatments.into_iter().map(|(text, models)| {
         if several {

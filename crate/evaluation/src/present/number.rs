@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use cxr_stats::{Difference, Estimate, Metric, MetricUnit};
+use cxr_stats::{Difference, Estimate, Metric, MetricBasis, MetricUnit};
 
 /// A whole number with thousands separated: 22,433.
 pub(crate) fn count(n: impl Into<u64>) -> String {
@@ -74,7 +74,10 @@ impl NumberStyle {
     pub fn of(metric: Metric, indices_in_percent: bool) -> Self {
         let unit = metric.unit();
         let percent = unit == MetricUnit::Fraction
-            || (indices_in_percent && unit == MetricUnit::Index && metric.bounds() == (0.0, 1.0));
+            || (indices_in_percent
+                && unit == MetricUnit::Index
+                && metric.bounds() == (0.0, 1.0)
+                && metric.basis() != MetricBasis::Probabilities);
         let decimals = match unit {
             _ if percent => 1,
             MetricUnit::Index => 3,

@@ -57,7 +57,10 @@ impl Reader<'_> {
 
     fn share(&self, verb: &str, right: Metric, wrong: Metric, whole: &str, metric: Metric) -> Option<String> {
         let (some, others) = (self.value(right)?, self.value(wrong)?);
-        let number = |cases: f64| self.evaluation.style(right).number((cases * 1e6).round() / 1e6);
+        if self.model.runs > 1 {
+            return Some(format!("{} is {}.", metric.label(), self.plausibly(metric)?));
+        }
+        let number = |cases: f64| self.evaluation.style(right).number(cases);
         let whole = if some + others == 1.0 { whole.trim_end_matches('s') } else { whole };
         Some(format!(
             "{verb} {} of {} {whole}: {}.",

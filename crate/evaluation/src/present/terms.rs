@@ -99,7 +99,8 @@ impl Evaluation {
 /// Lowers an ordinary first word, and leaves AUROC, F1 and people's names alone.
 pub(super) fn in_sentence(name: &str) -> String {
     let first = name.split([' ', '-']).next().unwrap_or(name);
-    let ordinary = first.chars().skip(1).all(|c| c.is_ascii_lowercase()) && first != "Brier";
+    let ordinary =
+        first.chars().skip(1).all(|c| c.is_ascii_lowercase()) && !["Brier", "Youden's"].contains(&first);
     if ordinary { first.to_lowercase() + &name[first.len()..] } else { name.to_owned() }
 }
 
