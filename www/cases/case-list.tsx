@@ -52,7 +52,8 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
     const observer = new ResizeObserver(() => setHeight(list.current?.clientHeight ?? 0));
     if (!list.current) return;
     observer.observe(list.current);
-    list.current.focus({ preventScroll: true });
+    // The keys work as soon as the dialog opens, but choosing another cell or filter does not move the focus.
+    if (!document.activeElement?.closest(".case-filters")) list.current.focus({ preventScroll: true });
     return () => observer.disconnect();
   }, []);
 

@@ -52,7 +52,7 @@ function Cases({ question, review }: { question: Opened; review: Review }): JSX.
   const { threshold } = question.query;
   return (
     <>
-      <div class="row spread">
+      <div class="case-filters row spread">
         <div class="row" role="group" aria-label="Cell of the 2 x 2 table">
           {(Object.keys(CELLS) as OutcomeCell[]).map((cell) => (
             <button key={cell} type="button" class="button toggle" aria-pressed={cell === question.cell} onClick={() => openCases(question.query, cell)}>

@@ -25,7 +25,7 @@ export function MarkForm({ row, review }: { row: CaseRow; review: Review }): JSX
       <h3>Your mark</h3>
       <div class="mark-findings">
         {FINDING_ORDER.map((finding, index) => (
-          <button key={finding} type="button" class="button toggle" aria-pressed={mark?.finding === finding} onClick={() => toggleFinding(row, review, finding)}>
+          <button key={finding} type="button" class="button small toggle" aria-pressed={mark?.finding === finding} onClick={() => toggleFinding(row, review, finding)}>
             {FINDINGS[finding]}
             <kbd aria-hidden="true" data-key={index + 1} />
           </button>

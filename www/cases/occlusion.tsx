@@ -64,7 +64,7 @@ export function OcclusionPicture({ map }: { map: OcclusionMap }): JSX.Element {
             y={Math.floor(index / columns) * height}
             width={width}
             height={height}
-            fill-opacity={(0.7 * Math.abs(effect)) / largest}
+            fill-opacity={(0.55 * Math.abs(effect)) / largest}
           />
         ))}
         {["under", "over"].map((layer) => <rect key={layer} class={`inner ${layer}`} x={width} y={height} width={image.width - 2 * width} height={image.height - 2 * height} />)}
@@ -97,15 +97,15 @@ export function OcclusionPanel({ occlusion }: { occlusion: Occlusion }): JSX.Ele
   return (
     <section class="stack small" aria-label="Where the model looks">
       <h3>Where the model looks</h3>
+      <p class="hint">
+        Hides each part of the image in turn. A prompt for review, not proof of how the model reasons.
+        {!evaluation.value?.run && " The map is of the loaded model, which may not have made these predictions."}
+      </p>
       {outputs.length > 1 && <Select label="Model output" value={output} options={outputs} onChange={occlusion.chooseOutput} />}
       <Button onClick={() => occlusion.ask(!asked)}>{!asked ? "Draw occlusion map" : progress === undefined ? "Back to the image" : "Cancel the map"}</Button>
       {progress !== undefined && <progress value={progress} aria-label="Drawing the occlusion map" />}
       {problem && <Notice tone="error">{problem}</Notice>}
       <div class="stack tight" role="status">{map && <Reading map={map} output={output} />}</div>
-      <p class="hint">
-        Each part of the image is hidden in turn to see how the score moves. This is a prompt for review, not proof of how the model reasons.
-        {!evaluation.value?.run && " The map is of the loaded model, which may not have made these predictions."}
-      </p>
     </section>
   );
 }

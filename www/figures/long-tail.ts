@@ -59,6 +59,7 @@ export function longTailChart(evaluation: Evaluation, model: number): Chart | nu
     title: "Average precision against prevalence",
     caption:
       `Each class with its ${intervalName(evaluation)}. Rare classes score lower even when ranked equally well, so judge each by its height above the guessing line.` +
+      (dots.length > 10 ? " Dots in a crowd go unnamed." : "") +
       (absent > 0 ? ` Not shown: ${plural(absent, "class", "classes")} without positives or without a value.` : ""),
     wide: true,
     draw(width) {

@@ -11,7 +11,7 @@ const VERDICTS: Record<Verdict, string> = { met: "Met", not_met: "Not met", inco
 const SEVERITIES: Record<WarningLine["severity"], string> = { serious: "Serious", warning: "Warning", note: "Note" };
 
 /** What keeps the summary to one page. The sections after it leave nothing out. */
-const MOST = { headlines: 6, criteria: 4, models: 10, warningLetters: 750 };
+const MOST = { headlines: 6, criteria: 6, findings: 4, models: 10, warningLetters: 750 };
 
 function Headline({ figure }: { figure: HeadlineFigure }): JSX.Element {
   return (
@@ -24,11 +24,15 @@ function Headline({ figure }: { figure: HeadlineFigure }): JSX.Element {
   );
 }
 
+/** Every verdict, or else only their tally: a selection could hide a failure. */
 function Criteria({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element | null {
   if (verdicts.length === 0) return null;
-  const rows = verdicts.slice(0, MOST.criteria).map((line) => [line.criterion, line.observed, VERDICTS[line.on_estimate], VERDICTS[line.on_interval]]);
-  const notes = verdicts.length > rows.length ? [`Results lists all ${verdicts.length} criteria.`] : [];
-  return <ReportTable table={{ title: "Criteria", header: ["Criterion", "Observed", "On the estimate", "On the interval"], rows, notes }} />;
+  if (verdicts.length > MOST.criteria) {
+    const count = (verdict: Verdict): number => verdicts.filter((line) => line.on_interval === verdict).length;
+    return <p><strong>Criteria,</strong> judged on the interval: {count("met")} met, {count("not_met")} not met, {count("inconclusive")} inconclusive. Results lists each.</p>;
+  }
+  const rows = verdicts.map((line) => [line.criterion, line.observed, VERDICTS[line.on_estimate], VERDICTS[line.on_interval]]);
+  return <ReportTable table={{ title: "Criteria", header: ["Criterion", "Observed", "On the estimate", "On the interval"], rows, notes: [] }} />;
 }
 
 function OneModel({ model }: { model: ModelPresentation }): JSX.Element {
@@ -42,13 +46,17 @@ function OneModel({ model }: { model: ModelPresentation }): JSX.Element {
 }
 
 function SeveralModels({ content }: { content: Content }): JSX.Element {
+  const { comparison, models } = content.presentation;
+  const findings = comparison.length > MOST.findings ? [comparison[0], `Comparison of models gives ${comparison.length - 1} further findings.`] : comparison;
+  const verdicts = models.flatMap(({ verdicts }, index) => verdicts.map((line) => ({ ...line, criterion: `${content.evaluation.models[index]?.name}: ${line.criterion}` })));
   return (
     <>
-      <ul>{content.presentation.comparison.slice(0, 4).map((sentence) => <li key={sentence}>{sentence}</li>)}</ul>
+      <ul>{findings.map((sentence) => <li key={sentence}>{sentence}</li>)}</ul>
       {tablesOn(content, "leaderboard").flatMap(fitted).slice(0, 1).map((table) => {
         const notes = table.rows.length > MOST.models ? [`Comparison of models lists all ${table.rows.length}.`] : [];
         return <ReportTable key={table.title} table={{ ...table, rows: table.rows.slice(0, MOST.models), notes: [...table.notes, ...notes] }} />;
       })}
+      <Criteria verdicts={verdicts} />
     </>
   );
 }
