@@ -11,7 +11,7 @@ try {
   for (const model of ["b", "c"]) await app.click(`Remove synthetic-model-${model}.csv`);
   await drawn(app);
   await app.select("Class", "Effusion");
-  await app.waitForText("Effusion at the threshold");
+  await app.waitForText("At the threshold: Effusion");
   await drawn(app);
   await app.screenshot(join(root, "docs", "screenshot.png"), {});
 } finally {

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pageTest } from "../support/browser.mjs";
 import { findRow, parseCsvRows, scratch } from "../support/index.mjs";
-import { csv, drawn, inSettings, press, restart, results } from "./steps.mjs";
+import { assertAccessible, csv, drawn, inSettings, press, restart, results } from "./steps.mjs";
 
 // By hand: at 0.5, a and b are found, c is missed, d is a false alarm, and e, f and g are cleared.
 const CASES = [
@@ -35,7 +35,7 @@ pageTest("files", async (app, t) => {
     await add(app, t, { "scores.csv": scores() });
     await app.waitForText(/Still needed\s+A truth table/);
     assert.equal(await app.isEnabled("Results (CSV)"), false);
-    await app.assertAccessible();
+    await assertAccessible(app);
     await add(app, t, { "truth.csv": truth() });
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
   });
@@ -50,7 +50,7 @@ pageTest("files", async (app, t) => {
     });
     for (const message of [/letter\.pdf: \w/, /empty\.csv: \w/, /newer\.json.*newer/, /misspelt\.json.*critera/]) await app.waitForText(message);
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
-    await app.assertAccessible();
+    await assertAccessible(app);
     await add(app, t, { "broken.onnx": noise });
     await app.waitForText(/broken\.onnx.*(model|ONNX)/);
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
@@ -60,7 +60,7 @@ pageTest("files", async (app, t) => {
     await add(app, t, { "strangers.csv": scores("Effusion", "other-") });
     await app.waitForText(/strangers\.csv.*\bids?\b/);
     assert.equal(await app.isEnabled("Results (CSV)"), false);
-    await app.assertAccessible();
+    await assertAccessible(app);
     await app.click("Remove strangers.csv");
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
   });
@@ -69,6 +69,7 @@ pageTest("files", async (app, t) => {
     await restart(app);
     const folder = await add(app, t, { "truth.csv": truth("Effusion", (value, id) => (id === "g" ? "maybe" : value)), "scores.csv": scores() });
     await app.waitForText(/truth\.csv, line 8, column "Effusion".*"maybe"/);
+    await assertAccessible(app);
     await press(app, /positive/i);
     assert.deepEqual(await counts(app), [2, 2, 1, 2]);
     writeFileSync(join(folder, "truth.csv"), truth());
@@ -87,13 +88,20 @@ pageTest("files", async (app, t) => {
     await app.waitForText(/b\ttruth\.csv\t3\t.*filter/);
   });
 
+  await t.test("a setting that stops the scoring can be taken back", async () => {
+    await inSettings(app, "Thresholds", () => app.fill("Threshold for every class", "50"));
+    await app.waitForText("No result yet");
+    await app.click("Go back to the settings that worked");
+    assert.deepEqual(await counts(app), [1, 1, 0, 2]);
+  });
+
   await t.test("yes/no predictions can change places with the truth", async (t) => {
     await restart(app);
     const calls = csv([["id", "Effusion"], ...CASES.map(([id, , score]) => [id, Number(score >= 0.25)])]);
     await add(app, t, { "truth.csv": truth(), "reader.csv": calls });
     assert.deepEqual(await counts(app), [3, 0, 2, 2]);
     await app.click("reader.csv", "button");
-    await app.assertAccessible();
+    await assertAccessible(app);
     await app.select("Use this file as", "truth");
     await app.click("Done");
     assert.deepEqual(await counts(app), [3, 2, 0, 2]);
@@ -151,7 +159,7 @@ pageTest("files", async (app, t) => {
         Worker.prototype.postMessage = function (message) {
           if (message?.method !== method) return post.call(this, message);
           Worker.prototype.postMessage = post;
-          setTimeout(() => this.dispatchEvent(new MessageEvent("message", { data: { kind: "trapped" } })));
+          setTimeout(() => this.dispatchEvent(new ErrorEvent("error")));
         };
       }, method);
     await failNext("add");

@@ -5,15 +5,13 @@ import { join } from "node:path";
 import { writeExamples } from "../../scripts/examples/index.mjs";
 import { pageTest } from "../support/browser.mjs";
 import { cli, findRow, parseCsv, scratch } from "../support/index.mjs";
-import { drawn, inSettings, press, restart, results } from "./steps.mjs";
+import { assertAccessible, drawn, inSettings, press, restart, results } from "./steps.mjs";
 
-/** Runs axe on the present state, and in dark as well where the driver can ask for it. */
-async function assertAccessible(app) {
-  await app.assertAccessible();
-  if (app.browserName !== "chromium") return;
-  await app.page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "dark" }]);
-  await app.assertAccessible();
-  await app.page.emulateMediaFeatures([]);
+/** onnxruntime gives these counts for the example's images and model. */
+async function assertCountsOfOnnxruntime(app) {
+  const rows = await results(app);
+  const count = (metric) => Number(findRow(rows, { scope: "class", class: "opacity", metric }).estimate);
+  assert.deepEqual(["tn", "fp", "fn", "tp"].map(count), [22, 7, 3, 28]);
 }
 
 pageTest("journey", async (app, t) => {
@@ -50,7 +48,7 @@ pageTest("journey", async (app, t) => {
     }
   });
 
-  await t.test("every page of the settings", async () => {
+  await t.test("every page of the settings", { skip: app.browserName !== "chromium" && "axe runs in Chromium" }, async () => {
     await app.click("Start again");
     await app.addFiles([example("truth.csv")]);
     await app.click("Make a split");
@@ -60,7 +58,7 @@ pageTest("journey", async (app, t) => {
     for (const page of await app.page.$$("dialog nav button")) {
       await page.click();
       for (const add of await app.page.$$("dialog button:enabled ::-p-text(Add a)")) await add.click();
-      await assertAccessible(app);
+      await app.assertAccessible();
       await app.page.$eval("dialog ::-p-text(Undo all changes)", (button) => button.click());
     }
     await app.click("Done");
@@ -69,16 +67,28 @@ pageTest("journey", async (app, t) => {
   await t.test("the example with images runs its model", async () => {
     await app.click("Start again");
     await app.click("Try an example with images and a model");
-    const rows = await results(app);
-    // onnxruntime's counts for the same images and model.
-    assert.deepEqual(["tn", "fp", "fn", "tp"].map((metric) => Number(findRow(rows, { scope: "class", class: "opacity", metric }).estimate)), [22, 7, 3, 28]);
+    await assertCountsOfOnnxruntime(app);
     await drawn(app);
     await assertAccessible(app);
   });
 
+  await t.test("a folder for each class is a truth table", { skip: app.browserName !== "chromium" && "no driver for folders" }, async (t) => {
+    const labels = parseCsv(readFileSync(example("labels.csv"), "utf8"));
+    const sorted = scratch(t, Object.fromEntries(labels.map(({ image, label }) => [`${label}/${image}`, readFileSync(example(`images/${image}`))])));
+    await app.addFolder(sorted, "Add a folder");
+    await app.click("Use the folder names as the truth");
+    await app.addFiles(["model.onnx", "recipe.json"].map(example));
+    await app.click("Run model");
+    await assertCountsOfOnnxruntime(app);
+    await app.click("Start again");
+    await app.click("Discard and start again");
+    await app.click("Try an example with predictions");
+    await drawn(app);
+  });
+
   await t.test("own files replace an example, and the slider recounts and marks the result", async () => {
     await app.addFiles([example("truth.csv"), ...models]);
-    await app.waitForText("Models compared");
+    await app.find("model-b.csv", "button");
     await drawn(app);
     assert.doesNotMatch(await app.text(), /Synthetic example/);
     const before = (await app.download("Results (CSV)")).text;

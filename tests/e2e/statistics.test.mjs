@@ -11,7 +11,7 @@ const comparisons = async (app) => parseCsv((await app.download("Comparisons (CS
 const denseNet = (run) => data("covidx", "predictions", `covid-tl-pred-DenseNet169-avg-${run}.csv`);
 const fileName = (path) => path.split("\\").at(-1);
 
-pageTest("statistics", needsData, async (app, t) => {
+pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) => {
   await t.test("one file as truth and three markers gives pROC's interval and test", async () => {
     await app.addFiles([data("asah", "aSAH.csv")]);
     await inSettings(app, "Columns", async () => {

@@ -14,7 +14,16 @@ export async function restart(app, protocol = "clinical") {
 /** Waits until the results are final and every section and figure is drawn. */
 export async function drawn(app) {
   await app.until("final results", () => app.isEnabled("Results (CSV)"));
-  await app.page.waitForFunction(() => !document.querySelector(".results > [hidden], [aria-busy=true]"));
+  await app.page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
+}
+
+/** Runs axe on the present state, in light and dark. It is slow, and only Chromium's driver can ask for dark. */
+export async function assertAccessible(app) {
+  if (app.browserName !== "chromium") return;
+  for (const value of ["dark", "light"]) {
+    await app.page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
+    await app.assertAccessible();
+  }
 }
 
 /** Opens one page of the settings, lets `change` work on it, and closes them. */

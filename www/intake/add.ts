@@ -50,8 +50,11 @@ function enqueue(work: () => Promise<void>): void {
 export function addFiles(found: Promise<{ files: AddedFile[]; unreadable?: string[] }>): void {
   enqueue(async () => {
     const { files, unreadable = [] } = await found;
-    for (const path of unreadable) reportProblem(`${path} cannot be read. Check that you may open it, then add it again.`);
     if (isExample.value && files.length > 0 && !(await areAllSaved(files))) clearFiles();
+    if (unreadable.length > 0) {
+      const more = unreadable.length > 1 ? ` and ${formatCount(unreadable.length - 1)} more` : "";
+      reportProblem(`${unreadable[0]}${more} could not be read. Check your right to open them, then add them again.`);
+    }
     await sort(files);
   });
 }
@@ -110,6 +113,10 @@ async function sort(files: AddedFile[]): Promise<void> {
   }
   if (sources.length === 0) return;
   await addTables(sources, replaced);
+  for (const { source, role } of tables.value) {
+    if (role !== "unknown" || !sources.includes(source)) continue;
+    reportProblem(`${source.name}: it was not recognised as a table of truth or predictions, so it is not used. If it is one, choose its name in the list and say what it holds.`);
+  }
   closeEvaluation();
 }
 

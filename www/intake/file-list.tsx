@@ -34,7 +34,9 @@ export function FileList(): JSX.Element {
           </li>
         ) : (
           <>
-            {sorted.map((added) => <TableEntry key={added.source.name} table={added} onOpen={() => setInspected(added.source)} />)}
+            {sorted.map((added, index) => (
+              <TableEntry key={added.source.name} table={added} follows={added.role === sorted[index - 1]?.role} onOpen={() => setInspected(added.source)} />
+            ))}
             {imageIds.value.length > 0 && <li><Entry kind="Images" name={plural(imageIds.value.length, "file")} /></li>}
           </>
         )}
@@ -72,12 +74,13 @@ function StartAgain(): JSX.Element {
   );
 }
 
-function TableEntry({ table, onOpen }: { table: AddedTable; onOpen: () => void }): JSX.Element {
+/** A table that `follows` one of the same role shares its heading. */
+function TableEntry({ table, follows, onOpen }: { table: AddedTable; follows: boolean; onOpen: () => void }): JSX.Element {
   const { source, role } = table;
   const preview = previews.value.get(source);
   const scores = preview?.scores && role !== "truth" ? `, ${SCORE_KINDS[preview.scores]}` : "";
   return (
-    <li>
+    <li class={follows ? "follows" : undefined}>
       <Entry kind={TABLE_ROLES[role]} name={source.name} detail={preview && plural(preview.row_count, "row") + scores} onOpen={onOpen} />
       <Remove name={source.name} onClick={() => removeTable(table)} />
     </li>

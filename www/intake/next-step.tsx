@@ -38,13 +38,14 @@ export function Problems(): JSX.Element | null {
 /** Why scoring stopped: a question with its answers, or a refusal. */
 export function FailureNotice(): JSX.Element | null {
   if (!failure.value) return null;
-  const { message, choices, passing } = failure.value;
+  const { message, choices, passing, undo } = failure.value;
+  const back = undo && <Button onClick={undo}>Go back to the settings that worked</Button>;
   if (choices.length === 0) {
-    return <Notice tone="error" title="No result yet" actions={passing && <Button onClick={analyse}>Try again</Button>}>{message}</Notice>;
+    return <Notice tone="error" title="No result yet" actions={passing ? <Button onClick={analyse}>Try again</Button> : back}>{message}</Notice>;
   }
   return (
     <div role="alert">
-      <Notice tone="warning" title="One question before scoring" actions={<ChoiceButtons choices={choices} />}>{message}</Notice>
+      <Notice tone="warning" title="One question before scoring" actions={<><ChoiceButtons choices={choices} />{back}</>}>{message}</Notice>
     </div>
   );
 }

@@ -23,7 +23,7 @@ export function Calls(props: SectionProps): JSX.Element {
   const movable = isLive.value && detail.rule.kind !== "given";
   return (
     <>
-      <Heading title={`${name} at the threshold`} about={ruleInWords(detail)}>
+      <Heading title={/^positive$/i.test(name) ? "At the threshold" : `At the threshold: ${name}`} about={ruleInWords(detail)}>
         {names.length > 1 && <Select label="Class" value={name} options={names} onChange={(next) => (wantedClass.value = next)} />}
       </Heading>
       {movable && <Slider name={name} result={result} detail={detail} />}

@@ -77,6 +77,7 @@ export function stopExploring(): void {
   moves += 1;
   forget();
   changeProtocol((draft) => (draft.decisions = beforeExploring ?? baseProtocol.peek()?.decisions ?? draft.decisions));
+  beforeExploring = undefined;
 }
 
 function forget(): void {

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { openCases } from "../cases";
+import { PERCENT } from "../figures/numbers";
 import type { Estimate, ModelResult, OutcomeCell } from "../generated/score/score.js";
 import { isLive, metrics } from "../state";
-import { formatCount, formatPercent } from "../ui";
+import { formatCount } from "../ui";
 import { slid, tallied, tally } from "./live-threshold";
 
 const CELLS: Record<OutcomeCell, string> = { tp: "found", fn: "missed", fp: "false alarms", tn: "cleared" };
@@ -58,7 +59,7 @@ export function Outcomes({ result, model, index, level }: OutcomesProps): JSX.El
       </table>
       <table class="table rates">
         <thead>
-          <tr><td /><th scope="col" class="number">Estimate</th><th scope="col" class="number">{Number((100 * level).toPrecision(6))}% interval</th><th scope="col" class="number">Of</th></tr>
+          <tr><td /><th scope="col" class="number">Estimate</th><th scope="col" class="number">{Number((100 * level).toPrecision(6))}% interval</th><th scope="col" class="number">n</th></tr>
         </thead>
         <tbody>
           {RATES.map((rate) => <Rate key={rate} label={metrics.value.get(rate)?.label ?? rate} estimate={table?.[rate] ?? (firstRun ? undefined : estimates[rate])} />)}
@@ -77,8 +78,8 @@ function Rate({ label, estimate }: { label: string; estimate: Estimate | undefin
         <td colSpan={3} class="muted">{note && `undefined: ${note}`}</td>
       ) : (
         <>
-          <td class="number"><strong>{formatPercent(value)}</strong></td>
-          <td class="number muted">{lower !== null && upper !== null && `${formatPercent(lower).slice(0, -1)} to ${formatPercent(upper)}`}</td>
+          <td class="number"><strong>{PERCENT.value(value)}</strong></td>
+          <td class="number muted">{lower !== null && upper !== null && `${PERCENT.value(lower).slice(0, -1)} to ${PERCENT.value(upper)}`}</td>
           <td class="number muted">{formatCount(n)}</td>
         </>
       )}

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { ownTurn } from "../figures/turns";
 import type { EvaluationView } from "../generated/score/score.js";
 import { isFinal, isLive, view } from "../state";
 import { phase } from "../state/analysis";
@@ -47,7 +46,7 @@ export function Results(): JSX.Element | null {
           <Select label="Showing" value={String(modelIndex.value)} options={models} onChange={(index) => (wantedModel.value = Number(index))} />
         )}
       </div>
-      <div class="results" aria-busy={phase.value === "scoring"}>
+      <div class="results">
         {parts.map((part) => <Staged key={part.name} part={part} shown={shown} model={modelIndex.value} />)}
       </div>
     </>
@@ -75,15 +74,29 @@ function Status(): JSX.Element {
   return <span class="hint" role="status">{isFinal.value ? <span class="visually-hidden">The results are final.</span> : working}</span>;
 }
 
-/** Each section takes up a new result in a task of its own, so that drawing them all never holds up the page. */
+let lastFrame = Promise.resolve();
+
+/** Resolves in a frame that no earlier caller has. A hidden tab has no frames, so there a timer stands in. */
+function ownFrame(): Promise<void> {
+  return (lastFrame = lastFrame.then(
+    () =>
+      new Promise((resolve) => {
+        requestAnimationFrame(() => setTimeout(resolve));
+        setTimeout(resolve, 200);
+      }),
+  ));
+}
+
+/** Each section takes up a new result in a frame of its own: laying them all out at once would hold up the page. */
 function Staged({ part, shown, model }: { part: Part; shown: EvaluationView; model: number }): JSX.Element {
-  const [content, setContent] = useState<JSX.Element>();
+  const [drawn, setDrawn] = useState<{ shown: EvaluationView; model: number; content: JSX.Element }>();
   useEffect(() => {
     let wanted = true;
-    void ownTurn().then(() => wanted && setContent(<part.Content {...shown} model={model} />));
+    void ownFrame().then(() => wanted && setDrawn({ shown, model, content: <part.Content {...shown} model={model} /> }));
     return () => {
       wanted = false;
     };
   }, [part, shown, model]);
-  return <section id={part.name.toLowerCase()} class="card stack loose" tabIndex={-1} hidden={!content}>{content}</section>;
+  const behind = phase.value === "scoring" || drawn?.shown !== shown || drawn.model !== model;
+  return <section id={part.name.toLowerCase()} class="card stack loose" tabIndex={-1} hidden={!drawn} aria-busy={behind}>{drawn?.content}</section>;
 }

@@ -26,6 +26,9 @@ export function tablesOn(topic: TableTopic, { presentation, model }: SectionProp
   return presentation.tables.filter((table) => table.topic === topic && (table.model ?? model) === model);
 }
 
+/** A long table says again what its columns are, about once a screen. */
+const ROWS_PER_HEADER = 16;
+
 interface TablesProps {
   tables: TextTable[];
   /** Leaves the title to screen readers, where a heading above says the same. */
@@ -48,12 +51,15 @@ export function Tables({ tables, untitled = false, rowHead = (text) => text }: T
                 <tr>{header.map((text, column) => <th key={column} scope="col" class={align[column]}>{text}</th>)}</tr>
               </thead>
               <tbody>
-                {rows.map(([head = "", ...cells], row) => (
-                  <tr key={row} class={rows[row + 1]?.[0] === head ? "continued" : undefined}>
+                {rows.map(([head = "", ...cells], row) => [
+                  row > 0 && row % ROWS_PER_HEADER === 0 && row + ROWS_PER_HEADER / 2 < rows.length && (
+                    <tr key="header" class="repeated" aria-hidden="true">{header.map((text, column) => <td key={column} class={align[column]}>{text}</td>)}</tr>
+                  ),
+                  <tr key="row" class={rows[row + 1]?.[0] === head ? "continued" : undefined}>
                     <th scope="row">{rows[row - 1]?.[0] === head ? <span class="visually-hidden">{head}</span> : rowHead(head)}</th>
                     {cells.map((text, column) => <td key={column} class={align[column + 1]}>{align[column + 1] ? numberCell(text) : text}</td>)}
-                  </tr>
-                ))}
+                  </tr>,
+                ])}
               </tbody>
             </Table>
             {notes.map((note) => <p key={note} class="hint wrap">{note}</p>)}

@@ -13,7 +13,12 @@ const TONES: Record<Severity, Tone> = { serious: "error", warning: "warning", no
 
 export function Summary({ evaluation, presentation, model }: SectionProps): JSX.Element {
   const { sentences = [], headlines = [], verdicts = [] } = presentation.models[model] ?? {};
-  const withSeverity = (severity: Severity): WarningLine[] => presentation.warnings.filter((line) => line.severity === severity);
+  // Each line words the caution in the same place, which says what models it is about.
+  const others = presentation.warnings.filter((line, index) => {
+    const about = evaluation.warnings[index]?.models ?? [];
+    return line.severity !== "serious" && about.length > 0 && !about.includes(model);
+  });
+  const withSeverity = (severity: Severity): WarningLine[] => presentation.warnings.filter((line) => line.severity === severity && !others.includes(line));
   const notes = withSeverity("note");
   return (
     <>
@@ -27,6 +32,7 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
       {presentation.warnings.some(({ severity }) => severity !== "serious") && (
         <div class="stack">
           <Warnings lines={withSeverity("warning")} />
+          {others.length > 0 && <Disclosure summary={`${plural(others.length, "warning")} about other models`}><Warnings lines={others} /></Disclosure>}
           {notes.length > 0 && <Disclosure summary={`${plural(notes.length, "note")} on how this was computed`}><Warnings lines={notes} /></Disclosure>}
         </div>
       )}
@@ -42,7 +48,8 @@ function Headline({ label, value, interval, basis, beside, note, explanation }: 
         <strong class={/\d/.test(value) ? undefined : "undefined"}>{value}</strong> <span>{interval}</span>
       </dd>
       <dd>{explanation}</dd>
-      {[...beside, note].map((line) => line && <dd key={line} class="headline-beside">{line}</dd>)}
+      {beside.map((line) => <dd key={line} class="headline-beside">{line}</dd>)}
+      {note && <dd class="headline-note">{note}</dd>}
       <dd class="headline-basis">{basis}</dd>
     </div>
   );

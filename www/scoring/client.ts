@@ -1,5 +1,6 @@
 import { compileModule } from "../embedded";
 import type { Method, Reply, Result, Values } from "./messages";
+import { mend, type Piece } from "./pieces";
 import ScoringWorker from "./scoring.worker.ts?worker&inline";
 
 /** A table's content: a file, or image paths whose folders name the classes. */
@@ -23,9 +24,13 @@ export class ScoringClient {
   private readonly handles = new Map<Source, Promise<number>>();
 
   constructor() {
-    this.worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-      if (data.kind === "trapped") this.stop();
-      else this.waiting.shift()?.(data);
+    let arriving = {};
+    this.worker.onmessage = ({ data: piece }: MessageEvent<Piece | null>) => {
+      if (piece) return mend(arriving, piece);
+      const reply = arriving as Reply;
+      arriving = {};
+      if (reply.kind === "trapped") this.stop();
+      else this.waiting.shift()?.(reply);
     };
     this.worker.onerror = (event) => {
       event.preventDefault();

@@ -1,6 +1,7 @@
-/** Holds one `Scorer` and answers calls to it in the order that they come. */
+/** Holds one `Scorer` and answers calls to it in the order that they come. Each reply is its pieces, then null. */
 import * as bindings from "../generated/score/score.js";
 import type { Reply, Request } from "./messages";
+import { cut } from "./pieces";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
@@ -30,6 +31,7 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module | Request>) => {
     bindings.initSync({ module: data });
     scorer = new bindings.Scorer();
   } else {
-    postMessage(answer(data));
+    for (const piece of cut(answer(data))) postMessage(piece);
+    postMessage(null);
   }
 };

@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
 import { CaseReview } from "../cases";
 import { hasFiles, isExample } from "../intake/add";
 import { useWindowDrop } from "../intake/drop-area";
 import { FileList } from "../intake/file-list";
 import { NextStep, Problems } from "../intake/next-step";
 import { Results } from "../results/results";
+import { warmUpFigures } from "../results/warm-up";
 import { inUse, RunPanel } from "../run";
 import { ProtocolPanel } from "../settings/protocol-panel";
 import { isLive } from "../state";
@@ -26,6 +28,7 @@ export function App(): JSX.Element {
 }
 
 function Workspace(): JSX.Element {
+  useEffect(() => void warmUpFigures(), []);
   return (
     <div class="workspace">
       <aside class="rail" aria-label="Inputs">

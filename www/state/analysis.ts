@@ -4,7 +4,7 @@ import type { Choice, EvaluationView, Joined, Protocol } from "../generated/scor
 import { busy } from "../run";
 import { Stopped, type ScoringClient } from "../scoring/client";
 import { attempt, messageOf, reportProblem } from "./problems";
-import { borrowedProtocol, changeProtocol, protocol, sameValue } from "./protocol";
+import { baseProtocol, borrowedProtocol, changeProtocol, protocol, sameValue } from "./protocol";
 import { dismissSpare, interrupt, losses, promote, scorer, servingClient, spareClient } from "./scorer";
 import { inHandles, selectedBytes, selection, type Selection } from "./selection";
 
@@ -20,6 +20,8 @@ export interface Failure {
   choices: Choice[];
   /** Whether the worker failed, so that the same inputs might succeed another time. */
   passing: boolean;
+  /** Takes back the settings that caused it, if these same tables scored before them. */
+  undo: (() => void) | undefined;
 }
 
 export const phase = signal<Phase>("waiting");
@@ -43,6 +45,7 @@ const scoringChoices = computed(() => protocol.value && JSON.stringify({ ...prot
 const reportChoices = computed(() => JSON.stringify(protocol.value?.report));
 
 let latest = new AbortController();
+let lastScored: { chosen: Selection; base: Protocol | null; plan: Protocol } | undefined;
 
 /** Runs `work` with the result marked as not final meanwhile. */
 export async function whilePending(work: () => Promise<void>): Promise<void> {
@@ -99,12 +102,18 @@ export function analyse(): void {
   work?.catch((error: unknown) => {
     if (request.aborted) return;
     batch(() => {
-      failure.value = { message: messageOf(error), choices: (error as Partial<Failure>).choices ?? [], passing: error instanceof Stopped };
+      failure.value = { message: messageOf(error), choices: (error as Partial<Failure>).choices ?? [], passing: error instanceof Stopped, undo: wayBack() };
       phase.value = "waiting";
       view.value = null;
       joined.value = null;
     });
   });
+}
+
+function wayBack(): (() => void) | undefined {
+  const good = lastScored;
+  if (good?.chosen !== selection.peek() || good.base !== baseProtocol.peek() || good.plan === protocol.peek()) return undefined;
+  return () => changeProtocol((draft) => Object.assign(draft, good.plan, { report: draft.report }));
 }
 
 async function reopen(saved: { name: string; text: string }, plan: Protocol, request: AbortSignal): Promise<void> {
@@ -127,6 +136,7 @@ async function score(chosen: Selection, plan: Protocol, request: AbortSignal): P
 
   const first = servingClient();
   joined.value = await join(first);
+  lastScored = { chosen, base: baseProtocol.peek(), plan };
   const points = first.ask("evaluate", false);
   const second = twice ? spareClient() : first;
   const [final] = await Promise.all([
