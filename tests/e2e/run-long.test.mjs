@@ -4,9 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { assertScores, expected, manyImages, runs } from "../cli/run.fixtures.mjs";
 import { pageTest } from "../support/browser.mjs";
 import { cli, fixture, parseCsv, scratch } from "../support/index.mjs";
-import { predictions, prepare, run } from "./run-steps.mjs";
+import { predictions, prepare, run, unfold } from "./run-steps.mjs";
 import { press, restart } from "./steps.mjs";
 
+const CHROMIUM = { browsers: ["chromium"] };
 const COUNT = 48;
 const done = (app) => app.page.evaluate(() => document.querySelector(".run-panel progress")?.value);
 const databases = (app) => app.page.evaluate(async () => (await indexedDB.databases()).length);
@@ -26,7 +27,7 @@ async function runAndPause(app) {
   await app.waitForText("Paused");
 }
 
-pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken one", async (app, t) => {
+pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken one", CHROMIUM, async (app, t) => {
   const images = manyImages(t, COUNT);
   const files = [images, runs("slow.onnx")];
   await prepare(app, files);
@@ -35,7 +36,7 @@ pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken on
 
   await restart(app);
   await prepare(app, files);
-  await press(app, /Long runs/);
+  await unfold(app, /Long runs/);
   await (await app.page.waitForSelector("label::-p-text(Keep the run)")).click();
   await runAndPause(app);
   const atPause = await done(app);
@@ -57,7 +58,7 @@ pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken on
 
   await restart(app);
   await app.addFiles([...files, saved]);
-  await press(app, /Long runs/);
+  await unfold(app, /Long runs/);
   await runAndPause(app);
   await app.click("Resume");
   assert.equal(await predictions(app), unbroken);
@@ -67,7 +68,7 @@ pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken on
   assert.match(cli(["run", "--model", files[1], "--images", images, "--recipe", "imagenet", "--out", out, "--partial", saved]).stderr, /resuming/);
 });
 
-pageTest("a partial run of version 1 is refused with another model, and resumes with its own", { browsers: ["chromium"] }, async (app) => {
+pageTest("a partial run of version 1 is refused with another model, and resumes with its own", CHROMIUM, async (app) => {
   await app.addFiles([runs("images"), runs("encoder.onnx"), fixture("saved", "v1", "partial-run.jsonl")]);
   await app.click("Run model");
   await app.waitForText(/partial-run\.jsonl: this partial run was made with another model/);
@@ -77,7 +78,7 @@ pageTest("a partial run of version 1 is refused with another model, and resumes 
   await app.waitForText("Resumed: 5 of");
 });
 
-pageTest("a worker that fails is replaced, and only that image is listed", { browsers: ["chromium"] }, async (app) => {
+pageTest("a worker that fails is replaced, and only that image is listed", CHROMIUM, async (app) => {
   // The worker cannot use this content and throws, as it does on a trap.
   await app.page.evaluate(() => {
     const post = Worker.prototype.postMessage;

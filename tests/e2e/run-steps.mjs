@@ -1,5 +1,6 @@
 /** Steps of the route from images and a model to predictions. */
 import { runs } from "../cli/run.fixtures.mjs";
+import { press } from "./steps.mjs";
 
 /** Adds files and chooses the preprocessing that the fixture's models expect. */
 export async function prepare(app, files = [runs("images"), runs("three.onnx")], recipe = "imagenet") {
@@ -14,4 +15,10 @@ export const predictions = async (app) => (await app.download("Predictions (CSV)
 export async function run(app) {
   await app.click("Run model");
   return predictions(app);
+}
+
+/** Opens one of the panel's disclosures, once the preview above them has taken its place. */
+export async function unfold(app, summary) {
+  await app.waitForText("What the model gets");
+  await press(app, summary);
 }

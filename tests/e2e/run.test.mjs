@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { assertRealLogits, assertScores, counts, expected, image, runs } from "../cli/run.fixtures.mjs";
 import { pageTest } from "../support/browser.mjs";
 import { assertClose, cli, data, findRow, needsData, parseCsv, scratch } from "../support/index.mjs";
-import { predictions, prepare, run } from "./run-steps.mjs";
+import { predictions, prepare, run, unfold } from "./run-steps.mjs";
 import { press, restart } from "./steps.mjs";
 
 const NAMES = ["covid", "normal", "pneumonia"];
@@ -92,7 +92,7 @@ pageTest("a nested folder sorts itself out", CHROMIUM, async (app, t) => {
 pageTest("an edited recipe passes the parity check, and is saved for the command line", CHROMIUM, async (app, t) => {
   await prepare(app, undefined, "covid-xray-pilot");
   await app.fill("Output names", NAMES.join());
-  await press(app, /author's scores/);
+  await unfold(app, /author's scores/);
   await app.addFiles([runs("reference.csv")], "Choose the author's scores");
   await app.waitForText("The outputs differ from the author's");
 
@@ -120,7 +120,7 @@ pageTest("Hugging Face's configuration gives the recipe and the names", CHROMIUM
 
 pageTest("an encoder and class embeddings score zero-shot", CHROMIUM, async (app) => {
   await prepare(app, [runs("images"), runs("encoder.onnx"), runs("paired-embeddings.csv")]);
-  await press(app, /Zero-shot/);
+  await unfold(app, /Zero-shot/);
   await app.fill("Temperature", 0.5);
   assertScores(await run(app), ["Scoliosis", "Bulla"], expected.zero_shot_paired);
 });

@@ -34,7 +34,7 @@ export function OutputFields(): JSX.Element {
     <>
       <TextField
         label="Output names"
-        hint={`${named ? `${plural(named.length, "name")}, as` : "As"} in the truth table: in the model's order, with commas between.`}
+        hint={`${named ? plural(named.length, "name") : "Names"} from the truth table, in the model's order, with commas.`}
         value={classes.join(classes.some((name) => name.includes(",")) ? "; " : ", ")}
         placeholder={named?.slice(0, 12).join(", ")}
         check={check}

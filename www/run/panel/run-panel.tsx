@@ -54,9 +54,16 @@ export function RunPanel(): JSX.Element {
           {problem && <Notice tone="error">{problem}</Notice>}
           <RunControls />
           <KeptRunNotice />
+          {!folded && <Guesses />}
+          {!folded && <TensorPreview />}
           <ParityVerdict />
-          <Guesses />
-          {!folded && <Details />}
+          {!folded && (
+            <div class="stack tight">
+              <Disclosure summary="Check against the author's scores"><Parity /></Disclosure>
+              <Disclosure summary="Zero-shot scoring"><ZeroShot /></Disclosure>
+              <Disclosure summary="Long runs"><LongRuns /></Disclosure>
+            </div>
+          )}
         </>
       )}
     </section>
@@ -99,19 +106,6 @@ function Guesses(): JSX.Element {
           <ul class="plain-list stack tight small">{guesses.map((guess) => <li key={guess}>{guess}</li>)}</ul>
         </Notice>
       )}
-    </>
-  );
-}
-
-function Details(): JSX.Element {
-  return (
-    <>
-      <TensorPreview />
-      <div class="stack tight">
-        <Disclosure summary="Check against the author's scores"><Parity /></Disclosure>
-        <Disclosure summary="Zero-shot scoring"><ZeroShot /></Disclosure>
-        <Disclosure summary="Long runs"><LongRuns /></Disclosure>
-      </div>
     </>
   );
 }
