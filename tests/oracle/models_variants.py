@@ -102,6 +102,21 @@ def constant_on_the_left() -> onnx.ModelProto:
     return model
 
 
+def defaults_and_unsorted_axes() -> onnx.ModelProto:
+    """A fill and a squeeze without arguments, and a squeeze of descending axes, which tract misreads."""
+    steps = [
+        helper.make_node("Unsqueeze", ["pixels", "last"], ["longer"]),
+        helper.make_node("Squeeze", ["longer", "last"], ["shorter"]),
+        helper.make_node("ConstantOfShape", ["sizes"], ["zeros"]),
+        helper.make_node("Squeeze", ["zeros"], ["row"]),
+        helper.make_node("Add", ["shorter", "row"], ["image"]),
+    ]
+    model = prefixed(TensorProto.FLOAT, ["batch", *SHAPE], steps)
+    add_constant(model, "last", np.array([-1, -2]))
+    add_constant(model, "sizes", np.array([1, 32, 1]))
+    return model
+
+
 def with_weights_as(*types: type) -> onnx.ModelProto:
     model = base()
     for tensor in model.graph.initializer:
@@ -159,6 +174,7 @@ def main() -> None:
         "uint8": (grey_levels(), (32, 32, 1)),
         "no-batch-axis": (no_batch_axis(), SHAPE),
         "constant-on-the-left": (constant_on_the_left(), SHAPE),
+        "defaults": (defaults_and_unsorted_axes(), SHAPE),
         "several-outputs": (several_outputs(), SHAPE),
     }
     for name, (model, shape) in variants.items():

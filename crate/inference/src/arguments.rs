@@ -85,13 +85,17 @@ impl Arguments {
         self.integers.get(name).map(Vec::as_slice)
     }
 
+    /// For a `Squeeze`: its axes and its input's rank, once both are known.
+    pub fn squeezed_axes(&self, supplied: &[&InferenceFact]) -> Option<(Vec<i64>, i64)> {
+        let inputs = (self.operator == "Squeeze").then_some(Inputs { arguments: self, supplied })?;
+        inputs.axes(1).filter(|axes| !axes.is_empty()).zip(inputs.rank(0))
+    }
+
     /// Checks whatever is known of the inputs so far.
     pub fn check(&self, supplied: &[&InferenceFact], step: &Step) -> TractResult<()> {
         let inputs = Inputs { arguments: self, supplied };
         let Some(rank) = inputs.rank(0) else { return Ok(()) };
         let axis = self.attribute("axis").unwrap_or_default();
-        // Since opset 13 or 18, lists of axes are inputs.
-        let axes = |place| self.attribute("axes").map(<[_]>::to_vec).or_else(|| inputs.integers(place));
         match &*self.operator {
             "Flatten" => ensure!(axis.iter().all(|axis| (-rank..=rank).contains(axis)), "no such axis"),
             "OneHot" => check_axes(axis, rank + 1)?,
@@ -106,10 +110,10 @@ impl Arguments {
                 ensure!(order.len() as i64 == rank && order.iter().all(|&axis| axis >= 0), "not an order");
                 check_axes(order, rank)
             }),
-            "Unsqueeze" => axes(1).map_or(Ok(()), |axes| check_axes(&axes, rank + axes.len() as i64)),
-            "Squeeze" | "CumSum" => check_axes(&axes(1).unwrap_or_default(), rank),
-            name if name.starts_with("Reduce") => check_axes(&axes(1).unwrap_or_default(), rank),
-            "Slice" => inputs.check_slice(rank, axes(3)),
+            "Unsqueeze" => inputs.axes(1).map_or(Ok(()), |axes| check_axes(&axes, rank + axes.len() as i64)),
+            "Squeeze" | "CumSum" => check_axes(&inputs.axes(1).unwrap_or_default(), rank),
+            name if name.starts_with("Reduce") => check_axes(&inputs.axes(1).unwrap_or_default(), rank),
+            "Slice" => inputs.check_slice(rank, inputs.axes(3)),
             "Pad" => inputs.check_pad(rank),
             "Gather" => inputs.check_gather(axis.first().map_or(0, |axis| axis.rem_euclid(rank))),
             "Range" => inputs.check_range(step),
@@ -173,6 +177,11 @@ impl Inputs<'_> {
 
     fn integers(&self, place: usize) -> Option<Vec<i64>> {
         self.values(place)
+    }
+
+    /// Since opset 13 or 18, lists of axes are inputs and no longer attributes.
+    fn axes(&self, place: usize) -> Option<Vec<i64>> {
+        self.arguments.attribute("axes").map(<[_]>::to_vec).or_else(|| self.integers(place))
     }
 
     fn check_window(&self, rank: i64, filters: Option<Vec<i64>>, step: &Step) -> TractResult<()> {

@@ -12,7 +12,7 @@ use tract_onnx::pb::NodeProto;
 use tract_onnx::tract_hir::internal::*;
 
 use crate::arguments::Arguments;
-use crate::limits;
+use crate::{corrections, limits};
 
 static TRACT: LazyLock<Onnx> = LazyLock::new(tract_onnx::onnx);
 
@@ -40,7 +40,10 @@ fn build(context: &ParsingContext, node: &NodeProto) -> TractResult<(Box<dyn Inf
     let name = if node.name.is_empty() { &node.output[0] } else { &node.name };
     let step = Step(format!("step \"{name}\" ({})", node.op_type));
     let arguments = Arguments::of(node).context(step.clone())?;
-    let (inner, captured) = TRACT.op_register.0[&node.op_type](context, node).context(step.clone())?;
+    let (inner, captured) = match corrections::with_default(node) {
+        Some(corrected) => (corrected, Vec::new()),
+        None => TRACT.op_register.0[&node.op_type](context, node).context(step.clone())?,
+    };
     Ok((Box::new(Guarded { inner, step, arguments: Arc::new(arguments) }), captured))
 }
 
@@ -118,6 +121,9 @@ impl InferenceOp for Guarded {
         observed: TVec<&InferenceFact>,
     ) -> TractResult<(Facts, Facts, Facts)> {
         self.blame(self.arguments.check(&inputs, &self.step))?;
+        if let Some((axes, rank)) = self.arguments.squeezed_axes(&inputs) {
+            self.inner = corrections::sorted_squeeze(&axes, rank);
+        }
         let facts = self.inner.infer_facts(inputs, outputs, observed);
         let facts = self.blame(facts)?;
         self.blame(facts.1.iter().try_for_each(|fact| self.check_result(fact)))?;
@@ -135,7 +141,7 @@ impl InferenceOp for Guarded {
         target: &mut TypedModel,
         mapping: &HashMap<OutletId, OutletId>,
     ) -> TractResult<TVec<OutletId>> {
-        // Types known by now may be more exact than the inferred ones, so check once more.
+        // More constants are known by now than while shapes were inferred, so check once more.
         let inputs =
             node.inputs.iter().map(|input| Ok(InferenceFact::from(target.outlet_fact(mapping[input])?)));
         let inputs: Facts = inputs.collect::<TractResult<_>>()?;

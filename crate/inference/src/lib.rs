@@ -2,8 +2,12 @@
 //!
 //! [`inspect`] describes a file cheaply. [`Model::load`] prepares it for one image shape, and
 //! [`Model::run`] computes its outputs.
+//!
+//! A file passes through `onnx` (decoded and checked), `guard` (tract infers its shapes) and `rewrite`
+//! (convolutions become the layers of `kernel`). tract then optimises what is left, and runs it all.
 
 mod arguments;
+mod corrections;
 mod description;
 mod error;
 mod guard;

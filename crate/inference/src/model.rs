@@ -4,13 +4,14 @@ use tract_onnx::pb::ModelProto;
 use tract_onnx::tract_core::model::order::build_flush_list;
 use tract_onnx::tract_hir::internal::*;
 
+use crate::corrections::respell;
 use crate::description::{ModelInfo, ModelOutput};
 use crate::error::{ModelError, shape_text};
 use crate::guard::{self, Step};
 use crate::kernel::Simd;
 use crate::limits;
 use crate::onnx::OnnxFile;
-use crate::rewrite::{respell, rewrite};
+use crate::rewrite::rewrite;
 
 /// Describes a model without loading it, and without needing its weight files.
 pub fn inspect(bytes: &[u8]) -> Result<ModelInfo, ModelError> {

@@ -66,9 +66,7 @@ impl Finish<'_> {
                     }
                 }
                 if self.activation == Activation::Silu {
-                    for value in values.chunks_exact_mut(V::LANES) {
-                        silu(V::read(value)).write(value);
-                    }
+                    silu::<V>(values);
                 }
             },
         );
@@ -77,18 +75,26 @@ impl Finish<'_> {
 
 /// `x / (1 + 2^t)` with `t = -x log2(e)`, split into a whole power and a fraction.
 #[inline(always)]
-fn silu<V: Vector>(x: V) -> V {
+fn silu<V: Vector>(values: &mut [f32]) {
     /// Adding this leaves the nearest whole number, plus the exponent's bias, in the lowest bits.
     const ROUNDER: f32 = 12_582_912.0 + 127.0;
     /// `2^f` on -0.5..0.5, interpolated at Chebyshev points, highest power first. It errs by 2e-7.
     const POWER: [f32; 6] = [0.001_339_086_3, 0.009_676_032, 0.055_503_57, 0.240_221_07, LN_2, 1.000_000_1];
-    // The bounds keep the quotient clear of subnormal numbers, which are slow.
-    let t = Clamp { low: -64.0, high: 64.0 }.apply(x * V::splat(-LOG2_E));
-    let rounded = t + V::splat(ROUNDER);
-    let fraction = t - (rounded - V::splat(ROUNDER));
-    let mut power = V::splat(POWER[0]);
-    for &coefficient in &POWER[1..] {
-        power = power.mul_add(fraction, V::splat(coefficient));
+    // In one loop the chain of dependent steps is too long for the processor to overlap with the next.
+    let mut parts = [(V::splat(0.0), V::splat(0.0)); 32];
+    for values in values.chunks_mut(parts.len() * V::LANES) {
+        for (x, (whole, fraction)) in values.chunks_exact(V::LANES).zip(&mut parts) {
+            // The bounds keep the quotient clear of subnormal numbers, which are slow.
+            let t = Clamp { low: -64.0, high: 64.0 }.apply(V::read(x) * V::splat(-LOG2_E));
+            let rounded = t + V::splat(ROUNDER);
+            (*whole, *fraction) = (rounded.mantissa_to_exponent(), t - (rounded - V::splat(ROUNDER)));
+        }
+        for (x, &(whole, f)) in values.chunks_exact_mut(V::LANES).zip(&parts) {
+            let high = f.mul_add(V::splat(POWER[0]), V::splat(POWER[1]));
+            let middle = f.mul_add(V::splat(POWER[2]), V::splat(POWER[3]));
+            let low = f.mul_add(V::splat(POWER[4]), V::splat(POWER[5]));
+            let power = high.mul_add(f * f, middle).mul_add(f * f, low);
+            (V::read(x) / power.mul_add(whole, V::splat(1.0))).write(x);
+        }
     }
-    x / power.mul_add(rounded.mantissa_to_exponent(), V::splat(1.0))
 }

@@ -3,7 +3,8 @@
 use super::activation::Finish;
 use super::buffer::Buffer;
 use super::geometry::{Shape, Window};
-use super::product::{MOST_ROWS, Weights, row_start};
+use super::image::Image;
+use super::product::{Weights, row_start};
 use super::source::Source;
 use super::vector::{Simd, Vector};
 
@@ -49,10 +50,7 @@ impl Direct {
     pub fn new(simd: Simd, filters: &Filters, order: Order) -> Self {
         let (depth, taps) = (filters.depth(), filters.window.taps());
         let channels = depth / taps;
-        let stored: Vec<_> = match order {
-            Order::Pixels => (0..depth).map(|row| row % channels * taps + row / channels).collect(),
-            Order::Planes => (0..depth).collect(),
-        };
+        let stored: Vec<_> = (0..depth).map(|row| row % channels * taps + row / channels).collect();
         let weight = |row: usize, column: usize| filters.weights[column * depth + stored[row]];
         Self { window: filters.window, order, weights: Weights::pack(simd, depth, &filters.bias, weight) }
     }
@@ -64,8 +62,8 @@ impl Direct {
     pub(super) fn start<'a>(&'a self, source: &'a Source<'a>) -> Convolving<'a> {
         let depth = self.weights.depth;
         let most_pixels = (BLOCK_VALUES / depth).clamp(24, BLOCK_PIXELS) / 12 * 12;
-        let planes = (self.order == Order::Planes).then(|| Planes::pad(source, self.window));
-        Convolving { direct: self, source, planes, most_pixels, packed: Buffer::zeros(most_pixels * depth) }
+        let image = (self.order == Order::Planes).then(|| Image::pad(source, self.window));
+        Convolving { direct: self, source, image, most_pixels, packed: Buffer::zeros(most_pixels * depth) }
     }
 }
 
@@ -73,7 +71,7 @@ impl Direct {
 pub(super) struct Convolving<'a> {
     direct: &'a Direct,
     source: &'a Source<'a>,
-    planes: Option<Planes>,
+    image: Option<Image>,
     most_pixels: usize,
     packed: Buffer,
 }
@@ -86,8 +84,8 @@ impl Convolving<'_> {
         let block = pixels.div_ceil(pixels.div_ceil(self.most_pixels)).next_multiple_of(V::ROWS);
         for out in out.chunks_mut(block * weights.columns) {
             let count = out.len() / weights.columns;
-            match &self.planes {
-                Some(planes) => planes.pack::<V>(first, count, weights.depth, &mut self.packed),
+            match &mut self.image {
+                Some(image) => image.pack::<V>(first, count, weights.depth, &mut self.packed),
                 None => self.pack::<V>(first, count),
             }
             weights.multiply::<V>(&self.packed, out, finish.early());
@@ -124,58 +122,5 @@ impl Convolving<'_> {
                 }
             },
         );
-    }
-}
-
-/// A padded copy of an image, with the distance from a window's corner to each of its values.
-struct Planes {
-    window: Window,
-    values: Vec<f32>,
-    width: usize,
-    offsets: Vec<usize>,
-}
-
-impl Planes {
-    fn pad(source: &Source, window: Window) -> Self {
-        let (Window { down, across }, shape) = (window, source.shape);
-        let height = down.reach().max(down.before + shape.height);
-        let width = across.reach().max(across.before + shape.width);
-        let mut values = vec![0.0; shape.channels * height * width];
-        for (index, row) in source.whole().chunks_exact(shape.width).enumerate() {
-            let y = index / shape.height * height + down.before + index % shape.height;
-            values[y * width + across.before..][..shape.width].copy_from_slice(row);
-        }
-        let offset = |index: usize| {
-            let (plane, tap) = (index / window.taps(), index % window.taps());
-            (plane * height + tap / across.taps * down.dilation) * width + tap % across.taps * across.dilation
-        };
-        Self { window, values, width, offsets: (0..shape.channels * window.taps()).map(offset).collect() }
-    }
-
-    fn pack<V: Vector>(&self, first: usize, count: usize, depth: usize, packed: &mut [f32]) {
-        let Window { down, across } = self.window;
-        assert!(first + count <= down.positions * across.positions && self.offsets.len() <= depth);
-        let groups = packed.chunks_exact_mut(V::ROWS * depth).take(count.div_ceil(V::ROWS));
-        for (group, packed) in groups.enumerate() {
-            let mut corners = [0; MOST_ROWS];
-            for (row, corner) in corners[..V::ROWS].iter_mut().enumerate() {
-                let pixel = first + (group * V::ROWS + row).min(count - 1);
-                *corner = pixel / across.positions * down.stride * self.width
-                    + pixel % across.positions * across.stride;
-            }
-            for (packed, offsets) in
-                packed.chunks_exact_mut(V::ROWS * V::LANES).zip(self.offsets.chunks(V::LANES))
-            {
-                for (lane, offset) in offsets.iter().enumerate() {
-                    for (row, corner) in corners[..V::ROWS].iter().enumerate() {
-                        // SAFETY: the planes were padded to hold every window, and `lane` is below `LANES`.
-                        unsafe {
-                            *packed.get_unchecked_mut(row * V::LANES + lane) =
-                                *self.values.get_unchecked(corner + offset);
-                        }
-                    }
-                }
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@ mod buffer;
 mod channelwise;
 mod direct;
 mod geometry;
+mod image;
 mod product;
 mod source;
 mod vector;

@@ -10,7 +10,7 @@ use super::geometry::CHANNEL_STEP;
 use super::vector::{Simd, Vector};
 
 /// The most rows in a group, for any vector.
-pub(super) const MOST_ROWS: usize = 6;
+const MOST_ROWS: usize = 6;
 
 /// Where a row of a packed left matrix begins. Its vectors are `V::ROWS * V::LANES` apart.
 #[inline(always)]
@@ -87,8 +87,8 @@ impl Weights {
 /// The mask changes nothing. It hides the step from LLVM's loop optimiser, which would otherwise
 /// compute each load's address apart, where WebAssembly can add a constant offset for free.
 #[inline(always)]
-fn advance(pointer: *const f32, values: usize) -> *const f32 {
-    pointer.map_addr(|address| address.wrapping_add(values * size_of::<f32>()) & !15)
+fn advance<T>(pointer: *const T, count: usize) -> *const T {
+    pointer.map_addr(|address| address.wrapping_add(count * size_of::<T>()) & !15)
 }
 
 /// The rows that are still to be multiplied by one panel.
@@ -131,24 +131,14 @@ impl Strip {
             || unsafe {
                 let Self { mut left, panel, mut out, terms, depth, columns, clamp } = *self;
                 for _ in 0..count {
-                    let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
-                    let mut right = panel;
-                    for vector in 0..VECTORS {
-                        let bias = V::load(right.add(vector * V::LANES));
-                        for row in &mut sums {
-                            row[vector] = bias;
-                        }
-                    }
-                    right = right.add(VECTORS * V::LANES);
+                    let biases = panel.cast::<[V; VECTORS]>();
+                    let (mut sums, mut right) = ([*biases; ROWS], biases.add(1));
                     let (mut values, mut remaining) = (left, terms);
                     'sum: loop {
                         for lane in 0..V::LANES {
-                            let mut weights = [V::splat(0.0); VECTORS];
-                            for (vector, weight) in weights.iter_mut().enumerate() {
-                                *weight = V::load(right.add((lane * VECTORS + vector) * V::LANES));
-                            }
+                            let (weights, values) = (*right.add(lane), values.add(lane));
                             for (row, sums) in sums.iter_mut().enumerate() {
-                                let value = V::splat(*values.add(row * V::LANES + lane));
+                                let value = V::splat(*values.add(row * V::LANES));
                                 for (sum, weight) in sums.iter_mut().zip(weights) {
                                     *sum = value.mul_add(weight, *sum);
                                 }
@@ -161,7 +151,7 @@ impl Strip {
                         }
                         remaining -= V::LANES;
                         values = advance(values, V::ROWS * V::LANES);
-                        right = advance(right, V::LANES * VECTORS * V::LANES);
+                        right = advance(right, V::LANES);
                     }
                     left = left.add(depth * V::ROWS);
                     for sums in sums {

@@ -44,6 +44,7 @@ pub(super) trait Vector:
     fn splat(value: f32) -> Self;
     /// `self * factor + addend`. It rounds twice in WebAssembly, on every machine.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
+    /// A NaN in `self` stays, here and in `min`. On x86 that means making it the second operand.
     fn max(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
     /// Shifts the lowest bits of the mantissa into the exponent.
@@ -97,11 +98,11 @@ impl Vector for f32x4 {
     }
     #[inline(always)]
     fn max(self, other: Self) -> Self {
-        self.fast_max(other)
+        if cfg!(target_feature = "sse") { other.fast_max(self) } else { self.fast_max(other) }
     }
     #[inline(always)]
     fn min(self, other: Self) -> Self {
-        self.fast_min(other)
+        if cfg!(target_feature = "sse") { other.fast_min(self) } else { self.fast_min(other) }
     }
     #[inline(always)]
     fn mantissa_to_exponent(self) -> Self {
@@ -155,7 +156,6 @@ pub(super) mod avx2 {
         fn mul_add(self, factor: Self, addend: Self) -> Self {
             Self(unsafe { _mm256_fmadd_ps(self.0, factor.0, addend.0) })
         }
-        // These give their second operand for a NaN, so the order keeps one in `self`, as WebAssembly does.
         #[inline(always)]
         fn max(self, other: Self) -> Self {
             Self(unsafe { _mm256_max_ps(other.0, self.0) })

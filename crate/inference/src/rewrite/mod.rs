@@ -8,7 +8,6 @@
 mod draft;
 mod layer_op;
 mod pointwise;
-mod respell;
 mod windows;
 
 use tract_onnx::tract_hir::internal::*;
@@ -17,7 +16,6 @@ use crate::error::ModelError;
 use crate::kernel::{Activation, CHANNEL_STEP, Shape, Simd};
 use crate::limits;
 use draft::{Draft, Target, View};
-pub(crate) use respell::respell;
 
 /// What stands for a tensor of the old graph.
 enum Value {

@@ -28,7 +28,7 @@ fn check_folder(folder: &Path, all_kernels: &[Kernels]) -> usize {
 
 #[test]
 fn miniatures_match_onnxruntime() {
-    assert!(check_folder(&fixtures(), &[Kernels::Fastest, Kernels::Portable, Kernels::Tract]) >= 24);
+    assert!(check_folder(&fixtures(), &[Kernels::Fastest, Kernels::Portable, Kernels::Tract]) >= 26);
 }
 
 #[test]

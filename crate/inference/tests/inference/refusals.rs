@@ -168,7 +168,6 @@ fn many_large_tensors_at_once_are_refused() {
     assert_refused("the memory for one image", |graph| {
         let sizes = graph.list(&[1 << 20, 1, 8, 8]);
         let large: Vec<_> = (0..40).map(|_| graph.step("Expand", &["image", &sizes], &[])).collect();
-        graph.step("Max", &large.iter().map(String::as_str).collect::<Vec<_>>(), &[]);
         let all = large.iter().rev().fold(String::from("image"), |sum, x| graph.step("Add", &[x, &sum], &[]));
         large.iter().fold(all, |sum, x| graph.step("Mul", &[&sum, x], &[]))
     });
