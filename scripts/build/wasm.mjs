@@ -10,11 +10,14 @@ import { WASM_TARGET, claimTarget, provideRust, provideWasmBindgen } from "../se
 
 export const MODULES = ["score", "run"];
 
-/**
- * The scoring module delays the page's start, so its crates of wording and serialising are compiled for size.
- * The statistics, where the time goes, are not among them.
- */
-const COMPILED_FOR_SIZE = ["cxr-cohort", "cxr-evaluation", "cxr-score-wasm"];
+/** The scoring module delays the page's start, so it is compiled for size, except where its time goes. */
+const SCORE_PROFILE = [
+  'opt-level="s"',
+  "lto=true",
+  "codegen-units=1",
+  'package.cxr-evaluation.opt-level="z"',
+  ...["cxr-stats", "csv-core", "libm", "sha2"].map((crate) => `package.${crate}.opt-level=3`),
+];
 
 /**
  * The gzipped module that the last build left.
@@ -69,9 +72,7 @@ function compile(name) {
   claimTarget(profile);
   const args = ["build", "--release", "--target", WASM_TARGET, "-p", `cxr-${name}-wasm`];
   const settings = [`target.${WASM_TARGET}.rustflags=${flags}`];
-  for (const crate of name === "score" ? COMPILED_FOR_SIZE : []) {
-    settings.push(`profile.release.package.${crate}.opt-level="s"`, `profile.release.package.${crate}.codegen-units=1`);
-  }
+  if (name === "score") settings.push(...SCORE_PROFILE.map((setting) => `profile.release.${setting}`));
   run("cargo", [...args, ...settings.flatMap((setting) => ["--config", setting])], { ...installer, env });
   return join(cargoTarget, profile, `cxr_${name}_wasm.wasm`);
 }
