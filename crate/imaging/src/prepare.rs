@@ -17,17 +17,20 @@ pub fn prepare(image: &Image, recipe: &Recipe, target: &Target) -> Result<Tensor
     let brightness = image.tone.brightness(recipe.intensity, &image.used);
     let levels = brightness.iter().map(|brightness| brightness.clamp(0.0, 1.0) * 255.0);
     let orientation = if recipe.exif_rotation == ExifRotation::Apply { image.orientation } else { 1 };
-    let mut planes = match recipe.precision {
-        Precision::EightBit => {
-            let table: Vec<u8> = levels.map(|level| (level + 0.5) as u8).collect();
-            match &image.planes {
-                Planes::Bytes(planes) if image.used.clone().all(|code| usize::from(table[code]) == code) => {
-                    to_tensor_size(planes, orientation, recipe)
-                }
-                _ => to_tensor_size(&look_up(image, &table), orientation, recipe),
-            }
+    let unchanged = levels.clone().enumerate().all(|(code, level)| level as f32 == code as f32);
+    let mut planes = match (&image.planes, recipe.precision) {
+        (Planes::Bytes(planes), Precision::EightBit) if unchanged => {
+            to_tensor_size(planes, orientation, recipe)
         }
-        Precision::Float => {
+        // Nothing rounds on this path, so there is no need to widen the whole image first.
+        (Planes::Bytes(planes), _) if unchanged && planes.len() == 1 && recipe.resampler.never_rounds() => {
+            to_tensor_size(planes, orientation, recipe)
+        }
+        (_, Precision::EightBit) => {
+            let table: Vec<u8> = levels.map(|level| (level + 0.5) as u8).collect();
+            to_tensor_size(&look_up(image, &table), orientation, recipe)
+        }
+        (_, Precision::Float) => {
             let table: Vec<f32> = levels.map(|level| level as f32).collect();
             to_tensor_size(&look_up(image, &table), orientation, recipe)
         }

@@ -27,7 +27,9 @@ struct Stream<'a> {
 pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
     let stream = Stream::new(bytes, Jpeg)?;
     let decoder = stream.decoder()?;
-    let image = if stream.is_ordinary() {
+    let image = if let Some(luma) = stream.neutral_luma() {
+        Image { stored_as_colour: true, ..Frame { channels: 1, ..stream.frame }.image_of_bytes(Jpeg, luma) }
+    } else if stream.is_ordinary() {
         stream.frame.image_of_bytes(Jpeg, stream.bytes(&decoder)?)
     } else {
         stream.frame.image_of_words(Jpeg, stream.words()?, Tone::plain(stream.bits))
@@ -97,6 +99,10 @@ fn has_every_scan(bytes: &[u8], channels: usize, progressive: bool) -> bool {
     finished >= 64 * channels
 }
 
+fn is_harmless(warning: &DecodeWarning) -> bool {
+    matches!(warning, DecodeWarning::ExtraneousData { .. })
+}
+
 impl<'a> Stream<'a> {
     fn new(bytes: &'a [u8], format: ImageFormat) -> Result<Self, ImageError> {
         let is_frame_header =
@@ -139,10 +145,31 @@ impl<'a> Stream<'a> {
         Decoder::new_with_limits(&self.bytes, limits).map_err(|error| self.explain(error))
     }
 
+    /// The luma of a colour stream that has no colour in it, which is then exactly its red, green and blue.
+    ///
+    /// Most radiographs saved in colour are so, and are spared upsampling and conversion. The rest decode twice.
+    fn neutral_luma(&self) -> Option<Vec<u8>> {
+        let decoder = self.decoder().ok()?;
+        if !self.is_ordinary() || decoder.jpeg_color_space() != ColorSpace::YCbCr {
+            return None;
+        }
+        let (raw, warnings) = decoder.decode_raw_with_warnings().ok()?;
+        let [mut luma, blue, red] = <[Vec<u8>; 3]>::try_from(raw.planes).ok()?;
+        let is_neutral = |chroma: &[u8]| chroma.iter().fold(0, |seen, level| seen | (level ^ 128)) == 0;
+        let (Frame { width, height, .. }, stride) = (self.frame, raw.plane_widths[0]);
+        let is_full_size = stride >= width && luma.len() >= stride * height;
+        if !(is_full_size && is_neutral(&blue) && is_neutral(&red) && warnings.iter().all(is_harmless)) {
+            return None;
+        }
+        (1..height).for_each(|y| luma.copy_within(y * stride..y * stride + width, y * width));
+        luma.truncate(width * height);
+        Some(luma)
+    }
+
     /// Grey, RGB, or RGB and an unused channel.
     fn bytes(&self, decoder: &Decoder) -> Result<Vec<u8>, ImageError> {
         let mut decoded = decoder.decode_image().map_err(|error| self.explain(error))?;
-        if decoded.warnings.iter().any(|warning| !matches!(warning, DecodeWarning::ExtraneousData { .. })) {
+        if !decoded.warnings.iter().all(is_harmless) {
             return Err(self.format.damaged(CUT_SHORT));
         }
         if decoded.pixel_format == PixelFormat::Cmyk {

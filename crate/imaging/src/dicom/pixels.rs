@@ -123,7 +123,8 @@ impl<'a> Description<'a> {
         let bytes = data_set.bytes(tags::PIXEL_DATA);
         let present = bytes.len() / (self.allocated as usize / 8);
         // Some files keep this name after their colour was brought back to full size.
-        let halved = self.photometric == "YBR_FULL_422" && width % 2 == 0 && present < self.frame.samples();
+        let halved =
+            self.photometric == "YBR_FULL_422" && width.is_multiple_of(2) && present < self.frame.samples();
         let needed = width * height * if halved { 2 } else { channels };
         if present < needed || present > 2 * needed {
             return Err(Dicom.damaged("the length of its pixel data does not fit its rows and columns"));

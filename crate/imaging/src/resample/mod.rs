@@ -17,7 +17,7 @@ pub(crate) trait Level: Copy + Default + PartialOrd + From<u8> + Into<f32> {
     /// The weighted sum of three levels, with weights in 65,536ths.
     fn mix(levels: [Self; 3], weights: [u32; 3]) -> Self;
     /// The same region, if its levels are whole.
-    fn as_bytes(region: Region<Self>) -> Option<Region<u8>>;
+    fn whole_levels(region: Region<Self>) -> Option<Region<u8>>;
 }
 
 impl Level for u8 {
@@ -30,7 +30,7 @@ impl Level for u8 {
             as u8
     }
 
-    fn as_bytes(region: Region<u8>) -> Option<Region<u8>> {
+    fn whole_levels(region: Region<u8>) -> Option<Region<u8>> {
         Some(region)
     }
 }
@@ -44,7 +44,7 @@ impl Level for f32 {
         (a * weights[0] as f32 + b * weights[1] as f32 + c * weights[2] as f32) / 65_536.0
     }
 
-    fn as_bytes(_: Region<f32>) -> Option<Region<u8>> {
+    fn whole_levels(_: Region<f32>) -> Option<Region<u8>> {
         None
     }
 }
@@ -69,6 +69,13 @@ impl Taps {
     }
 }
 
+impl Resampler {
+    /// Whether whole levels and floating-point ones give the same result.
+    pub(crate) fn never_rounds(self) -> bool {
+        matches!(self, Self::ScikitImage | Self::Torchxrayvision)
+    }
+}
+
 /// Resizes a region. Whole levels stay whole wherever the matched library keeps them so.
 pub(crate) fn resample<T: Level>(
     source: Region<T>,
@@ -90,7 +97,7 @@ pub(crate) fn resample<T: Level>(
         Resampler::Torchxrayvision => scikit_image::bordered(from, to),
     };
     let (across, down) = (axis(source.width, width), axis(source.height, height));
-    match (resampler, T::as_bytes(source)) {
+    match (resampler, T::whole_levels(source)) {
         (Resampler::Torchxrayvision, _) => {
             scikit_image::with_grey_border(convolve(source, &across, &down), source, &across, &down)
         }

@@ -14,7 +14,7 @@ const LOW_BITS: u32 = 11;
 /// The EXIF orientation that swaps rows and columns.
 const TRANSPOSE: u8 = 5;
 const LANES: usize = 8;
-/// Rows summed together, which share each load of weights.
+/// Rows resampled together, one to a lane of the final sums.
 const ROWS: usize = 4;
 
 pub(super) fn nearest(from: usize, to: usize) -> Vec<Taps> {
@@ -78,6 +78,17 @@ fn split_weights(taps: &Taps) -> Vec<[i16x8; 2]> {
     taps.weights.chunks(LANES).map(split).collect()
 }
 
+/// Four partial sums of levels times weights.
+#[inline(always)]
+fn weigh(levels: &[i16], weights: &[[i16x8; 2]]) -> i32x4 {
+    let (mut high, mut low) = (i32x4::ZERO, i32x4::ZERO);
+    for (&levels, [high_weights, low_weights]) in levels.as_chunks().0.iter().zip(weights) {
+        high += i16x8::from_array(levels).dot(*high_weights);
+        low += i16x8::from_array(levels).dot(*low_weights);
+    }
+    (high << LOW_BITS) + low
+}
+
 /// Resamples each row and writes it as a column, so that the same code serves both passes.
 fn convolve_rows_into_columns(source: Region<u8>, taps: &[Taps]) -> Plane<u8> {
     let weights: Vec<_> = taps.iter().map(split_weights).collect();
@@ -88,21 +99,18 @@ fn convolve_rows_into_columns(source: Region<u8>, taps: &[Taps]) -> Plane<u8> {
         for (row, y) in rows.iter_mut().zip(top..source.height) {
             row.iter_mut().zip(source.row(y)).for_each(|(wide, &level)| *wide = level.into());
         }
+        let [first, second, third, fourth] = &rows;
         for (column, (taps, weights)) in taps.iter().zip(&weights).enumerate() {
-            let runs = rows.each_ref().map(|row| &row[taps.start..].as_chunks::<LANES>().0[..weights.len()]);
-            let (mut high, mut low) = ([i32x4::ZERO; ROWS], [i32x4::ZERO; ROWS]);
-            for (index, [high_weights, low_weights]) in weights.iter().enumerate() {
-                for row in 0..ROWS {
-                    let levels = i16x8::from_array(runs[row][index]);
-                    high[row] += levels.dot(*high_weights);
-                    low[row] += levels.dot(*low_weights);
-                }
-            }
-            let [a, b, c, d] =
-                i32x4::transpose(std::array::from_fn(|row| (high[row] << LOW_BITS) + low[row]));
+            let [a, b, c, d] = i32x4::transpose([
+                weigh(&first[taps.start..], weights),
+                weigh(&second[taps.start..], weights),
+                weigh(&third[taps.start..], weights),
+                weigh(&fourth[taps.start..], weights),
+            ]);
             let sums = (a + b + c + d + i32x4::splat(1 << (WEIGHT_BITS - 1))) >> WEIGHT_BITS;
-            let levels = sums.max(i32x4::ZERO).min(i32x4::splat(255)).to_array().map(|level| level as u8);
-            data[column * source.height + top..][..ROWS].copy_from_slice(&levels);
+            let [a, b, c, d] = sums.max(i32x4::ZERO).min(i32x4::splat(255)).to_array();
+            data[column * source.height + top..][..ROWS]
+                .copy_from_slice(&[a as u8, b as u8, c as u8, d as u8]);
         }
     }
     data.truncate(taps.len() * source.height);

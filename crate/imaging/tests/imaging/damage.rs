@@ -6,6 +6,9 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 
 use super::files::FILES;
 
+/// A browser runs one in so many of the cases, to stay within its time limit.
+const STEP: usize = if cfg!(target_arch = "wasm32") { 10 } else { 1 };
+
 #[test]
 fn a_file_cut_anywhere_is_refused_or_has_every_pixel() {
     let mut wrong = Vec::new();
@@ -13,7 +16,7 @@ fn a_file_cut_anywhere_is_refused_or_has_every_pixel() {
         FILES.iter().filter(|(name, bytes)| bytes.len() < 5000 && !name.starts_with("refused"))
     {
         let whole = decode(bytes).unwrap().pixel_hash();
-        for length in 0..bytes.len() {
+        for length in (0..bytes.len()).rev().step_by(STEP) {
             if decode(&bytes[..length]).is_ok_and(|image| image.pixel_hash() != whole) {
                 wrong.push(format!("{name} cut to {length} of {}", bytes.len()));
             }
@@ -37,12 +40,12 @@ fn a_corrupt_file_is_refused_with_a_reason_or_gives_a_finite_tensor() {
     let recipes = Recipe::BUILT_IN.map(|name| Recipe::built_in(name).unwrap());
     let (mut refused, mut read) = (0, 0);
     for (name, bytes) in FILES {
-        for round in 0..40 {
+        for round in 0..40 / STEP {
             let mut bytes = bytes.to_vec();
             for _ in 0..random.u32(1..4) {
                 let at = random.u32(..bytes.len() as u32) as usize;
                 bytes[at] =
-                    [0, 0xFF, random.u8(..), bytes[at] ^ 1 << random.u32(..8)][random.u32(..4) as usize];
+                    [0, 0xFF, random.u8(..), bytes[at] ^ (1 << random.u32(..8))][random.u32(..4) as usize];
             }
             let header = read_header(&bytes);
             match decode(&bytes) {
@@ -59,7 +62,7 @@ fn a_corrupt_file_is_refused_with_a_reason_or_gives_a_finite_tensor() {
             }
         }
     }
-    assert!(refused > 500 && read > 500, "{refused} refused and {read} read");
+    assert!(refused > 500 / STEP && read > 500 / STEP, "{refused} refused and {read} read");
 }
 
 #[test]

@@ -32,7 +32,7 @@ static ALLOCATOR: Counting = Counting;
 #[track_caller]
 fn assert_refused(bytes: &[u8], reason: &str) {
     ALLOCATED.set(0);
-    let error = decode(bytes).err().expect("a refusal").to_string();
+    let error = decode(bytes).expect_err("a refusal").to_string();
     assert!(error.contains(reason), "{error}");
     assert!(ALLOCATED.get() < 1 << 20, "{} bytes were allocated", ALLOCATED.get());
 }
