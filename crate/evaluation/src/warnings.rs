@@ -15,6 +15,9 @@ const GOOD_RANKING: f64 = 0.8;
 /// A sensitivity or specificity below this is "nearly none".
 const NEARLY_NONE: f64 = 0.1;
 
+/// The most classes that one warning names.
+const MOST_NAMED: usize = 8;
+
 pub(crate) fn collect(
     study: &Study,
     evaluation: &Evaluation,
@@ -73,8 +76,12 @@ impl Findings<'_> {
     /// Adds one warning for all the classes that meet a test, if any does.
     fn add_for(&mut self, severity: Severity, test: impl Fn(usize) -> bool, text: impl Fn(String) -> String) {
         let classes = self.evaluation.cohort.classes.iter().enumerate();
-        let names: Vec<&str> =
-            classes.filter(|&(at, _)| test(at)).map(|(_, class)| class.name.as_str()).collect();
+        let mut names: Vec<String> =
+            classes.filter(|&(at, _)| test(at)).map(|(_, class)| class.name.clone()).collect();
+        if names.len() > MOST_NAMED + 1 {
+            let others = names.split_off(MOST_NAMED).len();
+            names.push(format!("{others} other classes"));
+        }
         if !names.is_empty() {
             let is_only = self.evaluation.cohort.classes.len() == 1;
             self.add(severity, text(if is_only { "this finding".to_owned() } else { listed(&names) }));

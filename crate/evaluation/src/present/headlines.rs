@@ -25,6 +25,7 @@ fn chosen(evaluation: &Evaluation, model: &ModelResult) -> Vec<Headline> {
 
 pub(super) fn figures(evaluation: &Evaluation, model: &ModelResult) -> Vec<HeadlineFigure> {
     let scope = evaluation.leading_scope();
+    let awaits_resamples = evaluation.resamples < evaluation.protocol.statistics.resamples;
     let figure = |headline: Headline| {
         let (metric, style) = (headline.metric, evaluation.headline_style(&headline));
         let estimate = model.estimates.get(scope, metric)?;
@@ -33,7 +34,7 @@ pub(super) fn figures(evaluation: &Evaluation, model: &ModelResult) -> Vec<Headl
             metric,
             label: evaluation.qualified(evaluation.headline_name(&headline, scope), metric, scope),
             explanation: if headline.complement {
-                format!("One minus this: {explanation}")
+                format!("Higher is better: this is one minus {}. {0}: {explanation}", metric.label())
             } else {
                 explanation.into()
             },
@@ -41,7 +42,7 @@ pub(super) fn figures(evaluation: &Evaluation, model: &ModelResult) -> Vec<Headl
             interval: style.interval(estimate),
             basis: basis(evaluation, estimate),
             beside: beside(evaluation, model, metric, style),
-            note: estimate.note.clone(),
+            note: estimate.note.clone().filter(|_| estimate.value.is_none() || !awaits_resamples),
         })
     };
     chosen(evaluation, model).into_iter().filter_map(figure).collect()

@@ -9,9 +9,6 @@ use crate::evaluation::{Evaluation, ModelResult};
 pub(super) fn about(evaluation: &Evaluation, model: &ModelResult) -> Vec<String> {
     let reader = Reader { evaluation, model };
     let mut lines = Vec::new();
-    if model.runs > 1 {
-        lines.push(Some(format!("These are means of {} runs.", model.runs)));
-    }
     if evaluation.is_binary() {
         lines.extend([
             reader.share("Found", Metric::Tp, Metric::Fn, "positive cases", Metric::Sensitivity),
@@ -28,6 +25,7 @@ pub(super) fn about(evaluation: &Evaluation, model: &ModelResult) -> Vec<String>
         ]);
     }
     lines.push(reader.in_practice());
+    lines.push((model.runs > 1).then(|| format!("These are means of {} runs.", model.runs)));
     lines.into_iter().flatten().collect()
 }
 
@@ -108,16 +106,27 @@ impl Reader<'_> {
     fn primary_mean(&self) -> Option<String> {
         let metric = self.defined_leader()?;
         let name = in_sentence(&self.evaluation.full_name(metric, Scope::Macro));
-        let which = self.defined(metric)?.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
-        let classes = self.evaluation.cohort.classes.len();
-        Some(format!("Over {classes} classes, {name} is {}{which}.", self.plausibly(metric)?))
+        let all = self.evaluation.cohort.classes.len();
+        let counts_empty =
+            metric == Metric::AveragePrecision && self.evaluation.protocol.statistics.empty_class_ap_zero;
+        let classes = match self.class_values(metric).len() {
+            defined if defined < all && !counts_empty => {
+                format!("the {defined} of {all} classes where it is defined")
+            }
+            _ => format!("{all} classes"),
+        };
+        Some(format!("Over {classes}, {name} is {}.", self.plausibly(metric)?))
+    }
+
+    /// Each defined value with its class.
+    fn class_values(&self, metric: Metric) -> Vec<(f64, usize)> {
+        let of_class = |class| Some((self.model.estimates.get(Scope::Class(class), metric)?.value?, class));
+        (0..self.evaluation.cohort.classes.len()).filter_map(of_class).collect()
     }
 
     fn extremes(&self) -> Option<String> {
         let metric = self.defined_leader()?;
-        let of_class = |class| Some((self.model.estimates.get(Scope::Class(class), metric)?.value?, class));
-        let mut values: Vec<(f64, usize)> =
-            (0..self.evaluation.cohort.classes.len()).filter_map(of_class).collect();
+        let mut values = self.class_values(metric);
         values.sort_by(|a, b| a.0.total_cmp(&b.0));
         let [lowest, .., highest] = values[..] else { return None };
         let end = |(value, class): (f64, usize)| {
