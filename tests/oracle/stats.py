@@ -214,7 +214,7 @@ def all_intervals(cohort: Cohort, full: dict[str, dict[str, float]]) -> Json:
         value, task = full[scope], tasks.get(scope)
         resampled = [metric for metric in drawn if metric in value and metric not in COUNTS]
         plain = {metric: ["percentile", *intervals.percentile(drawn[metric], level)] for metric in resampled}
-        bound = np.quantile(drawn["gap_change"], level)
+        bound = np.quantile(drawn["gap_change"], (1 + level) / 2)
         better = {"ece": ["bin_gap_bound", max(value["ece"] - bound, 0), value["ece"] + bound]}
         ap, aps = value["average_precision"], drawn["average_precision"]
         if task is None:

@@ -15,6 +15,9 @@ use crate::summary::{Source, Summary};
 use crate::task::{Task, TopLabel};
 use crate::weights::{Jackknife, Resamples};
 
+/// With more pairs of case and class than this, resamples are drawn twice to save memory.
+const LARGE_POOL: usize = 2_000_000;
+
 /// Something about the cases that weakens the intervals.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caution {
@@ -67,8 +70,12 @@ pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings)
     let summarise = |source: Source, classes: &[ClassSample], jackknife: Option<&Jackknife>| {
         Summary::new(source, Task::new(sample, classes), &resamples, jackknife, settings)
     };
-    // The pooled task goes first: its large temporary arrays are gone before the resamples are drawn.
-    let pooled = (sample.classes.len() != 1).then(|| summarise(Source::Pooled, &sample.classes, None).0);
+    // The pooled task goes first, so that the kept resamples can reuse the memory of its arrays.
+    let pooled = (sample.classes.len() != 1).then(|| {
+        let (task, unkept) = (Task::new(sample, &sample.classes), resamples.unkept());
+        let large = sample.patients.len() * sample.classes.len() > LARGE_POOL;
+        Summary::new(Source::Pooled, task, if large { &unkept } else { &resamples }, None, settings).0
+    });
 
     let all: Vec<usize> = (0..sample.classes.len()).collect();
     let scored = scored_patients(sample, &all);

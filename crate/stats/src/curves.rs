@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::calibration::Edges;
+use crate::rank_sums::TARGET_SLACK;
 use crate::ranking::Ranking;
 use crate::settings::StatsSettings;
-use crate::sweep::TARGET_SLACK;
 use crate::tally::Tally;
 use crate::task::Task;
 

@@ -84,7 +84,7 @@ impl Rules {
         changes: Result<Vec<f64>, Reason>,
     ) -> Estimate {
         self.resampled(estimate, Metric::Ece, IntervalMethod::BinGapBound, changes, |changes| {
-            let bound = changes.quantile(self.level);
+            let bound = changes.quantile((1.0 + self.level) / 2.0);
             (ece - bound, ece + bound)
         })
     }

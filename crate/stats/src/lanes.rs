@@ -1,6 +1,9 @@
 //! Sixty-four resamples side by side: a patient's packed weights, and sums over patients.
 
-use wide::bytemuck::cast;
+use std::hint::black_box;
+use std::ops::Range;
+
+use wide::bytemuck::{cast, cast_ref};
 use wide::{f64x2, u32x4, u64x2};
 
 /// The resamples in one sweep.
@@ -15,67 +18,120 @@ pub(crate) type Lanes = [f64x2; PAIRS];
 pub(crate) const ZEROS: Lanes = [f64x2::ZERO; PAIRS];
 
 /// A weight has four bits. A patient is drawn more often than this about twice in 10^14 resamples.
-pub(crate) const MAX_WEIGHT: u8 = 15;
+const MAX_WEIGHT: u8 = 15;
 
 /// One patient's weight in each lane. Lane `8 * n + w` is the `n`th four bits of word `w`.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub(crate) struct Weights([u32; 8]);
+pub(crate) struct Weights([u32x4; 2]);
 
 impl Weights {
-    pub(crate) const ONES: Weights = Weights([0x1111_1111; 8]);
+    pub(crate) const ONES: Weights = Weights([u32x4::splat(0x1111_1111); 2]);
 
-    /// Sets a lane that is still 0.
+    /// Sets the `eighth` eight lanes, which are still 0.
     #[inline]
-    pub(crate) fn set(&mut self, lane: usize, weight: u8) {
-        self.0[lane % 8] |= u32::from(weight.min(MAX_WEIGHT)) << (4 * (lane / 8));
+    pub(crate) fn set_eight(&mut self, eighth: usize, weights: [u8; 8]) {
+        let halves: [u32x4; 2] = cast(weights.map(u32::from));
+        for (own, half) in self.0.iter_mut().zip(halves) {
+            *own |= half.min(u32x4::splat(MAX_WEIGHT.into())) << (4 * eighth as u32);
+        }
     }
 
     /// Zeroes a lane.
     pub(crate) fn clear(&mut self, lane: usize) {
-        self.0[lane % 8] &= !(0xf << (4 * (lane / 8)));
+        self.0[lane % 8 / 4].as_mut_array()[lane % 4] &= !(0xf << (4 * (lane / 8)));
     }
 
     /// Calls `visit` with each pair of lanes and its weights.
     #[inline(always)]
     pub(crate) fn for_each_pair(self, mut visit: impl FnMut(usize, f64x2)) {
-        let mut halves: [u32x4; 2] = cast(self.0);
-        for first in (0..PAIRS).step_by(4) {
-            visit_eight(halves, u32x4::splat(0xf), first, &mut visit);
-            halves = [halves[0] >> 4, halves[1] >> 4];
+        let mut halves = self.0;
+        for eight in (0..PAIRS).step_by(4) {
+            for (first, half) in [eight, eight + 2].into_iter().zip(&mut halves) {
+                let four: u64x2 = cast(*half & u32x4::splat(0xf));
+                visit(first, f64x2::from_i32x4_lower2(cast(four)));
+                visit(first + 1, f64x2::from_i32x4_lower2(cast(four.interleave_high(four))));
+                *half >>= 4;
+            }
         }
     }
 }
 
-/// Visits the four pairs from `first` on, whose integers are the masked bits of `halves`.
-#[inline(always)]
-fn visit_eight(halves: [u32x4; 2], mask: u32x4, first: usize, visit: &mut impl FnMut(usize, f64x2)) {
-    let low = |integers: u64x2| f64x2::from_i32x4_lower2(cast(integers));
-    let (left, right): (u64x2, u64x2) = (cast(halves[0] & mask), cast(halves[1] & mask));
-    visit(first, low(left));
-    visit(first + 1, low(left.interleave_high(left)));
-    visit(first + 2, low(right));
-    visit(first + 3, low(right.interleave_high(right)));
+/// A whole sum of weights in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Counts([u32x4; LANES / 4]);
+
+impl Counts {
+    pub(crate) const ZERO: Counts = Counts([u32x4::ZERO; LANES / 4]);
+
+    #[inline(always)]
+    pub(crate) fn pair(&self, pair: usize) -> f64x2 {
+        let pairs: &[u64; PAIRS] = cast_ref(&self.0);
+        f64x2::from_i32x4_lower2(cast(u64x2::splat(pairs[pair])))
+    }
+
+    /// Most of a bootstrap's additions happen here, 16 at a time in bytes, which are widened only before
+    /// they could overflow.
+    #[inline(always)]
+    fn add(&mut self, rows: &[Weights], [low_nibbles, low_byte]: [u32x4; 2]) {
+        for chunk in rows.chunks(usize::from(u8::MAX / MAX_WEIGHT)) {
+            // The even and then the odd nibbles, each of both halves.
+            let mut bytes = [u32x4::ZERO; 4];
+            for row in chunk {
+                let [left, right] = row.0;
+                let nibbles = [left, right, left >> 4, right >> 4];
+                bytes.iter_mut().zip(nibbles).for_each(|(sum, nibbles)| *sum += nibbles & low_nibbles);
+            }
+            for sixteen in self.0.as_chunks_mut::<4>().0 {
+                for (count, bytes) in sixteen.iter_mut().zip(&mut bytes) {
+                    *count += *bytes & low_byte;
+                    *bytes >>= 8;
+                }
+            }
+        }
+    }
 }
 
-/// Adds the weights of the listed patients to `sums`. Most of a bootstrap's additions happen here, 16 at
-/// a time in bytes, which are widened only before they could overflow.
-#[inline]
-pub(crate) fn add_weights(sums: &mut Lanes, block: &[Weights], patients: &[u32]) {
-    let low_bits = u32x4::splat(0x0f0f_0f0f);
-    for chunk in patients.chunks(usize::from(u8::MAX / MAX_WEIGHT)) {
-        let (mut even, mut odd) = ([u32x4::ZERO; 2], [u32x4::ZERO; 2]);
-        for &patient in chunk {
-            let [left, right]: [u32x4; 2] = cast(block[patient as usize].0);
-            even = [even[0] + (left & low_bits), even[1] + (right & low_bits)];
-            odd = [odd[0] + ((left >> 4) & low_bits), odd[1] + ((right >> 4) & low_bits)];
+/// The weights of a list of patients, in its order. They are fetched many at a time, so that in a large
+/// cohort the cache misses overlap.
+pub(crate) struct Gathered<'a> {
+    patients: &'a [u32],
+    block: &'a [Weights],
+    fetched: [Weights; FETCHED],
+    unread: Range<usize>,
+    masks: [u32x4; 2],
+}
+
+const FETCHED: usize = 255;
+
+impl<'a> Gathered<'a> {
+    pub(crate) fn new(patients: &'a [u32], block: &'a [Weights]) -> Gathered<'a> {
+        // A WebAssembly engine would build a vector constant anew at each use.
+        let masks = black_box([u32x4::splat(0x0f0f_0f0f), u32x4::splat(0xff)]);
+        Gathered { patients, block, fetched: [Weights::default(); FETCHED], unread: 0..0, masks }
+    }
+
+    /// Adds the weights of the next `wanted` patients.
+    #[inline(always)]
+    pub(crate) fn add_next(&mut self, counts: &mut Counts, mut wanted: usize) {
+        while wanted > 0 {
+            if self.unread.is_empty() {
+                self.fetch();
+            }
+            let taken = wanted.min(self.unread.len());
+            counts.add(&self.fetched[self.unread.start..][..taken], self.masks);
+            self.unread.start += taken;
+            wanted -= taken;
         }
-        for sixteen in sums.as_chunks_mut::<8>().0 {
-            let mut add = |pair: usize, weight: f64x2| sixteen[pair] += weight;
-            visit_eight(even, u32x4::splat(0xff), 0, &mut add);
-            visit_eight(odd, u32x4::splat(0xff), 4, &mut add);
-            (even, odd) = ([even[0] >> 8, even[1] >> 8], [odd[0] >> 8, odd[1] >> 8]);
+    }
+
+    #[inline(never)]
+    fn fetch(&mut self) {
+        let (next, rest) = self.patients.split_at(self.patients.len().clamp(1, FETCHED));
+        for (row, &patient) in self.fetched.iter_mut().zip(next) {
+            *row = self.block[patient as usize];
         }
+        (self.patients, self.unread) = (rest, 0..next.len());
     }
 }
 

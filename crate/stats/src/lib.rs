@@ -44,6 +44,7 @@ mod logistic;
 mod mean;
 mod metric;
 mod proportion;
+mod rank_sums;
 mod ranking;
 mod runs;
 mod sample;

@@ -6,7 +6,7 @@ use wide::bytemuck::cast;
 use wide::{f64x2, u64x2};
 
 use crate::estimate::Reason;
-use crate::scale::{logit, sigmoid};
+use crate::scale::logit;
 use crate::tally::{NO_NEGATIVES, NO_POSITIVES, Tally};
 use crate::task::Task;
 
@@ -32,11 +32,11 @@ pub(crate) struct Recalibration {
 impl Recalibration {
     pub(crate) fn new(task: Task, tally: &Tally) -> Recalibration {
         match Regression::new(task, tally) {
-            Ok(regression) => Recalibration {
-                slope: regression.slope(),
-                intercept: regression.intercept(),
-                certain: regression.certain,
-            },
+            Ok(regression) => {
+                let level = regression.maximise(regression.fit([regression.mean, 1.0]), false);
+                let intercept = level.map(|fit| regression.coefficient(&fit, false));
+                Recalibration { slope: regression.slope(level.ok()), intercept, certain: regression.certain }
+            }
             Err(reason) => Recalibration { slope: Err(reason), intercept: Err(reason), certain: 0 },
         }
     }
@@ -59,6 +59,7 @@ struct Regression<'a> {
 type Line = [f64; 2];
 
 /// The log-likelihood of a line, with its gradient and the information for intercept, both and slope.
+#[derive(Clone, Copy)]
 struct Fit {
     line: Line,
     likelihood: f64,
@@ -117,28 +118,25 @@ impl<'a> Regression<'a> {
         Ok(Regression { task, x, mean, positives, positives_x, overlap, certain, patients })
     }
 
-    fn intercept(&self) -> Result<Coefficient, Reason> {
-        let fit = self.maximise(self.fit([self.mean, 1.0]), false)?;
-        Ok(Coefficient { value: fit.line[0] - self.mean, pulls: self.pulls(&fit, false) })
-    }
-
-    fn slope(&self) -> Result<Coefficient, Reason> {
+    /// Starts from the fit with the slope held at 1, unless a flat line is better.
+    fn slope(&self, level: Option<Fit>) -> Result<Coefficient, Reason> {
         if !self.overlap {
             return Err("the probabilities of positive and negative cases do not overlap, so no slope fits");
         }
-        let as_given = self.fit([self.mean, 1.0]);
-        let flat = self.fit([logit(self.positives / self.x.len() as f64), 0.0]);
-        let fit = self.maximise(if as_given.likelihood > flat.likelihood { as_given } else { flat }, true)?;
-        Ok(Coefficient { value: fit.line[1], pulls: self.pulls(&fit, true) })
+        let cases = self.x.len() as f64;
+        let flat = [logit(self.positives / cases), 0.0];
+        let flat_likelihood = self.positives * flat[0] + cases * libm::log(1.0 - self.positives / cases);
+        let start = level.filter(|fit| fit.likelihood > flat_likelihood).unwrap_or_else(|| self.fit(flat));
+        Ok(self.coefficient(&self.maximise(start, true)?, true))
     }
 
-    /// Newton's method, halving any step that makes the fit worse.
+    /// Newton's method, halving any step that makes the fit worse, up to a last and negligible step.
     fn maximise(&self, mut fit: Fit, free_slope: bool) -> Result<Fit, Reason> {
         for _ in 0..100 {
             let step = fit.solve(fit.gradient, free_slope);
             let moved = |share: f64| [fit.line[0] + share * step[0], fit.line[1] + share * step[1]];
             if (0..2).all(|index| step[index].abs() < 1e-9 * (1.0 + fit.line[index].abs())) {
-                return Ok(Fit { line: moved(1.0), ..fit });
+                return Ok(fit);
             }
             let floor = fit.likelihood - 1e-10 * (1.0 + fit.likelihood.abs());
             // Where every fitted probability is saturated, Newton's step is astronomical.
@@ -152,24 +150,21 @@ impl<'a> Regression<'a> {
     fn fit(&self, line: Line) -> Fit {
         let mut sums = [f64x2::ZERO; 6];
         let mut logs = 0.0;
-        // The factors are at most 2, so 512 of them multiply safely and need one logarithm.
+        // The factors are at least a half, so 512 of them multiply safely and need one logarithm.
         for chunk in self.x.chunks(512) {
             let mut product = f64x2::ONE;
-            for pair in chunk.chunks(2) {
-                let (x, present) = match *pair {
-                    [first, second] => (f64x2::from_array([first, second]), f64x2::ONE),
-                    _ => (f64x2::splat(pair[0]), f64x2::from_array([1.0, 0.0])),
-                };
+            let mut add = |x: f64x2, present: f64x2| {
                 let z = x * line[1] + line[0];
-                let small = exp_of_minus(z.abs());
-                let large = present / (f64x2::ONE + small);
-                let p = z.simd_ge(f64x2::ZERO).select(large, small * large);
-                let w = small * large * large;
-                product *= f64x2::ONE + small * present;
-                let terms = [z.fast_max(f64x2::ZERO) * present, p, p * x, w, w * x, w * x * x];
+                let [p, likelier, rarer] = chances(z);
+                let (p, w) = (p & present, (likelier * rarer) & present);
+                product *= present.select(likelier, f64x2::ONE);
+                let terms = [z.fast_max(f64x2::ZERO) & present, p, p * x, w, w * x, w * x * x];
                 sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-            }
-            logs += libm::log(product.as_array()[0] * product.as_array()[1]);
+            };
+            let (pairs, odd) = chunk.as_chunks();
+            pairs.iter().for_each(|&pair| add(f64x2::from_array(pair), cast([u64::MAX; 2])));
+            odd.iter().for_each(|&last| add(f64x2::splat(last), cast([u64::MAX, 0])));
+            logs -= libm::log(product.as_array()[0] * product.as_array()[1]);
         }
         let [excess, p, px, w, wx, wxx] = sums.map(|sum| sum.as_array()[0] + sum.as_array()[1]);
         Fit {
@@ -180,30 +175,38 @@ impl<'a> Regression<'a> {
         }
     }
 
-    fn pulls(&self, fit: &Fit, free_slope: bool) -> Vec<f64> {
+    /// The slope of a converged fit, or with that held, the intercept.
+    fn coefficient(&self, fit: &Fit, free_slope: bool) -> Coefficient {
+        let step = fit.solve(fit.gradient, free_slope);
+        let line = [fit.line[0] + step[0], fit.line[1] + step[1]];
         let unbiased = (self.patients / (self.patients - 1.0)).sqrt();
         let [by_one, by_x] =
             fit.solve(if free_slope { [0.0, unbiased] } else { [unbiased, 0.0] }, free_slope);
-        let (mut pulls, mut visited) = (vec![0.0; self.task.patient_count], 0);
+        let (mut pulls, mut visited, mut fitted) = (vec![0.0; self.task.patient_count], 0, [0.0; 2]);
         self.task.visit_all(|case| {
             let x = self.x[visited];
-            let residual = f64::from(case.positive) - sigmoid(fit.line[0] + fit.line[1] * x);
-            pulls[case.patient as usize] += residual * (by_one + by_x * x);
+            if visited % 2 == 0 {
+                let pair = f64x2::from_array([x, *self.x.get(visited + 1).unwrap_or(&x)]);
+                fitted = chances(pair * line[1] + line[0])[0].to_array();
+            }
+            pulls[case.patient as usize] +=
+                (f64::from(case.positive) - fitted[visited % 2]) * (by_one + by_x * x);
             visited += 1;
         });
-        pulls
+        Coefficient { value: if free_slope { line[1] } else { line[0] - self.mean }, pulls }
     }
 }
 
-/// e to the minus `x`, for `x` from 0 up, to about 1e-15. Unlike `wide`'s, it never fuses a multiply and an add.
+/// For log-odds `z`, to about 1e-15: the probability, and those of the likelier and of the rarer outcome.
+/// `wide` has an exponential, but fuses multiplies and adds where the processor can.
 #[inline(always)]
-fn exp_of_minus(x: f64x2) -> f64x2 {
+fn chances(z: f64x2) -> [f64x2; 3] {
     /// Adding this rounds to a whole number and leaves it in the low bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
     /// The logarithm of 2 in two parts, the first short enough to multiply exactly.
     const LN_2: [f64; 2] = [0.693_145_751_953_125, 1.428_606_820_309_417_3e-6];
 
-    let x = -x.fast_min(f64x2::splat(700.0));
+    let x = -z.abs().fast_min(f64x2::splat(700.0));
     let rounded = x * LOG2_E + ROUNDER;
     let halvings = rounded - ROUNDER;
     let r = x - halvings * LN_2[0] - halvings * LN_2[1];
@@ -212,5 +215,8 @@ fn exp_of_minus(x: f64x2) -> f64x2 {
     let even = ((square + 840.0) * square + 75_600.0) * square + 665_280.0;
     let odd = ((square * 42.0 + 10_080.0) * square + 332_640.0) * r;
     let power_of_two: f64x2 = cast((cast::<_, u64x2>(rounded) + u64x2::splat(1023)) << 52u32);
-    (even + odd) / (even - odd) * power_of_two
+    let (above, below) = ((even + odd) * power_of_two, even - odd);
+    let scale = f64x2::ONE / (above + below);
+    let (likelier, rarer) = (below * scale, above * scale);
+    [z.simd_ge(f64x2::ZERO).select(likelier, rarer), likelier, rarer]
 }

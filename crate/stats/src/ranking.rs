@@ -5,6 +5,9 @@ use crate::task::Task;
 /// The runs of a step, in their order in [`Ranking::patients`].
 const RUNS: usize = 3;
 
+/// The scores that are looked up together.
+const BATCH: usize = 16;
+
 /// Only the positives' scores are sorted: every ranking metric changes at those alone.
 pub(crate) struct Ranking {
     /// The positives' distinct scores, highest first.
@@ -45,17 +48,22 @@ impl Ranking {
         let mut starts = vec![0u32; RUNS * thresholds.len() + 2];
         let mut floors = vec![f64::INFINITY; thresholds.len() + 1];
         let mut runs = Vec::with_capacity(cases);
-        task.visit_all(|case| {
-            let score = case.rank();
-            let step = thresholds.partition_point(|&threshold| threshold > score);
-            let tied = thresholds.get(step) == Some(&score);
-            if !tied && score < floors[step] {
-                floors[step] = score;
+        for class in task.classes {
+            for (scores, truth) in class.rank.unwrap_or_default().chunks(BATCH).zip(class.truth.chunks(BATCH))
+            {
+                for ((&score, truth), step) in scores.iter().zip(truth).zip(count_above(&thresholds, scores))
+                {
+                    let Some(positive) = *truth else { continue };
+                    let tied = thresholds.get(step) == Some(&score);
+                    if !tied && score < floors[step] {
+                        floors[step] = score;
+                    }
+                    let run = RUNS * step + usize::from(tied) + usize::from(tied && positive);
+                    starts[run + 1] += 1;
+                    runs.push(run as u32);
+                }
             }
-            let run = RUNS * step + usize::from(tied) + usize::from(tied && case.positive);
-            starts[run + 1] += 1;
-            runs.push(run as u32);
-        });
+        }
         for run in 1..starts.len() {
             starts[run] += starts[run - 1];
         }
@@ -69,6 +77,11 @@ impl Ranking {
             visited += 1;
         });
         Ranking { thresholds, patients, starts, floors }
+    }
+
+    /// Each case's patient, in the order of the steps.
+    pub(crate) fn patients(&self) -> &[u32] {
+        &self.patients
     }
 
     fn run(&self, run: usize) -> &[u32] {
@@ -97,4 +110,20 @@ impl Ranking {
             positives: &[],
         }])
     }
+}
+
+/// How many of the descending thresholds lie above each score. The binary searches run in step, so that
+/// none waits for its own loads.
+#[inline]
+fn count_above(thresholds: &[f64], scores: &[f64]) -> [usize; BATCH] {
+    let mut counts = [0; BATCH];
+    let mut candidates = thresholds.len() + 1;
+    while candidates > 1 {
+        let half = candidates / 2;
+        for (count, &score) in counts.iter_mut().zip(scores) {
+            *count += half * usize::from(thresholds[*count + half - 1] > score);
+        }
+        candidates -= half;
+    }
+    counts
 }

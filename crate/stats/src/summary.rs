@@ -8,9 +8,10 @@ use crate::estimate::Reason;
 use crate::lanes::Weights;
 use crate::logistic::{Coefficient, Recalibration};
 use crate::metric::{Metric, MetricBasis};
+use crate::rank_sums::RankSums;
 use crate::ranking::Ranking;
 use crate::settings::StatsSettings;
-use crate::sweep::{Sweep, Totals, average_precisions};
+use crate::sweep::{Sweep, Totals};
 use crate::tally::{NO_CASES, NO_NEGATIVE_CALLS, NO_NEGATIVES, NO_POSITIVE_CALLS, NO_POSITIVES, Tally};
 use crate::task::Task;
 use crate::weights::{Jackknife, Resamples};
@@ -77,7 +78,10 @@ impl Summary {
         let full = sweep.run(&vec![Weights::ONES; task.patient_count], 1)[0];
         let resampled = resamples.blocks().flat_map(|(block, used)| sweep.run(&block, used)).collect();
         let jackknifed = ranking.as_ref().zip(jackknife).map_or_else(Vec::new, |(ranking, jackknife)| {
-            jackknife.blocks().flat_map(|(block, used)| average_precisions(ranking, &block, used)).collect()
+            jackknife
+                .blocks()
+                .flat_map(|(block, used)| RankSums::average_precisions(ranking, &block, used))
+                .collect()
         });
         let auroc_error = ranking.as_ref().map_or(f64::NAN, |ranking| {
             Placements::new(ranking, &tally, full.auroc, task.patient_count).standard_error(&tally)

@@ -33,6 +33,11 @@ impl Resamples {
         }
     }
 
+    /// The same resamples, each block drawn when it is needed and then dropped.
+    pub(crate) fn unkept(&self) -> Resamples {
+        Resamples { kept: Vec::new(), ..*self }
+    }
+
     /// Each block, with the number of its lanes in use.
     pub(crate) fn blocks(&self) -> impl Iterator<Item = (Cow<'_, [Weights]>, usize)> {
         (0..self.count).step_by(LANES).map(|first| {
@@ -58,9 +63,7 @@ impl Resamples {
                     *count = count.wrapping_add(1);
                 }
             }
-            for (weights, counts) in block.iter_mut().zip(&counts) {
-                counts.iter().enumerate().for_each(|(word, &count)| weights.set(eight + word, count));
-            }
+            block.iter_mut().zip(&counts).for_each(|(weights, &counts)| weights.set_eight(eight / 8, counts));
         }
         block
     }

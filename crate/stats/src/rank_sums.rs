@@ -1,0 +1,150 @@
+//! The ranking metrics' sums, for a block of weights.
+//!
+//! Steps are taken a tile at a time: first the running counts of all lanes, as integers, and then the
+//! arithmetic, one pair of lanes after another, so that its sums stay in registers.
+
+use wide::f64x2;
+
+use crate::lanes::{Counts, Gathered, Lanes, PAIRS, Weights, ZEROS, lane};
+use crate::ranking::Ranking;
+use crate::settings::StatsSettings;
+
+/// A count this near to a target share of its total has reached it: 0.9 of 10 is 9, whatever the rounding.
+pub(crate) const TARGET_SLACK: f64 = 1e-9;
+
+/// The steps in a tile, which then fills under half of a first-level cache.
+const TILE: usize = 16;
+
+/// The weights of all positives and all negatives.
+pub(crate) struct Sides {
+    pub(crate) positives: Lanes,
+    pub(crate) negatives: Lanes,
+}
+
+/// The weights of the cases called at a step's threshold, and of the negatives just above it.
+#[derive(Clone, Copy)]
+struct Called {
+    tp: Counts,
+    fp: Counts,
+    fp_before: Counts,
+}
+
+/// Sums over the steps of a ranking.
+pub(crate) struct RankSums {
+    pub(crate) tp: Lanes,
+    /// Pairs with the negative above the positive count 2, and tied ones 1.
+    pub(crate) twice_misordered: Lanes,
+    /// How far precision is below 1 at each positive's score, and just above it.
+    pub(crate) imprecision_at: Lanes,
+    pub(crate) imprecision_before: Lanes,
+    /// The best Youden's index, times the number of pairs.
+    pub(crate) youden: Lanes,
+    /// The most true positives at the target specificity, and true negatives at the target sensitivity.
+    pub(crate) tp_at_target: Lanes,
+    pub(crate) tn_at_target: Lanes,
+}
+
+impl RankSums {
+    pub(crate) fn new(
+        ranking: &Ranking,
+        block: &[Weights],
+        sides: &Sides,
+        settings: &StatsSettings,
+    ) -> RankSums {
+        let mut sums = RankSums {
+            tp: ZEROS,
+            twice_misordered: ZEROS,
+            imprecision_at: ZEROS,
+            imprecision_before: ZEROS,
+            youden: ZEROS,
+            tp_at_target: ZEROS,
+            tn_at_target: ZEROS,
+        };
+        let mut tile = [Called { tp: Counts::ZERO, fp: Counts::ZERO, fp_before: Counts::ZERO }; TILE];
+        // Calling nothing may be all that meets a target.
+        sums.try_targets(&tile[..1], sides, settings);
+        let (mut tp, mut fp, mut steps) = (Counts::ZERO, Counts::ZERO, ranking.steps());
+        let mut gathered = Gathered::new(ranking.patients(), block);
+        loop {
+            let (mut filled, mut ties) = (0, false);
+            for (called, step) in tile.iter_mut().zip(&mut steps) {
+                gathered.add_next(&mut fp, step.above.len());
+                called.fp_before = fp;
+                gathered.add_next(&mut fp, step.tied.len());
+                gathered.add_next(&mut tp, step.positives.len());
+                (called.tp, called.fp) = (tp, fp);
+                (filled, ties) = (filled + 1, ties || !step.tied.is_empty());
+            }
+            match (&tile[..filled], ties) {
+                ([], _) => return sums,
+                (tile, true) => sums.add_tile::<true>(tile, sides),
+                (tile, false) => sums.add_tile::<false>(tile, sides),
+            }
+            sums.try_targets(&tile[..filled], sides, settings);
+        }
+    }
+
+    /// The first `used` lanes' average precision alone.
+    pub(crate) fn average_precisions(ranking: &Ranking, block: &[Weights], used: usize) -> Vec<f64> {
+        let sides = Sides { positives: ZEROS, negatives: ZEROS };
+        let sums = RankSums::new(ranking, block, &sides, &StatsSettings::default());
+        (0..used).map(|index| 1.0 - lane(&sums.imprecision_at, index) / lane(&sums.tp, index)).collect()
+    }
+
+    #[inline(never)]
+    fn add_tile<const TIES: bool>(&mut self, tile: &[Called], sides: &Sides) {
+        // A WebAssembly engine would build a vector constant anew at each use.
+        let one = std::hint::black_box(f64x2::ONE);
+        for pair in 0..PAIRS {
+            let (positives, negatives) = (sides.positives[pair], sides.negatives[pair]);
+            let (mut tp_before, mut youden) = (self.tp[pair], self.youden[pair]);
+            let (mut misordered, mut at, mut before) = (f64x2::ZERO, f64x2::ZERO, f64x2::ZERO);
+            for called in tile {
+                let (tp, fp) = (called.tp.pair(pair), called.fp.pair(pair));
+                let (found, calls) = (tp - tp_before, tp + fp);
+                // Imprecision is fp / calls, and 0 before the first call. Both fractions share one division.
+                if TIES {
+                    let fp_before = called.fp_before.pair(pair);
+                    let calls_before = (tp_before + fp_before).fast_max(one);
+                    let share = found / (calls * calls_before).fast_max(one);
+                    misordered += found * (fp_before + fp);
+                    at += share * fp * calls_before;
+                    before += share * fp_before * calls;
+                } else {
+                    let (calls_before, pairs) = (tp_before + fp, found * fp);
+                    let share = pairs / (calls * calls_before).fast_max(one);
+                    misordered += pairs;
+                    at += share * calls_before;
+                    before += share * calls;
+                }
+                youden = youden.fast_max(tp * negatives - fp * positives);
+                tp_before = tp;
+            }
+            (self.tp[pair], self.youden[pair]) = (tp_before, youden);
+            self.twice_misordered[pair] += if TIES { misordered } else { misordered + misordered };
+            self.imprecision_at[pair] += at;
+            self.imprecision_before[pair] += before;
+        }
+    }
+
+    fn try_targets(&mut self, tile: &[Called], sides: &Sides, settings: &StatsSettings) {
+        // In each lane, the most of one count among the steps where the other reaches its target.
+        let keep_best =
+            |best: &mut Lanes, target: f64, totals: &Lanes, order: fn([f64x2; 2]) -> [f64x2; 2]| {
+                for (pair, best) in best.iter_mut().enumerate() {
+                    let needed = totals[pair] * target - TARGET_SLACK;
+                    for called in tile {
+                        let [gained, held] =
+                            order([called.tp.pair(pair), sides.negatives[pair] - called.fp.pair(pair)]);
+                        *best = best.fast_max(gained & held.simd_ge(needed));
+                    }
+                }
+            };
+        if let Some(target) = settings.at_specificity {
+            keep_best(&mut self.tp_at_target, target, &sides.negatives, |[tp, tn]| [tp, tn]);
+        }
+        if let Some(target) = settings.at_sensitivity {
+            keep_best(&mut self.tn_at_target, target, &sides.positives, |[tp, tn]| [tn, tp]);
+        }
+    }
+}
