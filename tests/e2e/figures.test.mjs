@@ -4,6 +4,7 @@ import { assertClose } from "../support/index.mjs";
 import { cases, tables } from "./report-steps.mjs";
 import { drawn } from "./steps.mjs";
 
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const names = (app) => app.page.$$eval("figure", (figures) => figures.map((figure) => figure.dataset.figure));
 
 /** Where a symbol of the ROC plot lies, read off the diagonal, which runs from (0, 0) to (1, 1). */
@@ -66,6 +67,34 @@ pageTest("the ROC figure places a model and a reader, follows the slider, tells 
   const png = await app.download("Save as PNG: ROC curve");
   assert.equal(png.bytes.subarray(1, 4).toString(), "PNG");
   assert.equal(png.bytes.readUInt32BE(16), 4 * Number(svg.text.match(/ width="(\d+)"/)[1]));
+});
+
+pageTest("the area under the drawn precision-recall curve is the average precision, thinned or not", { browsers: ["chromium"] }, async (app, t) => {
+  // Positives grow rarer down the ranking. One class has a score for each case, the other only four grades.
+  const truth = cases(4000, (i) => Number((i * 0.618034) % 1 < (1 - i / 4000) ** 3));
+  const scores = { Fine: (i) => (4000 - i) / 4001, Graded: (i) => 0.8 - 0.2 * Math.floor(i / 1000) };
+  await app.addFiles(
+    tables(t, {
+      "truth.csv": [["id", "Fine", "Graded"], ...cases(4000, (i) => [`c${i}`, truth[i], truth[i]])],
+      "model.csv": [["id", "Fine", "Graded"], ...cases(4000, (i) => [`c${i}`, scores.Fine(i), scores.Graded(i)])],
+    }),
+  );
+  await drawn(app);
+  for (const [name, score] of Object.entries(scores)) {
+    const found = (threshold) => truth.filter((_, i) => score(i) >= threshold);
+    const precisions = truth.flatMap((positive, i) => (positive ? [mean(found(score(i)))] : []));
+    await app.select("Class", name);
+    const svg = await app.page.waitForSelector(`[data-figure=precision-recall] svg[aria-label*="for ${name}"]`);
+    const heights = await svg.evaluate((svg) => {
+      const curve = svg.querySelector("g[stroke-width='2'] path");
+      const corners = curve.getAttribute("d").match(/[\d.]+,[\d.]+/g).map((pair) => pair.split(",").map(Number));
+      // The plot is square, and the curve starts at its top left and ends on its right edge.
+      const [[left, top], side] = [corners[0], corners.at(-1)[0] - corners[0][0]];
+      return corners.map(([x, y]) => [(x - left) / side, 1 - (y - top) / side]);
+    });
+    const area = heights.slice(1).reduce((sum, [x, y], i) => sum + ((x - heights[i][0]) * (y + heights[i][1])) / 2, 0);
+    assertClose(area, mean(precisions), 0.001, `the area for ${name}`);
+  }
 });
 
 pageTest("with 40 classes and 10 models, no two labels of a figure overlap and none is cut off", { browsers: ["chromium"] }, async (app, t) => {

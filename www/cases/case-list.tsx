@@ -66,7 +66,9 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
   }, [selected, rows, rowHeight, speed]);
 
   const first = Math.max(0, Math.floor(offset / rowHeight) - OVERSCAN);
-  const last = Math.min(rows.length, Math.ceil((offset + height) / rowHeight) + OVERSCAN);
+  // Rows take turns in a fixed number of elements, so that scrolling makes no new ones.
+  const slots = Math.ceil(height / rowHeight) + 1 + 2 * OVERSCAN;
+  const last = Math.min(rows.length, first + slots);
   // The selected row always exists, as a screen reader's cursor rests on it.
   const shown = [...new Set([selected, ...Array.from({ length: last - first }, (_, step) => first + step)])].sort((a, b) => a - b);
   return (
@@ -88,7 +90,7 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
           const [image] = thumbnails ? imagesOf(row) : [];
           return (
             <div
-              key={index}
+              key={index < first || index >= last ? "selected" : index % slots}
               id={`${prefix}-${index}`}
               class="case-row"
               role="option"

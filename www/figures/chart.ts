@@ -1,7 +1,9 @@
 /** A figure before it is drawn. The page and the report draw the same charts. */
 export interface Chart {
-  /** The stem of a saved file's name. */
+  /** The kind of figure, which starts a saved file's name. */
   name: string;
+  /** The class, where the evaluation has several. It ends a saved file's name. */
+  className?: string | undefined;
   title: string;
   /** How to read the figure, in a sentence or two. */
   caption: string;

@@ -10,5 +10,8 @@ import { subjectOf, type Focus } from "./subject";
 export function classCharts(evaluation: Evaluation, focus: Focus): Chart[] {
   const subject = subjectOf(evaluation, focus);
   if (!subject) return [];
-  return [rocChart, precisionRecallChart, calibrationChart, scoresChart, decisionChart].flatMap((chart) => chart(subject) ?? []);
+  const className = evaluation.cohort.classes.length > 1 ? subject.truth.name : undefined;
+  return [rocChart, precisionRecallChart, calibrationChart, scoresChart, decisionChart]
+    .flatMap((chart) => chart(subject) ?? [])
+    .map((chart) => ({ ...chart, className }));
 }

@@ -70,5 +70,8 @@ export function rateLine(name: string, rate: number): string {
 
 /** A hint's line for a threshold, if the point has one. */
 export function thresholdLines(threshold: number | null): string[] {
-  return threshold === null ? [] : [`Threshold ${short(threshold)}`];
+  if (threshold === null) return [];
+  // A confident model's thresholds crowd just under 1.
+  const nines = threshold > 0.9 && threshold < 1 ? Math.floor(-Math.log10(1 - threshold)) : 0;
+  return [`Threshold ${short(threshold, 4 + nines)}`];
 }

@@ -6,6 +6,9 @@ import { indexNotation, PERCENT, percentTick, rateLine, thresholdLines } from ".
 import { focusedLast, GUIDE, runsCaveat, strokeOf, thresholdOf, type Series, type Subject } from "./subject";
 import { element, symbol } from "./svg";
 
+/** The length to which crate/stats thins a curve. A shorter one has every corner. */
+const THINNED_POINTS = 120;
+
 /** A place on a curve, with the threshold that leads there. */
 interface Place {
   x: number;
@@ -21,7 +24,7 @@ interface CurveKind {
   x: Axis["title"];
   y: Axis["title"];
   summary: { metric: "auroc" | "average_precision"; label: string };
-  join: "linear" | "step-before";
+  join(curve: Place[]): "linear" | "step-before";
   curve(series: Series): Place[];
   place(point: LivePoint): Place | null;
   rates(place: Place): string[];
@@ -55,7 +58,10 @@ function draw(kind: CurveKind, subject: Subject, width: number): Drawing {
     y: { title: kind.y, domain: [0, 1], format: percentTick },
     marks: [
       Plot.line(kind.chance.map((height, end) => [end, height]), { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1 }),
-      focusedLast(all, subject).map((series) => Plot.line(kind.curve(series), { x: "x", y: "y", curve: kind.join, ...strokeOf(series, subject) })),
+      focusedLast(all, subject).map((series) => {
+        const curve = kind.curve(series);
+        return Plot.line(curve, { x: "x", y: "y", curve: kind.join(curve), ...strokeOf(series, subject) });
+      }),
     ],
     legend: [...entries, { name: "Guessing", pen: GUIDE, swatch: "line" }],
   });
@@ -102,7 +108,7 @@ export function rocChart(subject: Subject): Chart | null {
       x: ["False alarms (1 − specificity)", "1 − specificity"],
       y: "Sensitivity",
       summary: { metric: "auroc", label: "AUROC" },
-      join: "linear",
+      join: () => "linear",
       curve: ({ detail }) => detail.curves.roc.map(({ specificity, sensitivity, threshold }) => ({ x: 1 - specificity, y: sensitivity, threshold })),
       place: ({ specificity, sensitivity, threshold }) =>
         specificity === null || sensitivity === null ? null : { x: 1 - specificity, y: sensitivity, threshold },
@@ -113,7 +119,7 @@ export function rocChart(subject: Subject): Chart | null {
   );
 }
 
-/** PPV against sensitivity, for every model, in the steps whose area is the average precision. */
+/** PPV against sensitivity, for every model. */
 export function precisionRecallChart(subject: Subject): Chart | null {
   const prevalence = subject.focused.estimates.prevalence?.value;
   if (prevalence == null) return null;
@@ -125,13 +131,9 @@ export function precisionRecallChart(subject: Subject): Chart | null {
       x: ["Sensitivity (recall)", "Sensitivity"],
       y: ["PPV (precision)", "PPV"],
       summary: { metric: "average_precision", label: "AP" },
-      join: "step-before",
-      curve({ detail }) {
-        const places = detail.curves.precision_recall.map(({ recall, precision, threshold }) => ({ x: recall, y: precision, threshold }));
-        // The first step reaches back to the axis, or tied top scores would leave a gap.
-        const first = places[0];
-        return first && first.x > 0 ? [{ ...first, x: 0, threshold: null }, ...places] : places;
-      },
+      // Thinning keeps the points that straight lines should join; steps between those would lie too low.
+      join: (curve) => (curve.length < THINNED_POINTS ? "step-before" : "linear"),
+      curve: ({ detail }) => detail.curves.precision_recall.map(({ recall, precision, threshold }) => ({ x: recall, y: precision, threshold })),
       place: ({ sensitivity, ppv, threshold }) => (sensitivity === null || ppv === null ? null : { x: sensitivity, y: ppv, threshold }),
       rates: ({ x, y }) => [rateLine("Sensitivity", x), rateLine("PPV", y)],
       chance: [prevalence, prevalence],

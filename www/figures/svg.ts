@@ -95,9 +95,11 @@ export function wrapped(text: string, width: number): string[] {
 }
 
 /** A copy that needs no style sheet: the colours of paper written out, on a white ground. */
-export function standalone(svg: SVGSVGElement): SVGSVGElement {
+export function standalone(svg: SVGSVGElement, margin = 0): SVGSVGElement {
   const copy = svg.cloneNode(true) as SVGSVGElement;
-  copy.prepend(element("rect", { width: "100%", height: "100%", fill: colour("paper") }));
+  const [width, height] = [svg.viewBox.baseVal.width + 2 * margin, svg.viewBox.baseVal.height + 2 * margin];
+  for (const [name, value] of Object.entries({ width, height, viewBox: `${-margin} ${-margin} ${width} ${height}` })) copy.setAttribute(name, String(value));
+  copy.prepend(element("rect", { x: -margin, y: -margin, width, height, fill: colour("paper") }));
   for (const node of [copy, ...copy.querySelectorAll("*")]) {
     for (const attribute of node.attributes) {
       if (["fill", "stroke", "color"].includes(attribute.name)) attribute.value = onPaper(attribute.value);

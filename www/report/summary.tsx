@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import { classCharts, longTailChart, modelForests, type Chart } from "../figures";
+import { classCharts, classForest, longTailChart, modelForests, type Chart } from "../figures";
 import type { HeadlineFigure, ModelPresentation, Verdict, VerdictLine, WarningLine } from "../generated/score/score.js";
 import { plural } from "../ui";
-import { leadingModel, tablesOn, titleOf, type Content } from "./content";
+import { leadingMetric, leadingModel, tablesOn, titleOf, type Content } from "./content";
 import { ReportTable } from "./report-table";
 import type { Sheet } from "./sheet";
 import { fitted } from "./widths";
@@ -11,7 +11,7 @@ const VERDICTS: Record<Verdict, string> = { met: "Met", not_met: "Not met", inco
 const SEVERITIES: Record<WarningLine["severity"], string> = { serious: "Serious", warning: "Warning", note: "Note" };
 
 /** What keeps the summary to one page. The sections after it leave nothing out. */
-const MOST = { headlines: 6, criteria: 6, findings: 4, models: 10, warningLetters: 750 };
+const MOST = { headlines: 6, criteria: 6, findings: 4, forestRows: 8, models: 10, warningLetters: 750 };
 
 function Headline({ figure }: { figure: HeadlineFigure }): JSX.Element {
   return (
@@ -78,14 +78,18 @@ function gravest(warnings: WarningLine[]): WarningLine[] {
 }
 
 /** The one or two figures that say most. */
-function keyCharts({ evaluation, metrics }: Content): Chart[] {
+function keyCharts(content: Content): Chart[] {
+  const { evaluation, metrics } = content;
   const { cohort, leaderboard, models } = evaluation;
   if (cohort.classes.length === 1) {
     const wanted = ["roc", models.length === 1 ? "calibration" : "precision-recall"];
     return classCharts(evaluation, { model: leadingModel(evaluation), class: 0 }).filter(({ name }) => wanted.includes(name));
   }
-  const info = leaderboard && metrics.get(leaderboard.metric);
-  return info ? modelForests(evaluation, info).slice(0, 1) : [longTailChart(evaluation, 0)].filter((chart) => chart !== null);
+  const info = leaderboard ? metrics.get(leaderboard.metric) : leadingMetric(content);
+  if (!info) return [];
+  if (leaderboard) return modelForests(evaluation, info).slice(0, 1);
+  const chart = cohort.classes.length > MOST.forestRows ? longTailChart(evaluation, 0) : classForest(evaluation, 0, info);
+  return chart ? [chart] : [];
 }
 
 /** The first page: all that a committee member may read. */
