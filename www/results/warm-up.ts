@@ -1,13 +1,20 @@
 import * as Plot from "@observablehq/plot";
 import { ownTurn } from "../figures/turns";
 
-/**
- * The first figure would also pay for loading the browser's number formats and compiling Plot, which makes one long
- * task of it. This pays for each in a short task, while the worker is still reading the files.
- */
+const POINTS = [[0, 0], [1, 1]];
+
+const STEPS = [
+  () => Plot.scale({ x: { domain: [0, 1] } }),
+  () => Plot.plot({ marks: [Plot.frame()] }),
+  () => Plot.plot({ axis: null, marks: [Plot.line(POINTS)] }),
+  () => Plot.plot({ axis: null, marks: [Plot.dot(POINTS), Plot.text(POINTS, { text: ["a", "b"] })] }),
+  () => Plot.plot({ grid: true, marks: [Plot.line(POINTS)] }),
+];
+
+/** Compiling Plot would make one long task of the first figure. This does it in short ones, while the files are read. */
 export async function warmUpFigures(): Promise<void> {
-  await ownTurn();
-  (1).toLocaleString("en-US");
-  await ownTurn();
-  Plot.plot({ grid: true, marks: [Plot.line([[0, 0], [1, 1]]), Plot.dot([[0, 0]])] });
+  for (const step of STEPS) {
+    await ownTurn();
+    step();
+  }
 }
