@@ -30,7 +30,7 @@ export function Privacy({ onClose }: { onClose: () => void }): JSX.Element {
           <strong>Summary figures:</strong> results, comparisons and the saved evaluation hold no case or patient id, but
           do hold the names of models and subgroups, however small the subgroup.
         </li>
-        <li><strong>Identifiers:</strong> predictions, left-out rows, splits, case marks and partial runs. Treat them as patient data.</li>
+        <li><strong>Identifiers:</strong> predictions, logits, the image index, left-out rows, splits, case marks and partial runs. Treat them as patient data.</li>
       </ul>
       <h3>How to check this yourself</h3>
       <ol>
