@@ -26,6 +26,20 @@ export function poolSize(modelMib: number, images: number): number {
   return Math.max(1, Math.min(cores > 4 ? cores - 1 : cores, fitting, MOST_WORKERS, Math.ceil(images / FEWEST_IMAGES_EACH)));
 }
 
+/** Workers that have loaded the model before the run, beside the one that always holds it. */
+const spares: RunClient[] = [];
+
+/** Loads the model in enough workers for a pool of this size, and ends any beyond that. Null ends them all. */
+export function warmPool(job: Job | null, workers: number): void {
+  for (const client of spares.splice(job ? workers - 1 : 0)) client.stop();
+  while (job && spares.length < workers - 1) {
+    const client = new RunClient();
+    spares.push(client);
+    // The run asks again, and deals with a failure then.
+    client.ask("plan", [job]).catch(() => undefined);
+  }
+}
+
 export interface PoolWork {
   /** Null to index the images without a model. */
   job: Job | null;
@@ -43,7 +57,8 @@ export async function runPool(work: PoolWork): Promise<void> {
   const queue = work.images.values();
   const failed = new AbortController();
   const signal = AbortSignal.any([work.signal, failed.signal]);
-  const helpers = Array.from({ length: work.workers - 1 }, () => new RunClient());
+  const helpers = Array.from({ length: work.workers - 1 }, () => spares.pop() ?? new RunClient());
+  warmPool(null, 0);
   const emptied = new AbortController();
 
   const help = async (client: RunClient): Promise<void> => {

@@ -7,7 +7,7 @@ import { modelClient } from "./client";
 import { images, type ImageFile } from "./images";
 import { chosenRecipe, model, modelSet, partial, recipeChoice } from "./inputs";
 import { Journal } from "./journal";
-import { poolSize, runPool } from "./pool";
+import { poolSize, runPool, warmPool } from "./pool";
 import { loading, previewAt, setup, type Setup } from "./setup";
 import { keep, keeping, readKept } from "./storage";
 
@@ -91,11 +91,15 @@ async function begin(task: Progress["task"], work: (stopped: AbortSignal) => Pro
   if (!stopped.aborted) stop();
 }
 
+function workersFor(job: Job | null, count: number): number {
+  const memoryMib = job ? (model.value?.info.memory_mib ?? 0) : 0;
+  return Math.max(1, Math.min(chosenWorkers.value ?? poolSize(memoryMib, count), count));
+}
+
 /** Adds the line of each of `pending` to `lines`, and keeps `progress` up to date. */
 async function workThrough(job: Job | null, pending: readonly ImageFile[], lines: Journal, stopped: AbortSignal): Promise<void> {
   const total = images.peek().length;
-  const memoryMib = job ? (model.peek()?.info.memory_mib ?? 0) : 0;
-  const workers = Math.max(1, Math.min(chosenWorkers.peek() ?? poolSize(memoryMib, pending.length), pending.length));
+  const workers = workersFor(job, pending.length);
   const now: Progress = { task: job ? "run" : "index", done: total - pending.length, total, problems: 0, workers, secondsLeft: null };
   let marks: { time: number; done: number }[] = [];
 
@@ -221,7 +225,14 @@ effect(() => {
 
 effect(() => {
   void modelSet.value;
+  warmPool(null, 0);
   if (isRunning.peek()) untracked(cancel);
+});
+
+// Before the first run, the other workers load the model while the user looks at the preview.
+effect(() => {
+  const job = setup.value?.job;
+  if (job && !journal.value && !progress.value) warmPool(job, workersFor(job, images.value.length));
 });
 
 effect(() => {
