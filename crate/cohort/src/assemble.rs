@@ -6,8 +6,8 @@ mod describe;
 
 use crate::cohort::{Cohort, LabelCounts};
 use crate::columns::{Columns, Layout, Side};
-use crate::distinct::Groups;
-use crate::error::{InputError, listed, quoted};
+use crate::distinct::{Distinct, Groups};
+use crate::error::{InputError, counted, listed, quoted};
 use crate::image_index::ImageIndex;
 use crate::join;
 use crate::limits::{MAX_CELLS, within};
@@ -211,12 +211,27 @@ impl<'a> Joined<'a> {
             unscored.map(|&output| file.scores.outputs[output].name.as_str()).filter(|_| !file.scores.open)
         });
         let unscored = [
-            ("Outputs without truth are not scored", crate::distinct::Distinct::new(spare).sorted()),
+            ("Outputs without truth are not scored", Distinct::new(spare).sorted()),
             ("Classes that only some models predict are not scored", names(&|models| models > 0)),
-            ("Classes of the truth without an output are not scored", names(&|models| models == 0)),
         ];
         for (text, names) in unscored.iter().filter(|(_, names)| !names.is_empty()) {
             notices.warn(CohortWarningKind::UnscoredClasses, format!("{text}: {}.", listed(names)));
+        }
+        let lonely = names(&|models| models == 0);
+        if !lonely.is_empty() {
+            // Names taken from cells could be free text about a patient, which a report must not hold.
+            let named =
+                format!("Classes of the truth without an output are not scored: {}.", listed(&lonely));
+            if self.truth.labels.open {
+                notices.guess(self.truth.table().file(), named);
+                let text = format!(
+                    "The truth names {} for which there is no output.",
+                    counted(lonely.len(), "other class")
+                );
+                notices.warn(CohortWarningKind::UnscoredClasses, text);
+            } else {
+                notices.warn(CohortWarningKind::UnscoredClasses, named);
+            }
         }
         Ok(common)
     }

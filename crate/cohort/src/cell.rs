@@ -1,5 +1,6 @@
 //! What one cell says: a number, a label, nothing, or other text.
 
+use crate::names::narrow;
 use crate::reading::Label;
 
 const MISSING: &[&str] = &[
@@ -103,10 +104,10 @@ pub(crate) fn number(cell: &str) -> Option<f64> {
 fn plain_number(cell: &str) -> Option<String> {
     let percent = cell.strip_suffix('%').map(str::trim_end);
     let digits = percent.unwrap_or(cell);
-    if !digits.chars().all(|c| c.is_ascii_digit() || ".,+-eE\u{2212}".contains(c)) {
+    if !digits.chars().map(narrow).all(|c| c.is_ascii_digit() || ".,+-eE\u{2212}".contains(c)) {
         return None;
     }
-    let mut plain = digits.replace('\u{2212}', "-");
+    let mut plain: String = digits.chars().map(|c| if c == '\u{2212}' { '-' } else { narrow(c) }).collect();
     if let (Some(comma), Some(point)) = (plain.find(','), plain.find('.')) {
         if comma.abs_diff(point) % 4 != 0 {
             return None;

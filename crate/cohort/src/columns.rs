@@ -209,21 +209,23 @@ impl<'a> Columns<'a> {
 
     /// The columns that may be taken for labels or scores unasked.
     pub fn free(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.table.width()).filter(|&at| {
+        let has_boxes = self.has_boxes();
+        (0..self.table.width()).filter(move |&at| {
             let column = self.table.column(at);
-            let is_y_of_a_pair =
-                column.name.flat == "y" && at > 0 && self.table.name(at - 1).ends_with(['x', 'X']);
+            let is_y_of_a_pair = column.name.flat == "y" && at > 0 && self.table.name(at - 1).ends_with("[x");
             let is_row_number = column.is_unnamed() && self.table.has_header();
             self.chosen[at].is_none()
                 && !self.is_key(at)
                 && !column.name.is_descriptive()
                 && !is_y_of_a_pair
+                && !(has_boxes && column.name.is_coordinate())
                 && !is_row_number
         })
     }
 
     pub fn has_boxes(&self) -> bool {
-        (0..self.table.width()).any(|column| self.table.column(column).name.is_box())
+        let names = || (0..self.table.width()).map(|column| &self.table.column(column).name);
+        names().any(Name::is_box) || names().filter(|name| name.is_coordinate()).count() >= 4
     }
 
     /// Whether some id has rows that differ in this column.

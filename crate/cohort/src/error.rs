@@ -95,7 +95,7 @@ impl Choice {
 
     /// Sets a field that holds the user's own text: `--positive Poor`.
     pub(crate) fn text(label: &str, field: &str, text: &str) -> Self {
-        let flag = format!("--{} {}", field.replace('_', "-"), shell_word(text));
+        let flag = flag_with(&field.replace('_', "-"), text);
         Self { label: label.to_owned(), flag, patch: json!({ field: text }) }
     }
 
@@ -110,28 +110,29 @@ impl Choice {
 
     /// Sets a list through a repeated flag: `--score-column a --score-column b`.
     pub(crate) fn list(label: &str, field: &str, flag: &str, items: &[&str]) -> Self {
-        let flags: Vec<String> = items.iter().map(|item| format!("--{flag} {}", shell_word(item))).collect();
+        let flags: Vec<String> = items.iter().map(|item| flag_with(flag, item)).collect();
         Self { label: label.to_owned(), flag: flags.join(" "), patch: json!({ field: items }) }
     }
 
     /// Adds entries to a map through a repeated flag: `--label maybe=uncertain`.
     pub(crate) fn entries(label: &str, field: &str, flag: &str, keys: &[&str], value: &str) -> Self {
-        let flags: Vec<String> =
-            keys.iter().map(|key| format!("--{flag} {}", shell_word(&format!("{key}={value}")))).collect();
+        let flags: Vec<String> = keys.iter().map(|key| flag_with(flag, &format!("{key}={value}"))).collect();
         let entries: Value = keys.iter().map(|&key| (key, value)).collect();
         Self { label: label.to_owned(), flag: flags.join(" "), patch: json!({ field: entries }) }
     }
 
     /// Sets a field for one file only: `--file scores.csv:scores=logit`.
     pub(crate) fn for_file(label: &str, file: &str, field: &str, value: &str) -> Self {
-        let flag = format!("--file {}", shell_word(&format!("{file}:{field}={value}")));
+        let flag = flag_with("file", &format!("{file}:{field}={value}"));
         Self { label: label.to_owned(), flag, patch: json!({ "files": { file: { field: value } } }) }
     }
 }
 
-fn shell_word(text: &str) -> String {
-    let plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-=.,:/+".contains(c));
-    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+/// A flag and its value as a shell needs them. A value such as `-1` must not look like another flag.
+fn flag_with(flag: &str, value: &str) -> String {
+    let plain = !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_-=.,:/+".contains(c));
+    let word = if plain { value.to_owned() } else { format!("'{}'", value.replace('\'', r"'\''")) };
+    format!("--{flag}{}{word}", if value.starts_with('-') { '=' } else { ' ' })
 }
 
 /// A user's text in quotes, cut to a length that suits a message and free of control characters.

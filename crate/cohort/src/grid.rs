@@ -55,6 +55,14 @@ impl Grid {
         Ok(())
     }
 
+    /// Fills the row being pushed with blanks up to a column.
+    pub fn skip_to(&mut self, column: usize) -> Result<(), InputError> {
+        within("", column, MAX_COLUMNS, "columns")?;
+        let blanks = column.saturating_sub(self.open_cells());
+        self.bounds.extend_from_slice(&[self.text.len() as u32].repeat(blanks));
+        Ok(())
+    }
+
     /// Closes the row being pushed, or drops it if it is empty.
     pub fn end_row(&mut self, line: u32) -> Result<(), InputError> {
         let start = self.starts[self.lines.len()] as usize;

@@ -74,15 +74,24 @@ fn header_below_titles(grid: &Grid) -> Option<usize> {
     };
     let header = top_rows(grid).rev().filter(is_words).max_by_key(rank)?;
     let set_apart = |row: usize| (grid.line(header) - grid.line(row)) as usize > header - row;
+    let is_evident = names_an_id(grid, header) && !(0..header).any(|row| has_known_name(grid, row));
     let is_title = |row: usize| {
         let narrow = grid.filled(row) < grid.filled(header) || grid.width(row) != grid.width(header);
-        !names_an_image(grid, row) && (narrow || set_apart(row) || grid.cell(row, 0).ends_with(':'))
+        !names_an_image(grid, row)
+            && (narrow || set_apart(row) || is_evident || grid.cell(row, 0).ends_with(':'))
     };
     ((0..header).all(is_title) && is_header(grid, header)).then_some(header)
 }
 
 fn names_an_image(grid: &Grid, row: usize) -> bool {
     grid.cells(row).any(has_image_extension)
+}
+
+/// Whether a row has a cell such as `image` or `patient_id`, and no numbers.
+pub(crate) fn names_an_id(grid: &Grid, row: usize) -> bool {
+    let cells = || grid.cells(row).take(50);
+    cells().all(|cell| !Shape::of(cell).is_number())
+        && cells().any(|cell| Name::new(cell).id_kind().is_some())
 }
 
 fn has_known_name(grid: &Grid, row: usize) -> bool {

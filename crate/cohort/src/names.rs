@@ -62,10 +62,10 @@ const LABEL_COLUMNS: &str = "outcome finding findings findinglabels findinglabel
 const MODEL_COLUMNS: &str = "model modelname method algorithm architecture";
 const RUN_COLUMNS: &str = "run runid seed fold resample";
 const READER_COLUMNS: &str = "radid reader readerid rater raterid annotator annotatorid radiologist";
-const BOX_COLUMNS: &str = "x xmin xmax ymin ymax x1 x2 y1 y2 bbox bboxx";
+const BOX_COLUMNS: &str = "xmin xmax ymin ymax bbox bboxx";
 const DESCRIPTIVE_COLUMNS: &str = "age patientage sex gender patientsex patientgender view viewposition projection \
     frontallateral appa modality site centre center hospital institution manufacturer source split subset \
-    index level0 row epoch offset followup width height w h classid date studydate year month time \
+    index level0 row epoch offset followup width height classid date studydate year month time \
     threshold weight notes note comment comments";
 
 /// Names by which one finding goes. They are only ever suggested.
@@ -166,6 +166,11 @@ impl Name {
         among(&self.flat, BOX_COLUMNS)
     }
 
+    /// Whether this could be part of a box, if the table has boxes.
+    pub fn is_coordinate(&self) -> bool {
+        self.is_box() || among(&self.flat, "x y w h width height x1 x2 y1 y2")
+    }
+
     /// Whether the column describes the case, and so is never taken for labels or scores unasked.
     pub fn is_descriptive(&self) -> bool {
         let listed = [DESCRIPTIVE_COLUMNS, MODEL_COLUMNS, RUN_COLUMNS, READER_COLUMNS, BOX_COLUMNS];
@@ -187,9 +192,18 @@ fn mark_of(word: &str) -> Option<Mark> {
     MARKS.iter().find(|(_, words)| among(&word, words)).map(|&(mark, _)| mark)
 }
 
+/// The ASCII character for one of the full-width forms that East Asian keyboards type.
+pub(crate) fn narrow(c: char) -> char {
+    if ('\u{ff01}'..='\u{ff5e}').contains(&c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c }
+}
+
 /// Lower-case letters, digits and plus signs only.
 pub(crate) fn flat(name: &str) -> String {
-    name.chars().filter(|&c| c.is_alphanumeric() || c == '+').flat_map(char::to_lowercase).collect()
+    name.chars()
+        .map(narrow)
+        .filter(|&c| c.is_alphanumeric() || c == '+')
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// The form by which class names match: without letter case, separators, or words such as `prob` and
@@ -225,6 +239,12 @@ pub(crate) fn resembles(a: &str, b: &str) -> bool {
     SYNONYMS.iter().any(|names| among(a, names) && among(b, names))
         || (shorter >= 4 && (a.contains(b) || b.contains(a)))
         || ((4..64).contains(&shorter) && a.len().abs_diff(b.len()) <= 2 && edits(a, b) <= 1 + shorter / 6)
+}
+
+/// Whether two different keys are one keystroke apart, and not just numbered differently.
+pub(crate) fn is_slip(a: &str, b: &str) -> bool {
+    let is_word = |key: &str| (6..64).contains(&key.len()) && !key.contains(|c: char| c.is_ascii_digit());
+    is_word(a) && is_word(b) && a.len().abs_diff(b.len()) <= 1 && edits(a, b) == 1
 }
 
 /// The Levenshtein distance in bytes.

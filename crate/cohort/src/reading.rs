@@ -59,7 +59,8 @@ pub struct Reading {
     /// `--map TRUTH=OUTPUT`, repeated: the output for a truth class. Classes that share an output
     /// become one, positive when any of them is.
     pub class_map: BTreeMap<String, String>,
-    /// `--unmatched OUTPUT=RULE`, repeated: what to do with an output that list-form truth never names.
+    /// `--unmatched OUTPUT=RULE`, repeated: what to do with an output that list-form truth never names,
+    /// or with a finding there that looks misspelt.
     pub unmatched: BTreeMap<String, Unmatched>,
     /// `--leading-zeros ignore|keep`: whether `007` and `7` are one id. Unset, it is asked when it matters.
     pub leading_zeros: Option<LeadingZeros>,

@@ -97,7 +97,10 @@ fn table_role(table: &Table) -> TableRole {
     let labels = match truth::find_layout(&columns, &Outputs::default(), &reading) {
         Ok(Layout::Wide(labels)) => labels.len(),
         Ok(Layout::Single(column)) if candidates.class_column() == Some(column) => 0,
-        Ok(Layout::Single(column)) if table.column(column).name.label_rank().is_none() && numbers > 0 => {
+        Ok(Layout::Single(column))
+            if table.column(column).name.label_rank().is_none()
+                && (numbers > 0 || columns.ids.is_empty()) =>
+        {
             usize::from(table.column(column).profile.is_labels())
         }
         Ok(_) => usize::MAX,

@@ -7,6 +7,7 @@ use crate::distinct::Distinct;
 use crate::error::{InputError, counted, listed, quoted};
 use crate::grid::Grid;
 use crate::header::Start;
+use crate::ids::has_image_extension;
 use crate::names::{Name, class_key, flat};
 
 /// One table of a [`Source`](crate::Source), without its titles and its empty rows and columns.
@@ -248,18 +249,24 @@ impl Frame {
     }
 }
 
-/// Leaves out notes under a table: up to a few lone cells of words, after an empty line or a `#`.
+/// Leaves out what follows a table: rows of totals, and a few lone cells of words after an empty line or a `#`.
 fn end_of_data(grid: &Grid, start: Start) -> usize {
     let count = grid.row_count();
     let is_note = |row: usize| {
         let first = grid.cell(row, 0);
         first.starts_with("# ")
-            || (grid.filled(row) == 1 && first.contains(' ') && !crate::ids::has_image_extension(first))
+            || (grid.filled(row) == 1 && first.contains(' ') && !has_image_extension(first))
     };
     let notes = (start.data + 1..count).rev().take(5).take_while(|&row| is_note(row));
     let set_apart =
         |&row: &usize| grid.line(row) > grid.line(row - 1) + 1 || grid.cell(row, 0).starts_with('#');
-    notes.filter(|_| grid.filled(start.data) > 1).filter(set_apart).last().unwrap_or(count)
+    let end = notes.filter(|_| grid.filled(start.data) > 1).filter(set_apart).last().unwrap_or(count);
+    let is_summary = |&row: &usize| {
+        let first = grid.cells(row).find(|cell| !cell.is_empty()).unwrap_or("");
+        first == "```"
+            || ["total", "totals", "grandtotal", "sum", "mean", "average"].contains(&flat(first).as_str())
+    };
+    (start.data + 1..end).rev().take(3).take_while(is_summary).last().unwrap_or(end)
 }
 
 /// A row with cells beyond the header, or with too few, has lost or gained a delimiter. Only a writer that

@@ -15,6 +15,7 @@ use self::merge::Merge;
 pub(crate) use self::merge::disagreement;
 pub(crate) use self::outcomes::Class;
 pub(crate) use self::words::{Items, Words, keyed};
+use crate::cell;
 use crate::columns::{Columns, Layout, Side};
 use crate::distinct::{Distinct, Groups};
 use crate::error::InputError;
@@ -22,7 +23,7 @@ use crate::filter::Conditions;
 use crate::ids::{patient_in_path, without_point_zero};
 use crate::ledger::LeftOutReason;
 use crate::notice::Notices;
-use crate::reading::{ColumnRole, DatasetRules, Reading, SplitPart};
+use crate::reading::{ColumnRole, DatasetRules, Label, Reading, SplitPart};
 use crate::split::SplitPlan;
 use crate::table::Table;
 
@@ -176,8 +177,8 @@ impl<'a> Truth<'a> {
 /// A patient id, or nothing for `NA` and its like.
 pub(crate) fn patient_cell(table: &Table, row: usize, column: usize) -> &str {
     let cell = table.cell(row, column);
-    let is_missing = !cell.starts_with(|c: char| c.is_ascii_digit())
-        && crate::cell::label(cell) == Some(crate::Label::Blank);
+    let is_missing =
+        !cell.starts_with(|c: char| c.is_ascii_digit()) && cell::label(cell) == Some(Label::Blank);
     if is_missing { "" } else { without_point_zero(cell) }
 }
 

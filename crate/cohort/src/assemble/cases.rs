@@ -9,6 +9,8 @@ use crate::error::{Choice, InputError, counted, quoted};
 use crate::ids::{Found, patient_in_path, stem};
 use crate::ledger::LeftOutReason;
 use crate::notice::{CohortWarningKind, Notices};
+use crate::prediction::Draft;
+use crate::table::Table;
 use crate::truth::{Class, patient_cell};
 
 /// The settled cases. Once they are, each draft's records are numbered as `order` is.
@@ -48,6 +50,8 @@ impl<'a> Joined<'a> {
         self.cut_to_common_cases();
         let mut left_out = self.reasons();
         let predicted: Vec<usize> = (0..left_out.len()).filter(|&case| left_out[case].is_none()).collect();
+
+        self.truth.check_labels(classes, self.reading)?;
         self.check_missing(&left_out, predicted.is_empty())?;
 
         let mut has_label = vec![false; predicted.len()];
@@ -104,7 +108,7 @@ impl<'a> Joined<'a> {
                     || names_images();
             }
         }
-        let cut = |draft: &crate::prediction::Draft| {
+        let cut = |draft: &Draft| {
             let in_run = &of_run[&draft.run.as_deref()];
             let kept = (0..count).filter(|&case| common[case] && in_run[case]);
             Groups::new(
@@ -219,7 +223,7 @@ impl<'a> Joined<'a> {
         let is_known = |patients: &[&str]| patients.iter().any(|patient| !patient.is_empty());
         let cases = 0..self.truth.case_count();
         let wanted = self.reading.patient_column.as_ref();
-        let may_give = |table: &crate::Table| wanted.is_none_or(|name| table.find(name).is_some());
+        let may_give = |table: &Table| wanted.is_none_or(|name| table.find(name).is_some());
         if is_known(&self.truth.patients) && may_give(self.truth.table()) {
             return Ok(self.truth.patients.clone());
         }

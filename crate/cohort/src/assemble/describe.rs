@@ -94,8 +94,7 @@ impl<'a> Joined<'a> {
             let name = &own.column(column).name;
             let is_class =
                 name.is_finding() || (is_wide && self.truth_layout.value_columns().contains(&column));
-            let is_box = has_boxes
-                && (name.is_box() || ["y", "width", "height", "w", "h"].contains(&name.flat.as_str()));
+            let is_box = has_boxes && name.is_coordinate();
             is_class
                 || is_box
                 || name.mark.is_some()

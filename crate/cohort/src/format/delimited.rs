@@ -7,6 +7,8 @@ use super::covidx;
 use crate::cell::Shape;
 use crate::error::InputError;
 use crate::grid::{FirstRow, Grid};
+use crate::header::names_an_id;
+use crate::ids::has_image_extension;
 use crate::limits::MAX_CELLS;
 
 /// In order of preference when they fit equally well.
@@ -24,8 +26,12 @@ pub(super) fn read(text: &str) -> Result<Grid, InputError> {
     if separators <= MAX_CELLS {
         grid.reserve(body.len() - separators, separators + 1);
     }
+    if delimiter == b' ' {
+        Splitter::new(&body.replace('\u{a0}', " "), delimiter).fill(&mut grid, usize::MAX)?;
+        return covidx::reshape(grid);
+    }
     Splitter::new(body, delimiter).fill(&mut grid, usize::MAX)?;
-    if delimiter == b' ' { covidx::reshape(grid) } else { Ok(grid) }
+    Ok(grid)
 }
 
 /// Excel's `sep=;` first line. Its line end stays, so that lines keep their numbers.
@@ -72,6 +78,7 @@ fn is_column_of_decimal_commas(lines: &Grid) -> bool {
 }
 
 /// The share of rows that have the usual width, plus the share of their cells free of other delimiters.
+/// A header of that width outweighs both.
 fn fit(grid: &Grid, delimiter: u8) -> f64 {
     let mut rows_of_width = vec![0; grid.widest() + 1];
     (0..grid.row_count()).for_each(|row| rows_of_width[grid.width(row)] += 1);
@@ -82,14 +89,18 @@ fn fit(grid: &Grid, delimiter: u8) -> f64 {
         return 0.0;
     }
     let usual = (0..grid.row_count()).filter(|&row| grid.width(row) == width);
-    let is_clean = |cell: &&str| {
-        let others: &[char] = if delimiter == b' ' { &['\t', ';', ',', '|'] } else { &['\t', ';', ','] };
-        !cell.contains(others) || Shape::of(cell).is_number()
-    };
-    let clean = usual.flat_map(|row| grid.cells(row)).filter(is_clean).count();
+    // Words with spaces between them are prose, unless some hold a digit or name an image.
+    let is_data = |cell: &str| has_image_extension(cell) || cell.contains(|c: char| c.is_ascii_digit());
+    if delimiter == b' ' && !usual.clone().flat_map(|row| grid.cells(row)).any(is_data) {
+        return 0.0;
+    }
+    let is_clean = |cell: &&str| !cell.contains(['\t', ';', ',', '|', '"']) || Shape::of(cell).is_number();
+    let clean = usual.clone().flat_map(|row| grid.cells(row)).filter(is_clean).count();
     let rows = f64::from(rows_of_width[width]);
     let fit = rows / grid.row_count() as f64 + clean as f64 / (rows * width as f64);
-    if delimiter == b' ' { 0.6 * fit } else { fit }
+    let has_header =
+        usual.take(3).any(|row| names_an_id(grid, row) && grid.cells(row).all(|cell| is_clean(&cell)));
+    (if delimiter == b' ' { 0.6 * fit } else { fit }) + if has_header { 2.0 } else { 0.0 }
 }
 
 struct Splitter<'a> {

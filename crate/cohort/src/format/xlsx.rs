@@ -36,9 +36,7 @@ pub(super) fn read(contents: &mut Contents, member: &str, bytes: &[u8]) -> Resul
             if row < current || (column as usize) < grid.open_cells() {
                 return Err(damaged("workbook"));
             }
-            while grid.open_cells() < column as usize {
-                grid.push("")?;
-            }
+            grid.skip_to(column as usize)?;
             grid.push(&text)?;
         }
         grid.end_row(current.saturating_add(1))?;

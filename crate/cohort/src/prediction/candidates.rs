@@ -1,5 +1,7 @@
 //! Which columns hold the scores. The last word waits until the truth's classes are known.
 
+use std::collections::HashMap;
+
 use crate::cell::{self, Shape};
 use crate::columns::{Columns, Layout, Side};
 use crate::distinct::Distinct;
@@ -91,11 +93,11 @@ impl Candidates {
     /// Whether a table that also has labels holds predictions, and not just other measurements.
     pub fn are_evident(&self, columns: &Columns<'_>) -> bool {
         let table = columns.table;
+        let labels: Vec<usize> = columns.free().filter(|&at| table.column(at).profile.is_labels()).collect();
         let has_twin = |at: usize| {
             let is_twin =
                 |other: usize| other != at && table.column(other).name.key == table.column(at).name.key;
-            !table.column(at).is_unnamed()
-                && columns.free().any(|other| is_twin(other) && table.column(other).profile.is_labels())
+            !table.column(at).is_unnamed() && labels.iter().any(|&other| is_twin(other))
         };
         let is_fractions =
             |at: usize| table.cells(at).filter_map(cell::number).all(|value| (0.0..=1.0).contains(&value));
@@ -185,17 +187,13 @@ impl Candidates {
         }
         let mut wanted: Vec<String> = labels.classes.iter().map(|class| class.key.clone()).collect();
         wanted.extend(reading.class_map.values().chain(&reading.target).map(|name| class_key(name)));
-        let is_best = |at: usize| {
-            let is_rival = |other: usize| {
-                name(other).key == name(at).key || (name(other).is_generic() && name(at).is_generic())
-            };
-            !self
-                .values
-                .iter()
-                .any(|&other| is_rival(other) && preference(columns, other) < preference(columns, at))
-        };
-        let best =
-            if self.values.len() > MAX_CLASSES { self.values.clone() } else { those(&self.values, &is_best) };
+        let class_of = |at: usize| if name(at).is_generic() { "" } else { name(at).key.as_str() };
+        let mut top = HashMap::new();
+        for &at in &self.values {
+            let held = top.entry(class_of(at)).or_insert(preference(columns, at));
+            *held = preference(columns, at).min(*held);
+        }
+        let best = those(&self.values, &|at| preference(columns, at) == top[class_of(at)]);
         let (generic, named) =
             (those(&best, &|at| name(at).is_generic()), those(&best, &|at| !name(at).is_generic()));
         let matched = those(&named, &|at| wanted.contains(&name(at).key));
@@ -211,7 +209,15 @@ impl Candidates {
                         && (name(at).is_score() || has_decimals(own) == has_decimals(at))
                 })
             };
-            return those(&named, &is_alike);
+            // A class's column that holds no numbers is read too, so that its cells are reported.
+            let is_spoilt = |&at: &usize| {
+                let has_scores = top.contains_key(name(at).key.as_str());
+                columns.side != Side::Both
+                    && table.column(at).profile.is_text()
+                    && wanted.contains(&name(at).key)
+                    && !has_scores
+            };
+            return those(&named, &is_alike).into_iter().chain(columns.free().filter(is_spoilt)).collect();
         }
         let is_outranked = !generic.iter().any(|&at| has_decimals(at))
             && named.iter().filter(|&&at| has_decimals(at)).count() > 1;

@@ -3,7 +3,7 @@
 use super::scores::{ScoreOutput, Scores};
 use crate::columns::Columns;
 use crate::error::{Choice, InputError, counted, listed, quoted};
-use crate::names::{class_key, is_negative_output, is_no_finding, is_positive_output, resembles};
+use crate::names::{class_key, is_negative_output, is_no_finding, is_positive_output, is_slip, resembles};
 use crate::notice::Notices;
 use crate::reading::{ColumnRole, Reading, ScoreKind};
 use crate::truth::{Class, Truth};
@@ -175,7 +175,14 @@ impl Pairing<'_> {
         if outputs.iter().all(|output| table.column(output.column).is_unnamed() && !output.named) {
             return self.unnamed_outputs(outputs.len(), Vec::new());
         }
+        let is_label = |output: &ScoreOutput| self.truth.labels.vocabulary.contains(&output.key);
+        let is_plain = self.reading.positive.is_none();
         let choice = |output: &ScoreOutput| match output.named {
+            // Mapping the finding to a score for its absence would reverse every result.
+            true if is_label(output) || (is_plain && is_negative_output(&output.key)) => {
+                let label = format!("Count {} as the positive class", quoted(&output.name));
+                Choice::text(&label, "positive", if is_label(output) { &output.name } else { "0" })
+            }
             true => Choice::entries(&output.name, "class_map", "map", &[&class.name], &output.name),
             false => Choice::list(&output.name, "score_columns", "score-column", &[&output.name]),
         };
@@ -221,6 +228,7 @@ impl Pairing<'_> {
             .filter(|(_, output)| output.is_none())
             .map(|(class, _)| class)
             .collect();
+        self.check_spelling(&lonely, outputs)?;
         let mut suggestions = Vec::new();
         for output in spare.iter().take(MOST_CHOICES) {
             let unscored =
@@ -294,6 +302,41 @@ impl Pairing<'_> {
         };
         notices.offer(table.file(), format!("{matched} matched by name.{unscored}"), suggestions);
         Ok(Head::new((0..outputs.len()).collect(), class_output))
+    }
+
+    /// A finding misspelt in some rows of the truth would silently make those cases negative.
+    fn check_spelling(&self, lonely: &[&Class], outputs: &[ScoreOutput]) -> Result<(), InputError> {
+        let is_settled =
+            |class: &Class| self.reading.unmatched.keys().any(|name| class_key(name) == class.keys[0]);
+        let is_scored = |output: &&ScoreOutput| self.classes.iter().any(|class| class.keys[0] == output.key);
+        for class in lonely.iter().filter(|class| self.truth.labels.open && !is_settled(class)) {
+            let slips = outputs.iter().filter(|output| is_slip(&class.keys[0], &output.key));
+            let Some(output) = slips.into_iter().find(is_scored) else { continue };
+            let (own, other) = (quoted(&class.name), quoted(&output.name));
+            let choices = vec![
+                Choice::entries(
+                    &format!("{own} is {other}"),
+                    "class_map",
+                    "map",
+                    &[&class.name],
+                    &output.name,
+                ),
+                Choice::entries(
+                    "They are different findings",
+                    "unmatched",
+                    "unmatched",
+                    &[&class.name],
+                    "skip",
+                ),
+            ];
+            let (table, column) = (self.truth.table(), self.truth.labels.classes[class.members[0]].column);
+            let row = table.cells(column).position(|cell| cell.contains(&class.name)).unwrap_or(0);
+            let problem = format!("{own} may be a misspelling of {other}.");
+            return Err(table
+                .cell_error(row, column, problem, "Say whether they are the same finding.")
+                .asking(choices));
+        }
+        Ok(())
     }
 
     /// The scores name no class, and the truth has several.

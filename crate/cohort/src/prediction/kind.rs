@@ -12,6 +12,10 @@ const ROUNDING: f64 = 1e-6;
 /// Logits are negative in at least this share of a file. Fewer negatives are an overshoot of another scale.
 const NEGATIVE_LOGITS: f64 = 0.05;
 
+/// Numbers that stand for "no", "uncertain" or "no result" in a file with no other negative value.
+const MARKERS: [f64; 5] = [-1.0, -9.0, -99.0, -999.0, -9999.0];
+const FEWEST_BESIDE_MARKER: usize = 8;
+
 const KINDS: [(ScoreKind, &str, &str); 4] = [
     (ScoreKind::Probability, "probability", "probabilities"),
     (ScoreKind::Logit, "logit", "logits"),
@@ -91,6 +95,9 @@ impl KindJudge<'_> {
         let given = (self.reading.for_file(file).and_then(|file| file.scores))
             .or(self.stated.map(|stated| stated.0))
             .or(self.reading.scores);
+        if matches!(given, None | Some(ScoreKind::Decision)) {
+            self.decode_markers(&scored, scores, notices);
+        }
         head.kind = given.unwrap_or_else(|| {
             match (scores.evident_kind(&head.outputs), scores.evident_kind(&scored)) {
                 (ScoreKind::Score, of_scored) => of_scored,
@@ -122,6 +129,29 @@ impl KindJudge<'_> {
         head.exclusive =
             head.outputs.len() > 1 && given.unwrap_or_else(|| self.seem_exclusive(head, scores, notices));
         Ok(())
+    }
+
+    /// One negative value among decisions or probabilities is a code, and would make them look like logits.
+    fn decode_markers(&self, outputs: &[usize], scores: &mut Scores, notices: &mut Notices) {
+        let Some(marker) = scores.values_of(outputs).find(|value| MARKERS.contains(value)) else { return };
+        let others = || scores.values_of(outputs).filter(|&value| value != marker);
+        let all_fit = |kind| others().all(|value| fits(kind, value));
+        let (meaning, outcome) = match marker == -1.0 && all_fit(ScoreKind::Decision) {
+            _ if outputs.iter().any(|&output| scores.outputs[output].says_logit) => return,
+            true if others().all(|value| value == 1.0) => ("no", Some(false)),
+            true => ("uncertain", self.reading.uncertain.outcome()),
+            false if all_fit(ScoreKind::Probability) && others().count() >= FEWEST_BESIDE_MARKER => {
+                ("a missing score", None)
+            }
+            false => return,
+        };
+        for &output in outputs {
+            let marked = scores.outputs[output].values.iter_mut().filter(|value| **value == marker);
+            marked.for_each(|value| *value = outcome.map_or(f64::NAN, f64::from));
+        }
+        let file = self.table.file();
+        let choice = Choice::for_file("It is a score like the others", file_name(file), "scores", "score");
+        notices.offer(file, format!("{marker} is read as {meaning}."), vec![choice]);
     }
 
     fn seem_exclusive(&self, head: &Head, scores: &Scores, notices: &mut Notices) -> bool {

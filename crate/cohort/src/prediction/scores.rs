@@ -214,7 +214,11 @@ impl Scores {
         // With no name left that could be a misspelling, the other classes were just never predicted.
         if outputs.iter().all(is_settled) {
             for class in &labels.classes {
-                if class.named && outputs.iter().all(|output| output.key != class.key) {
+                let is_label = known.keys.is_empty() || known.has(&class.key);
+                if is_label
+                    && (class.named || known.has(&class.key))
+                    && outputs.iter().all(|output| output.key != class.key)
+                {
                     outputs.push(output("", &class.name));
                 }
             }

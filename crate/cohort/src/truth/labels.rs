@@ -7,7 +7,7 @@ use crate::cell::{self, Shape};
 use crate::columns::{Columns, Layout};
 use crate::error::{Choice, InputError, counted, listed, quoted};
 use crate::limits::{MAX_CELLS, MAX_CLASSES, within};
-use crate::names::{class_key, is_no_finding};
+use crate::names::{class_key, is_negative_output, is_no_finding};
 use crate::notice::Notices;
 use crate::preview::TableLayout;
 use crate::reading::{Label, Reading, Unmatched};
@@ -135,6 +135,12 @@ impl<'a> LabelReader<'a> {
         let (table, words) = (self.columns.table, self.words());
         let (names, class_of_row) = classes_of_rows(self.columns, class_column)?;
         self.check_size(names.len())?;
+        within(
+            table.file(),
+            names.len().saturating_mul(table.row_count()),
+            10 * MAX_CELLS,
+            "rows times classes",
+        )?;
         self.check_positive(&[value])?;
         let class = |(name, at): (&String, u16)| {
             let label_of =
@@ -186,16 +192,23 @@ impl<'a> LabelReader<'a> {
         if positive.map_or_else(|| self.says_yes_or_no(column, &items), |value| cell::label(value).is_some())
         {
             self.check_positive(&[column])?;
+            let is_reversed = positive.is_some_and(|value| cell::label(value) != Some(Label::Positive));
             return Ok(binary(
                 own_name,
                 self.yes_or_no(column),
-                if positive.is_some() { vocabulary } else { Vec::new() },
+                if is_reversed { vocabulary } else { Vec::new() },
             ));
         }
 
         let targets: Vec<String> = match positive {
             Some(positive) => vec![keyed(positive).0],
-            None => self.reading.target.iter().map(|name| class_key(name)).collect(),
+            None => self
+                .reading
+                .target
+                .iter()
+                .map(|name| class_key(name))
+                .chain(self.abnormal_one(&items))
+                .collect(),
         };
         let (found, others): (Vec<_>, Vec<_>) =
             items.classes.iter().partition(|(key, _)| targets.contains(key));
@@ -219,6 +232,24 @@ impl<'a> LabelReader<'a> {
             },
             (None, None) => Ok(Labels { vocabulary, ..self.open(column, &items)? }),
         }
+    }
+
+    /// Of two labels, one of which says "normal", the other is positive, unless only "normal" has an output.
+    fn abnormal_one(&self, items: &Items<'_>) -> Option<String> {
+        let keys: Vec<&str> =
+            items.classes.iter().map(|(key, _)| key.as_str()).filter(|&key| key != "uncertain").collect();
+        let [first, second] = keys[..] else { return None };
+        let negates = |own: &str, other: &str| {
+            is_negative_output(own)
+                || own.strip_suffix(other).is_some_and(|start| ["no", "non", "not"].contains(&start))
+        };
+        let (normal, abnormal) = match (negates(first, second), negates(second, first)) {
+            (true, false) => (first, second),
+            (false, true) => (second, first),
+            _ => return None,
+        };
+        let is_binary = !items.is_list && cell::number(normal).is_none();
+        (is_binary && (self.outputs.has(abnormal) || !self.outputs.has(normal))).then(|| abnormal.to_owned())
     }
 
     /// Tells 0 and 1 with a stray 2 from classes numbered 0, 1 and 2, and yes and no from class names.

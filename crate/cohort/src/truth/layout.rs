@@ -154,7 +154,11 @@ impl Search<'_> {
         let table = self.columns.table;
         let profile = table.column(column).profile;
         if let Some(positive) = &self.reading.positive {
-            return table.cells(column).any(|cell| alike(cell, positive));
+            let holds = |cell: &str| {
+                alike(cell, positive)
+                    || cell.split(['|', ';', ',', '/']).any(|item| alike(item.trim(), positive))
+            };
+            return table.cells(column).any(holds);
         }
         let is_output = |(key, _): &(String, String)| {
             self.outputs.has(key) && !self.reading.target.iter().any(|name| class_key(name) == *key)

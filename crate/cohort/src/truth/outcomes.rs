@@ -1,6 +1,7 @@
 //! From labels to yes or no: merged classes, and the policies for uncertain and blank cells.
 
-use super::Truth;
+use super::labels::TruthClass;
+use super::{Truth, keyed};
 use crate::cohort::LabelCounts;
 use crate::error::{Choice, InputError, counted, quoted};
 use crate::names::class_key;
@@ -62,6 +63,9 @@ impl Truth<'_> {
             classes = vec![classes.swap_remove(at)];
             classes[0].keys.extend(targets);
         }
+        if let ([class], Some(positive)) = (&mut classes[..], &reading.positive) {
+            class.keys.push(keyed(positive).0);
+        }
         classes.sort_by_cached_key(|class| {
             let key = class_key(&class.name);
             (key.parse::<u32>().ok(), key)
@@ -112,6 +116,44 @@ impl Truth<'_> {
         let has_their_ids = (table.find("subject_id").is_some() && table.find("study_id").is_some())
             || self.ids.values.first().is_some_and(|id| id.to_ascii_lowercase().contains("chexpert"));
         table.find("Enlarged Cardiomediastinum").is_some() && classes >= 5 || (has_their_ids && classes > 0)
+    }
+
+    /// Reports a fault in a class's labels, and asks what -1 means in a table that has only 1 and -1: left
+    /// out, it would leave no negative case.
+    pub fn check_labels(&self, classes: &[Class], reading: &Reading) -> Result<(), InputError> {
+        let members =
+            || classes.iter().flat_map(|class| &class.members).map(|&member| &self.labels.classes[member]);
+        if let Some(fault) = members().find_map(|own| own.labels.as_ref().err()) {
+            return Err(fault.clone());
+        }
+        let is_signs = |own: &TruthClass| {
+            let is_sign = |label: &Label| matches!(label, Label::Positive | Label::Uncertain);
+            self.table().is_numeric(own.column)
+                && own.labels.as_ref().is_ok_and(|labels| {
+                    labels
+                        .iter()
+                        .enumerate()
+                        .all(|(case, label)| is_sign(label) || self.exclusion(case).is_some())
+                })
+        };
+        let first = |own: &TruthClass| {
+            Some((own.labels.as_ref().ok()?.iter().position(|&label| label == Label::Uncertain)?, own.column))
+        };
+        let is_open = reading.uncertain == LabelPolicy::LeaveOut && reading.labels.is_empty();
+        let Some((case, column)) =
+            (is_open && members().all(is_signs)).then(|| members().find_map(first)).flatten()
+        else {
+            return Ok(());
+        };
+        let choices = vec![
+            Choice::word("-1 means negative", "uncertain", "negative"),
+            Choice::entries("-1 means uncertain", "labels", "label", &["-1"], "uncertain"),
+        ];
+        let problem = "The labels are only 1 and -1, so -1 could mean negative or uncertain.".to_owned();
+        Err(self
+            .table()
+            .cell_error(self.first_row(case), column, problem, "Say which it means.")
+            .asking(choices))
     }
 
     /// Asks what blanks mean when they pass 5% of a class and nothing says.

@@ -81,21 +81,9 @@ pub(crate) struct Items<'a> {
 impl<'a> Items<'a> {
     pub fn new(table: &'a Table, column: usize, outputs: &Outputs) -> Result<Self, InputError> {
         let cells = table.distinct(column);
-        let is_literal = |cell: &str| cell.starts_with(['[', '(', '{']) && cell.ends_with([']', ')', '}']);
-        let occurs = |separator: &char| cells.values.iter().any(|cell| cell.contains(*separator));
-        let separator =
-            ['|', ';', '\n', ','].into_iter().find(occurs).or(is_cohen_metadata(table).then_some('/'));
-        let split = |cell: &'a str| -> Vec<&'a str> {
-            match separator {
-                _ if is_literal(cell) => literal_items(&cell[1..cell.len() - 1]),
-                Some(separator) if cell.contains(separator) && !outputs.has(&class_key(cell)) => {
-                    cell.split(separator).collect()
-                }
-                _ if cell::label(cell) == Some(Label::Blank) || cell == "todo" => Vec::new(),
-                _ => vec![cell],
-            }
-        };
-        let lists: Vec<Vec<&str>> = cells.values.iter().map(|cell| split(cell)).collect();
+        let separators: &[char] = if is_cohen_metadata(table) { &['/'] } else { &['|', ';', '\n'] };
+        let lists: Vec<Vec<&str>> =
+            cells.values.iter().map(|cell| items_of(cell, separators, outputs)).collect();
         let spellings = Distinct::new(lists.iter().flatten().map(|item| item.trim()));
         let named = |error: InputError| error.in_column(table.name(column));
         within(table.file(), spellings.values.len(), 4 * MAX_CLASSES, "different labels").map_err(named)?;
@@ -129,6 +117,35 @@ impl<'a> Items<'a> {
         };
         self.cells.values.iter().zip(&self.named).map(label).collect()
     }
+}
+
+/// The names in a cell. A name that an output has is never taken apart, and spaces, `+`, `&` and `/`
+/// separate only names that outputs have.
+fn items_of<'a>(cell: &'a str, separators: &[char], outputs: &Outputs) -> Vec<&'a str> {
+    if cell.starts_with(['[', '(', '{']) && cell.ends_with([']', ')', '}']) {
+        return literal_items(&cell[1..cell.len() - 1]);
+    }
+    if cell::label(cell) == Some(Label::Blank) || cell == "todo" {
+        return Vec::new();
+    }
+    let is_output = |item: &str| outputs.has(&class_key(item));
+    let split = |item: &'a str| {
+        if !item.contains([',', ' ', '+', '&', '/'])
+            || is_output(item)
+            || cell::number(item).is_some_and(|_| item.ends_with(",0"))
+        {
+            return vec![item];
+        }
+        let parts = |marks: &[char]| {
+            item.split(marks).filter(|part| !matches!(part.trim(), "" | "and")).collect::<Vec<_>>()
+        };
+        let joined = [parts(&[',', '+', '&', '/']), parts(&[',', ' '])]
+            .into_iter()
+            .find(|parts| parts.iter().all(|part| is_output(part)));
+        let by_comma = parts(&[',']);
+        if by_comma.iter().all(|part| is_output(part)) { by_comma } else { joined.unwrap_or(by_comma) }
+    };
+    cell.split(separators).flat_map(split).collect()
 }
 
 /// A label's key and name. `2.0` and `2` are one class.

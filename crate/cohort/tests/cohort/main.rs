@@ -1,0 +1,14 @@
+//! Tests of reading tables and joining them, through the crate's public interface.
+
+mod damage;
+mod files;
+mod forms;
+mod images;
+mod leakage;
+mod limits;
+mod questions;
+mod random_forms;
+mod real_data;
+mod roles;
+mod several;
+mod splits;
