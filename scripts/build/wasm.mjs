@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { installer, outputOf, run } from "../setup/commands.mjs";
+import { providePackages } from "../setup/packages.mjs";
 import { cargoHome, cargoTarget, generated } from "../setup/paths.mjs";
 import { WASM_TARGET, claimTarget, provideRust, provideWasmBindgen } from "../setup/rust.mjs";
 
@@ -34,6 +35,7 @@ export function packedModule(name) {
 export async function buildModule(name, { keepNames = false } = {}) {
   provideRust();
   provideWasmBindgen();
+  providePackages();
   const compiled = compile(name);
 
   const flags = ["--target", "web", "--omit-default-module-path", "--remove-producers-section", "--out-name", name];
@@ -52,10 +54,21 @@ export async function buildModule(name, { keepNames = false } = {}) {
   const glue = await import(pathToFileURL(join(draft, `${name}.js`)).href);
   glue.initSync({ module: bytes });
   appendFileSync(join(draft, `${name}.d.ts`), `\n${glue.declarations().replace(/^type /gm, "export type ")}\n`);
-  writeFileSync(join(draft, `${name}.wasm.gz`), gzipSync(bytes, { level: 9 }));
+  writeFileSync(join(draft, `${name}.wasm.gz`), await gzipped(name, bytes));
   writeFileSync(join(draft, "source.sha256"), source);
   rmSync(folder, { recursive: true, force: true });
   renameSync(draft, folder);
+}
+
+/**
+ * Zopfli's gzip is 4% smaller than zlib's and much slower, which only the small module can afford.
+ * @param {string} name
+ * @param {Buffer} bytes
+ */
+async function gzipped(name, bytes) {
+  if (name !== "score") return gzipSync(bytes, { level: 9 });
+  const { gzipAsync } = await import("@gfx/zopfli");
+  return gzipAsync(bytes, { numiterations: 1 });
 }
 
 /**
