@@ -1,4 +1,4 @@
-/** npm test [-- SUITE...]: installs what is needed, builds, and runs the suites, all by default. */
+/** npm test [-- SUITE...]: installs what is needed, builds, and runs the suites: by default all but `rebuild`. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
@@ -45,6 +45,11 @@ const SUITES = {
     provideRust();
     runScript("release");
     return nodeTests("install");
+  },
+  async rebuild() {
+    provideRust();
+    runScript("release");
+    return nodeTests("rebuild");
   },
 };
 
@@ -103,11 +108,14 @@ async function runSuite(name) {
 }
 
 await main(async () => {
-  // The install tests try the command line with the user's own Rust, which need not build WebAssembly.
+  // The rebuild tests try the command line with the user's own Rust, which need not build WebAssembly.
   process.env.CXR_EVAL_USER_PATH ??= process.env.PATH;
   const total = { passed: 0, failed: 0, skipped: 0 };
   const table = /** @type {Record<string, object>} */ ({});
-  for (const name of chosen(process.argv.slice(2), Object.keys(SUITES))) {
+  const asked = process.argv.slice(2);
+  // That suite compiles the whole product twice more, so it is for releases.
+  const names = chosen(asked, Object.keys(SUITES)).filter((name) => name !== "rebuild" || asked.length > 0);
+  for (const name of names) {
     console.log(`\n=== ${name} ===`);
     const start = Date.now();
     const { passed, failed, skipped } = await runSuite(name);

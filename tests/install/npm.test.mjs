@@ -1,46 +1,18 @@
-/** The npm package, installed into a new project from the release's tarball and from git. */
+/** The npm package, installed into a new project from the release's tarball. */
 import assert from "node:assert/strict";
-import { createHash } from "node:crypto";
-import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 import { build } from "vite";
 import { serve } from "../../scripts/serve.mjs";
 import { BROWSERS, launchBrowser } from "../../scripts/setup/browsers.mjs";
 import { release } from "../../scripts/setup/paths.mjs";
 import { fences } from "../support/fences.mjs";
 import { assertClose, data, findRow, needsData, parseCsv, program, root } from "../support/index.mjs";
-import { assertMainJob, exampleFolder } from "./main-job.mjs";
-import { snapshotUrl } from "./snapshot.mjs";
+import { assertMainJob } from "./main-job.mjs";
+import { assertWorksInNode, importPackage, mainJob, projectWith, reader } from "./project.mjs";
 
 const tarball = join(release, readdirSync(release).find((name) => name.endsWith(".tgz")));
-
-/** A project with the example files, that has installed the package from `source`. */
-function projectWith(t, source) {
-  const cwd = exampleFolder(t, { "package.json": '{ "type": "module" }' });
-  program("npm", ["install", "--no-audit", "--no-fund", source], { cwd });
-  return cwd;
-}
-
-function importPackage(project) {
-  writeFileSync(join(project, "entry.js"), 'export * from "cxr-eval";');
-  return import(pathToFileURL(join(project, "entry.js")));
-}
-
-const reader = (folder) => (name) => ({ name, content: readFileSync(join(folder, name)) });
-
-/** Runs in Node.js and, as text, in a browser. */
-async function mainJob({ run, score }, file, imageNames) {
-  const images = await Promise.all(imageNames.map((name) => file(`images/${name}`)));
-  const predictions = await run({ model: await file("model.onnx"), recipe: await file("recipe.json"), images });
-  return (await score({ truth: await file("labels.csv"), predictions: [predictions] })).files.results_csv;
-}
-
-async function assertWorksInNode(project) {
-  const imageNames = readdirSync(join(project, "images"));
-  assertMainJob(await mainJob(await importPackage(project), reader(project), imageNames), project);
-}
 
 test("the packed package", async (t) => {
   const cwd = projectWith(t, tarball);
@@ -100,16 +72,5 @@ test("the packed package", async (t) => {
     }
     const { scored, problems } = await run({ ...images, images: [junk, image] });
     assert.deepEqual([scored, problems.map(({ id }) => id)], [1, ["junk.bin"]]);
-  });
-});
-
-test("npm install from a git URL", async (t) => {
-  const project = projectWith(t, `git+${snapshotUrl(t)}`);
-
-  await t.test("does the main job", () => assertWorksInNode(project));
-
-  await t.test("builds, in another folder, the same HTML bytes as the release", () => {
-    const digest = (folder) => createHash("sha256").update(readFileSync(join(folder, "cxr-eval.html"))).digest("hex");
-    assert.equal(digest(join(project, "node_modules/cxr-eval/dist")), digest(release));
   });
 });

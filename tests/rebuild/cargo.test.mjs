@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { cargoTarget } from "../../scripts/setup/paths.mjs";
 import { program, tryProgram } from "../support/index.mjs";
-import { assertMainJob, exampleFolder } from "./main-job.mjs";
+import { assertMainJob, exampleFolder } from "../install/main-job.mjs";
 import { snapshotUrl } from "./snapshot.mjs";
 
 /** The PATH from before set-up added a Rust that builds wasm, unless that is the only Rust there is. */
