@@ -47,7 +47,9 @@ fn main() -> ExitCode {
         Command::Run(args) => run::execute(*args),
         Command::Tensor(args) => tensor::execute(args),
         Command::Split(args) => split::execute(*args),
-        Command::Protocol { name } => input::protocol(&name).and_then(|protocol| output::print(&protocol.to_json())),
+        Command::Protocol { name } => {
+            input::protocol(&name).and_then(|protocol| output::print(&protocol.to_json()))
+        }
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,

@@ -214,12 +214,9 @@ impl<'a> Columns<'a> {
             let column = self.table.column(at);
             let is_y_of_a_pair = column.name.flat == "y" && at > 0 && self.table.name(at - 1).ends_with("[x");
             let is_row_number = column.is_unnamed() && self.table.has_header();
-            self.chosen[at].is_none()
-                && !self.is_key(at)
-                && !column.name.is_descriptive()
-                && !is_y_of_a_pair
-                && !(has_boxes && column.name.is_coordinate())
-                && !is_row_number
+            let is_taken = self.chosen[at].is_some() || self.is_key(at);
+            let is_geometry = is_y_of_a_pair || (has_boxes && column.name.is_coordinate());
+            !(is_taken || is_geometry || is_row_number || column.name.is_descriptive())
         })
     }
 
