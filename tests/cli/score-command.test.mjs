@@ -119,7 +119,7 @@ test("a closed pipe is reported cleanly", (t) => {
   const { at, pair } = files(t);
   // The truth arrives through a named pipe, and only once the reader of the results has gone.
   const script = `mkfifo "$1"; "$0" score --truth "$1" --predictions "$3" | { exec <&-; cat "$2" > "$1"; }; exit "\${PIPESTATUS[0]}"`;
-  const { status, stderr } = tryProgram("bash", ["-c", script, binary, at("slow.csv"), ...pair]);
+  const { status, stderr } = tryProgram("bash", ["--norc", "-c", script, binary, at("slow.csv"), ...pair]);
   assert.equal(status, 1);
   assert.match(stderr, /standard output: the pipe was closed/);
   assert.doesNotMatch(stderr, /panicked/);
