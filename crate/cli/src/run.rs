@@ -17,10 +17,10 @@ use cxr_run::{
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
-pub use self::images::read_file;
 use self::images::{ImageFile, Images};
 use self::journal::Journal;
 use crate::failure::Failure;
+use crate::input::read_file;
 use crate::output::{protect_inputs, tell, write_file};
 
 /// More files that were not scored than this are only counted.

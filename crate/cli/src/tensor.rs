@@ -7,8 +7,9 @@ use cxr_imaging::limits::MAX_FILE_BYTES;
 use cxr_imaging::{ImageError, Target, decode, prepare};
 
 use crate::failure::Failure;
+use crate::input::read_file;
 use crate::output::{protect_inputs, tell, write_file};
-use crate::run::{read_file, recipe};
+use crate::run::recipe;
 
 #[derive(clap::Args)]
 pub struct Args {

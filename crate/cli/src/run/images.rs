@@ -152,26 +152,6 @@ impl Images {
     }
 }
 
-/// A whole file, unless it has more than `limit` bytes.
-pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
-    let unreadable = |error| Failure::unreadable(path, &error);
-    let file = File::open(path).map_err(unreadable)?;
-    let stated = file.metadata().map_err(unreadable)?.len();
-    let mut bytes = Vec::new();
-    if stated <= limit as u64 {
-        bytes.reserve_exact(stated as usize);
-        file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    }
-    if stated > limit as u64 || bytes.len() > limit {
-        return Err(Failure::Refused(format!(
-            "{}: it is larger than the limit of {} MB. Check that it is the right file.",
-            path.display(),
-            limit >> 20
-        )));
-    }
-    Ok(bytes)
-}
-
 /// The first bytes of a regular file; none if it cannot be read.
 fn head(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();

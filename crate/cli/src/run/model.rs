@@ -6,8 +6,8 @@ use cxr_inference::limits::MODEL_BYTES;
 use cxr_run::ModelFiles;
 use cxr_run::limits::TABLE_BYTES;
 
-use super::images::read_file;
 use crate::failure::Failure;
+use crate::input::read_file;
 
 /// The model's files, and the paths of its weights. A weight file that is absent is named when the model loads.
 pub fn read(path: &Path, embeddings: Option<&Path>) -> Result<(ModelFiles, Vec<PathBuf>), Failure> {

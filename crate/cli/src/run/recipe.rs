@@ -5,8 +5,8 @@ use std::path::Path;
 use cxr_imaging::Recipe;
 use cxr_imaging::limits::MAX_RECIPE_BYTES;
 
-use super::images::read_file;
 use crate::failure::Failure;
+use crate::input::read_file;
 use crate::output::tell;
 
 pub const HELP: &str = "The preprocessing: covid-xray-pilot, covid-net-cxr-2, imagenet, torchxrayvision, a saved \
