@@ -10,10 +10,13 @@ mod score;
 mod split;
 mod tensor;
 
+use std::panic;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::failure::Failure;
 
 /// Evaluate a chest X-ray classifier on your own cases. Nothing leaves this machine.
 #[derive(Parser)]
@@ -41,16 +44,26 @@ enum Command {
     },
 }
 
-fn main() -> ExitCode {
-    let done = match Cli::parse().command {
-        Command::Score(args) => score::execute(*args),
-        Command::Run(args) => run::execute(*args),
-        Command::Tensor(args) => tensor::execute(args),
-        Command::Split(args) => split::execute(*args),
-        Command::Protocol { name } => {
-            input::protocol(&name).and_then(|protocol| output::print(&protocol.to_json()))
+impl Command {
+    fn execute(self) -> Result<(), Failure> {
+        match self {
+            Self::Score(args) => score::execute(*args),
+            Self::Run(args) => run::execute(*args),
+            Self::Tensor(args) => tensor::execute(args),
+            Self::Split(args) => split::execute(*args),
+            Self::Protocol { name } => output::print(&input::protocol(&name)?.to_json()),
         }
-    };
+    }
+}
+
+fn main() -> ExitCode {
+    // A panic's own message can quote a file's content.
+    panic::set_hook(Box::new(|panic| {
+        output::tell("fault", &panic.location().map(ToString::to_string).unwrap_or_default());
+    }));
+    let done = panic::catch_unwind(|| Cli::parse().command.execute()).unwrap_or_else(|_| {
+        Err(Failure::refused("cxr-eval stopped at a fault of its own. Please report the line above."))
+    });
     match done {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {

@@ -5,8 +5,6 @@ mod journal;
 mod model;
 pub mod recipe;
 
-use std::cell::RefCell;
-use std::panic;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -129,29 +127,7 @@ fn place(out: &Path) -> Result<PathBuf, Failure> {
     out.canonicalize().or_else(|_| in_folder()).map_err(|error| Failure::unwritable(out.display(), &error))
 }
 
-thread_local! {
-    /// The id of the file that this thread is working on.
-    static IN_HAND: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
-/// A release build cannot outlive a panic in a decoder, but it can say which file to take out before resuming.
-fn name_the_file_on_panic() {
-    let report = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        report(panic);
-        if let Some(id) = IN_HAND.take() {
-            tell(
-                "error",
-                &format!(
-                    "{id}: this file stopped the program. Move it away and give the same command again."
-                ),
-            );
-        }
-    }));
-}
-
 pub fn execute(args: Args) -> Result<(), Failure> {
-    name_the_file_on_panic();
     let workers = rayon::ThreadPoolBuilder::new().num_threads(args.workers.map_or(0, usize::from));
     workers.build().map_err(Failure::refused)?.install(|| {
         match (&args.model, &args.recipe, &args.out, &args.index) {
@@ -256,11 +232,9 @@ fn work(
         .expect("a valid template");
     let bar = ProgressBar::new(files.len() as u64).with_style(style);
     let records = files.iter().par_bridge().map(|file| {
-        IN_HAND.set(Some(file.id.clone()));
         let made = images
             .read(file)
             .map_or_else(|problem| ImageRecord::failed(&file.id, problem), |bytes| record(&file.id, &bytes));
-        IN_HAND.set(None);
         keep(&made)?;
         bar.inc(1);
         Ok((file.id.clone(), made))

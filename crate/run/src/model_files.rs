@@ -1,6 +1,8 @@
 //! A model file with its weights and class embeddings.
 
-use cxr_inference::{Model, ModelInfo, inspect};
+use std::panic::catch_unwind;
+
+use cxr_inference::{Model, ModelError, ModelInfo, inspect};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
@@ -67,7 +69,10 @@ impl ModelFiles {
     pub fn load(&self, shape: [usize; 3]) -> Result<Model, RunError> {
         let weights: Vec<_> =
             self.weights.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect();
-        Model::load(&self.bytes, &weights, shape).map_err(|error| RunError::file(&self.name, error))
+        let broke_off = ModelError::Damaged { cause: "its steps do not fit together".into() };
+        catch_unwind(|| Model::load(&self.bytes, &weights, shape))
+            .unwrap_or(Err(broke_off))
+            .map_err(|error| RunError::file(&self.name, error))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What became of one file.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cxr_imaging::{Header, Image, decode, read_header};
 use serde::{Deserialize, Serialize};
@@ -51,11 +52,18 @@ impl ImageRecord {
         self.problem.is_none() && u64::from(self.bytes) == bytes
     }
 
+    /// A panic in a decoder or in tract costs this one file. In WebAssembly it ends the worker, which is replaced.
     pub(crate) fn of(
         id: &str,
         bytes: &[u8],
         score: impl FnOnce(&Image) -> Result<Vec<f32>, RunError>,
     ) -> Self {
+        catch_unwind(AssertUnwindSafe(|| Self::decoded(id, bytes, score))).unwrap_or_else(|_| {
+            Self::failed(id, "Reading or scoring this file broke off. Export the image again.".into())
+        })
+    }
+
+    fn decoded(id: &str, bytes: &[u8], score: impl FnOnce(&Image) -> Result<Vec<f32>, RunError>) -> Self {
         let mut record =
             Self { id: id.to_owned(), bytes: bytes.len().try_into().unwrap_or(u32::MAX), ..Self::default() };
         match decode(bytes) {
@@ -80,4 +88,17 @@ impl ImageRecord {
 
 fn is_blank(header: &Header) -> bool {
     *header == Header::default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_the_problem_of_its_file() {
+        let image = include_bytes!("../../../tests/fixtures/runs/images/case-01.png");
+        let record = ImageRecord::of("a.png", image, |_| panic!("as a library might"));
+        assert_eq!(record.id, "a.png");
+        assert!(record.problem.unwrap().contains("broke off"));
+    }
 }

@@ -1,4 +1,4 @@
-//! Files cut short or changed at random. A panic fails the test, as it would end a release build.
+//! Files cut short or changed at random. A panic fails the test, as it would end a worker in the page.
 
 use std::panic;
 
