@@ -1,4 +1,4 @@
-//! Any bytes give an error or a finite tensor. Seed it with tests/fixtures/imaging/files.
+//! Any bytes give an error or a finite tensor.
 
 #![no_main]
 

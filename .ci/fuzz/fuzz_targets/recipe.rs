@@ -1,5 +1,4 @@
 //! Any text is refused, or is a recipe that saves, opens again and gives a finite tensor.
-//! Seed it with tests/fixtures/saved/v1/recipe.json.
 
 #![no_main]
 

@@ -1,6 +1,5 @@
 //! Any bytes are refused, or give a cohort whose ledger adds up and whose scores are finite.
 //! A line of `====` divides truth from predictions; without one, the file is both.
-//! Seed it with the files in tests/fixtures/tables.
 
 #![no_main]
 
