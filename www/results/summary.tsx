@@ -27,7 +27,7 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
       </Heading>
       <Warnings lines={withSeverity("serious")} />
       <div class="finding prose wrap">{sentences.map((sentence) => <p key={sentence}>{sentence}</p>)}</div>
-      <dl class="headlines">{headlines.map((figure) => <Headline key={figure.label} {...figure} />)}</dl>
+      <Headlines figures={headlines} />
       {verdicts.length > 0 && <Verdicts verdicts={verdicts} />}
       {presentation.warnings.some(({ severity }) => severity !== "serious") && (
         <div class="stack">
@@ -37,6 +37,20 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
         </div>
       )}
     </>
+  );
+}
+
+/** A note that several metrics share stands once, below them all. */
+function Headlines({ figures }: { figures: HeadlineFigure[] }): JSX.Element {
+  const labelsWith = (note: string): string[] => figures.filter((figure) => figure.note === note).map(({ label }) => label);
+  const shared = [...new Set(figures.flatMap(({ note }) => (note && labelsWith(note).length > 1 ? [note] : [])))];
+  return (
+    <div class="stack tight">
+      <dl class="headlines">
+        {figures.map((figure) => <Headline key={figure.label} {...figure} note={shared.includes(figure.note ?? "") ? null : figure.note} />)}
+      </dl>
+      {shared.map((note) => <p key={note} class="headline-note small wrap">{new Intl.ListFormat("en-GB").format(labelsWith(note))}: {note}.</p>)}
+    </div>
   );
 }
 
