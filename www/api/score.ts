@@ -1,5 +1,6 @@
 import initialise, * as bindings from "../generated/score/score.js";
 import { builtIn, bytesOf, textOf, type NamedFile } from "./file.js";
+import { isRecord } from "./record.js";
 import { refuseUnknown } from "./refusal.js";
 import type { ModelRun } from "./run.js";
 import { moduleAt } from "./wasm.js";
@@ -81,8 +82,4 @@ function merged(base: unknown, changes: unknown): unknown {
   if (changes === undefined) return base;
   if (!isRecord(base) || !isRecord(changes) || "kind" in changes) return changes;
   return { ...base, ...Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, merged(base[key], value)])) };
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return value instanceof Object && !Array.isArray(value);
 }

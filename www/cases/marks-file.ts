@@ -1,3 +1,5 @@
+import { isRecord } from "../api/record";
+
 /** What a reviewer can find of a case, with the words on screen. */
 export const FINDINGS = { label_wrong: "Label wrong", image_poor: "Image poor", model_wrong: "Model wrong" } as const;
 
@@ -29,10 +31,6 @@ export function keyOf(mark: Pick<Mark, "case" | "class">): string {
 export function writeMarks(marks: Iterable<Mark>): string {
   const sorted = [...marks].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   return `${JSON.stringify({ format: FORMAT, version: VERSION, notice: NOTICE, marks: sorted }, null, 2)}\n`;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function checkFields(record: Record<string, unknown>, fields: string[], place: string): void {

@@ -1,4 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
+import { isRecord } from "../api/record";
 import type { Protocol } from "../generated/score/score.js";
 import { builtInProtocols } from "./catalogue";
 
@@ -69,8 +70,4 @@ function carry(base: unknown, edited: unknown, next: unknown): unknown {
   const keys = new Set([...Object.keys(next), ...Object.keys(edited)]);
   const fields = [...keys].map((key) => [key, carry(base[key], edited[key], next[key])]);
   return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
