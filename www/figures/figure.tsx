@@ -2,11 +2,11 @@ import { effect, type ReadonlySignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Notice } from "../ui";
+import { ownTurn } from "../ui/turns";
 import type { Chart, Drawing, LivePoint } from "./chart";
 import "./figure.css";
 import { Hints } from "./hints";
 import { savePng, saveSvg } from "./save";
-import { ownTurn } from "./turns";
 
 interface FigureProps {
   chart: Chart;

@@ -14,4 +14,3 @@ export { modelKey } from "./model-key";
 export { rankCharts } from "./ranks";
 export type { Focus } from "./subject";
 export { standalone, textWidth } from "./svg";
-export { ownTurn } from "./turns";

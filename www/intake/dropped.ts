@@ -1,4 +1,5 @@
 import type { AddedFile } from "../run";
+import { mapInTurns } from "../ui/turns";
 
 /** Files asked of the browser at once. More is no faster, and their callbacks would crowd out drawing. */
 const BATCH = 200;
@@ -10,14 +11,9 @@ export interface Dropped {
   unreadable: string[];
 }
 
-/** The files of an `<input type="file">`. A folder's 100,000 are taken in slices, so that the page keeps drawing. */
-export async function pickedFiles(list: FileList): Promise<AddedFile[]> {
-  const files: AddedFile[] = [];
-  for (const file of list) {
-    files.push({ path: file.webkitRelativePath || file.name, file });
-    if (files.length % (25 * BATCH) === 0) await new Promise((resolve) => setTimeout(resolve));
-  }
-  return files;
+/** The files of an `<input type="file">`. */
+export function pickedFiles(list: FileList): Promise<AddedFile[]> {
+  return mapInTurns(list, (file) => ({ path: file.webkitRelativePath || file.name, file }));
 }
 
 /** Every file in a drop, through folders of any depth. Call it within the drop event, which is when the entries exist. */

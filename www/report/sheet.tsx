@@ -1,5 +1,6 @@
 import { render, type ComponentChildren, type JSX } from "preact";
-import { ownTurn, standalone, type Chart } from "../figures";
+import { standalone, type Chart } from "../figures";
+import { ownTurn } from "../ui/turns";
 import type { TextTable } from "../generated/score/score.js";
 import { ReportTable } from "./report-table";
 import { fitted, WIDTH } from "./widths";

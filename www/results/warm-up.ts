@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { ownTurn } from "../figures/turns";
+import { ownTurn } from "../ui/turns";
 
 const POINTS = [[0, 0], [1, 1]];
 

@@ -13,7 +13,7 @@ export interface Zip extends NamedFile {
 }
 
 /** Where a file's bytes are. */
-export type Content = Blob | Uint8Array | { zip: Zip; index: number };
+export type Content = Blob | Uint8Array | { zip: Zip; index: number; size: number };
 
 /** A model's files. `key` changes whenever any of them does. */
 export interface ModelSet {

@@ -1,11 +1,12 @@
 /** The added images and their ids. */
 import { computed, signal } from "@preact/signals";
+import { mapInTurns } from "../ui/turns";
 import type { Content } from "./calls";
 
 /** A file, on disk or in a zip archive, which has not been read. */
 export interface Entry {
   path: string;
-  bytes: number;
+  /** Chromium holds up the page while it asks the disk for a file's `size`, so never read that of all files at once. */
   content: Exclude<Content, Uint8Array>;
 }
 
@@ -24,19 +25,21 @@ export const imageIds = computed<readonly string[]>(() => images.value.map(({ id
 let keys = 0;
 
 /** Adds images, and gives the paths at which one replaced a different file. */
-export function addImages(added: readonly Entry[]): string[] {
+export async function addImages(added: readonly Entry[]): Promise<string[]> {
   const byPath = new Map<string, Entry>(images.peek().map((image) => [image.path, image]));
-  const replaced: string[] = [];
+  const pairs: [Entry, Entry][] = [];
   for (const entry of added) {
-    if ((byPath.get(entry.path) ?? entry).bytes !== entry.bytes) replaced.push(entry.path);
+    const earlier = byPath.get(entry.path);
+    if (earlier) pairs.push([earlier, entry]);
     byPath.set(entry.path, entry);
   }
   const entries = [...byPath.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
   const first = entries[0]?.path ?? "";
   const folder = first.slice(0, first.indexOf("/") + 1);
   const start = entries.at(-1)?.path.startsWith(folder) ? folder.length : 0;
-  images.value = entries.map(({ path, bytes, content }) => ({ path, bytes, content, id: path.slice(start), key: (keys += 1) }));
-  return replaced;
+  images.value = entries.map(({ path, content }) => ({ path, content, id: path.slice(start), key: (keys += 1) }));
+  const replaced = await mapInTurns(pairs, ([earlier, entry]) => (earlier.content.size === entry.content.size ? [] : [entry.path]));
+  return replaced.flat();
 }
 
 export function fileName(path: string): string {

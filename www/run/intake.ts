@@ -36,7 +36,7 @@ const MOST_IMAGES = 1_000_000;
  */
 export async function takeFiles(files: AddedFile[]): Promise<Intake> {
   const intake: Intake = { rest: [], problems: [] };
-  const sorted = await sortFiles(files.map(({ path, file }) => ({ path, bytes: file.size, content: file })), intake.problems);
+  const sorted = await sortFiles(files.map(({ path, file }) => ({ path, content: file })), intake.problems);
 
   /** Hands each file to `take`, and keeps any failure as a message that names the file. */
   const each = async (entries: Entry[], take: (file: NamedFile & { file: File }, path: string) => unknown): Promise<void> => {
@@ -71,7 +71,7 @@ export async function takeFiles(files: AddedFile[]): Promise<Intake> {
   const isStray = ({ path }: Entry): boolean =>
     isNamedAsImage(path) ? sorted.image.length + images.peek().length > 0 : sorted.image.length > 0 && path.includes("/");
   const rest = sorted.table.concat(sorted.unknown.filter((entry) => !isStray(entry)));
-  takeImages(sorted.image.concat(sorted.unknown.filter(isStray)), intake.problems);
+  await takeImages(sorted.image.concat(sorted.unknown.filter(isStray)), intake.problems);
   await each(rest, ({ file }, path) => intake.rest.push({ path, file }));
   return intake;
 }
@@ -101,11 +101,11 @@ async function takePartial(file: NamedFile): Promise<void> {
   if (!chosenRecipe.peek()) adoptRecipe({ recipe, notes: ["The preprocessing is that of the partial run."] });
 }
 
-function takeImages(entries: Entry[], problems: string[]): void {
+async function takeImages(entries: Entry[], problems: string[]): Promise<void> {
   if (entries.length > MOST_IMAGES) {
     problems.push(`${entries[0]?.path} came with more than the limit of ${plural(MOST_IMAGES, "file")}. Add one part at a time.`);
   } else if (entries.length > 0) {
-    const replaced = addImages(entries);
+    const replaced = await addImages(entries);
     if (replaced.length === 0) return;
     const others = replaced.length > 1 ? `, and so did ${plural(replaced.length - 1, "other")}` : "";
     problems.push(`${replaced[0]} replaced a different image of the same name${others}. To keep both, add the folder that holds their folders.`);

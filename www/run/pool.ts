@@ -105,8 +105,8 @@ async function serve(client: RunClient, queue: Iterator<ImageFile, undefined>, w
   }
 }
 
-async function readAhead({ content, bytes }: ImageFile): Promise<Content> {
-  if (!(content instanceof Blob) || bytes > MOST_READ_AHEAD_BYTES) return content;
+async function readAhead({ content }: ImageFile): Promise<Content> {
+  if (!(content instanceof Blob) || content.size > MOST_READ_AHEAD_BYTES) return content;
   // If the file cannot be read, the worker finds the same and says why.
   return content.arrayBuffer().then((buffer) => new Uint8Array(buffer), () => content);
 }

@@ -2,6 +2,7 @@
 import { batch, computed, effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
 import { messageOf } from "../state/problems";
 import { formatCount } from "../ui";
+import { mapInTurns } from "../ui/turns";
 import type { Job, NamedFile } from "./calls";
 import { modelClient } from "./client";
 import { images, type ImageFile } from "./images";
@@ -138,8 +139,10 @@ async function workThrough(job: Job | null, pending: readonly ImageFile[], lines
  * one kept in the browser, if either does.
  */
 async function earlierWork({ job, fingerprint }: Setup, stopped: AbortSignal): Promise<{ ids: string[]; lines: BlobPart }> {
-  const resume = (run: NamedFile) =>
-    modelClient.ask("resume", [job, run, fingerprint, images.peek().map(({ id, bytes }) => ({ id, bytes }))], { signal: stopped });
+  const resume = async (run: NamedFile) => {
+    const sizes = await mapInTurns(images.peek(), ({ id, content }) => ({ id, bytes: content.size }), stopped);
+    return modelClient.ask("resume", [job, run, fingerprint, sizes], { signal: stopped });
+  };
   const [added, own] = [partial.peek(), journal.peek()];
   if (added) return resume(added);
   const kept = own ? null : await readKept();

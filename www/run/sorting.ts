@@ -21,14 +21,14 @@ export async function fileOf({ path, content }: Entry): Promise<File> {
 }
 
 async function recognise(entry: Entry): Promise<Kind> {
-  const { path, bytes, content } = entry;
+  const { path, content } = entry;
   try {
     const head = content instanceof Blob
       ? new Uint8Array(await content.slice(0, HEAD_BYTES).arrayBuffer())
       : await fileClient.ask("head", [content.zip, content.index, HEAD_BYTES]);
     const kind = kindOf(path, head);
     if (kind !== "json") return kind;
-    return bytes > MOST_JSON_BYTES ? "table" : kindOfJson(path, await (await fileOf(entry)).text());
+    return content.size > MOST_JSON_BYTES ? "table" : kindOfJson(path, await (await fileOf(entry)).text());
   } catch {
     // Whoever gets a file that cannot be read will say so.
     return "unknown";
@@ -73,8 +73,7 @@ async function sortZip(entry: Entry, sorted: Sorted, problems: string[]): Promis
   try {
     const members = (await fileClient.ask("entries", [zip])).map(({ path, bytes, index }) => ({
       path: `${entry.path}/${path}`,
-      bytes,
-      content: { zip, index },
+      content: { zip, index, size: bytes },
     }));
     const inside = await sortFiles(members, problems);
     if (inside.image.length + inside.model.length === 0) return void sorted.table.push(entry);

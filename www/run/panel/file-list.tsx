@@ -1,12 +1,9 @@
-import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import type { ModelInput } from "../../generated/run/run.js";
 import { Button, formatBytes, Notice, plural } from "../../ui";
 import type { NamedFile } from "../calls";
 import { images } from "../images";
 import { embeddings, model, partial, recipeChoice, reference, removeModel, weights } from "../inputs";
-
-const imageBytes = computed(() => images.value.reduce((total, { bytes }) => total + bytes, 0));
 
 /** What was added for this route, each with a way to take it out again. */
 export function FileList(): JSX.Element {
@@ -15,9 +12,7 @@ export function FileList(): JSX.Element {
   return (
     <>
       <ul class="plain-list run-files">
-        {images.value.length > 0 && (
-          <Item what="Images" name={plural(images.value.length, "file")} detail={formatBytes(imageBytes.value)} onRemove={() => (images.value = [])} />
-        )}
+        {images.value.length > 0 && <Item what="Images" name={plural(images.value.length, "file")} onRemove={() => (images.value = [])} />}
         {loaded && <Item what="Model" name={loaded.name} detail={`${formatBytes(loaded.file.size)}, ${describeInput(loaded.info.input)}`} onRemove={removeModel} />}
         {weightFiles[0] && (
           <Item
@@ -41,7 +36,7 @@ export function FileList(): JSX.Element {
   );
 }
 
-function Item({ what, name, detail, onRemove }: { what: string; name: string; detail: string; onRemove: () => void }): JSX.Element {
+function Item({ what, name, detail, onRemove }: { what: string; name: string; detail?: string; onRemove: () => void }): JSX.Element {
   return (
     <li>
       <span class="muted">{what}</span>
