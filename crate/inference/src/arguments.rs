@@ -18,6 +18,8 @@ pub(crate) struct Arguments {
     integers: HashMap<String, Vec<i64>>,
     /// Whether the step takes as much padding as its window needs.
     pads_itself: bool,
+    /// For a `Resize`: whether the corners of its input and output coincide.
+    aligns_corners: bool,
 }
 
 /// How many inputs an operator cannot do without.
@@ -27,7 +29,6 @@ fn required_inputs(operator: &str) -> usize {
         "BatchNormalization" => 5,
         "Where"
         | "Range"
-        | "OneHot"
         | "InstanceNormalization"
         | "GroupNormalization"
         | "ScatterND"
@@ -63,7 +64,9 @@ impl Arguments {
             ensure!(integers.insert(attribute.name.clone(), values).is_none(), "repeated attribute");
         }
         let pads_itself = node.attribute.iter().any(|a| a.name == "auto_pad" && a.s.starts_with(b"SAME"));
-        let arguments = Self { operator: node.op_type.clone(), places, integers, pads_itself };
+        let aligns_corners = node.attribute.iter().any(|attribute| attribute.s == b"align_corners");
+        let arguments =
+            Self { operator: node.op_type.clone(), places, integers, pads_itself, aligns_corners };
         for (name, least) in [
             ("kernel_shape", 1),
             ("strides", 1),
@@ -98,7 +101,6 @@ impl Arguments {
         let axis = self.attribute("axis").unwrap_or_default();
         match &*self.operator {
             "Flatten" => ensure!(axis.iter().all(|axis| (-rank..=rank).contains(axis)), "no such axis"),
-            "OneHot" => check_axes(axis, rank + 1)?,
             "QuantizeLinear" | "DequantizeLinear" => {}
             _ => check_axes(axis, rank)?,
         }
@@ -116,6 +118,13 @@ impl Arguments {
             "Slice" => inputs.check_slice(rank, inputs.axes(3)),
             "Pad" => inputs.check_pad(rank),
             "Gather" => inputs.check_gather(axis.first().map_or(0, |axis| axis.rem_euclid(rank))),
+            "GatherND" | "ScatterND" => {
+                let indices = inputs.integers(1).unwrap_or_default();
+                ensure!(indices.iter().all(|&index| index >= 0), "tract does not count from the end");
+                Ok(())
+            }
+            "Pow" => inputs.check_power(),
+            "Resize" if self.aligns_corners => inputs.check_whole_sizes(),
             "Range" => inputs.check_range(step),
             "Concat" => {
                 ensure!(
@@ -248,6 +257,26 @@ impl Inputs<'_> {
         if let (Some(sizes), Some(indices)) = (self.sizes(0), self.integers(1)) {
             let size = sizes[axis as usize];
             ensure!(indices.iter().all(|index| (-size..size).contains(index)), "index out of range");
+        }
+        Ok(())
+    }
+
+    fn check_power(&self) -> TractResult<()> {
+        let element = |place| self.fact(place)?.datum_type.concretize();
+        let (Some(base), Some(exponent)) = (element(0), element(1)) else { return Ok(()) };
+        let is_mixed = base.is_integer() != exponent.is_integer();
+        ensure!(is_mixed || base.common_super_type(exponent).is_some(), "unlike types");
+        Ok(())
+    }
+
+    /// Where a scaled size is rounded, tract aligns the corners as if it were not, unlike PyTorch and onnxruntime.
+    fn check_whole_sizes(&self) -> TractResult<()> {
+        let (Some(sizes), Some(scales)) = (self.sizes(0), self.values::<f32>(2)) else { return Ok(()) };
+        let axes = self.arguments.attribute("axes");
+        for (at, scale) in scales.iter().enumerate() {
+            let axis = axes.and_then(|axes| axes.get(at)).map_or(at as i64, |&axis| axis);
+            let size = axis.checked_rem_euclid(sizes.len() as i64).map(|axis| sizes[axis as usize]);
+            ensure!(size.is_some_and(|size| (size as f32 * scale).fract() == 0.0), "a rounded size");
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use tract_onnx::pb::ModelProto;
 use tract_onnx::tract_core::model::order::build_flush_list;
 use tract_onnx::tract_hir::internal::*;
 
-use crate::corrections::respell;
+use crate::corrections::{join_log_softmax, respell};
 use crate::description::{ModelInfo, ModelOutput};
 use crate::error::{ModelError, shape_text};
 use crate::guard::{self, Step};
@@ -171,6 +171,7 @@ fn plan(mut graph: TypedModel, kernels: Kernels) -> TractResult<Arc<TypedSimpleP
         Kernels::Tract => {}
     }
     respell(&mut graph)?;
+    join_log_softmax(&mut graph)?;
     SimplePlan::new(graph.into_optimized()?)
 }
 

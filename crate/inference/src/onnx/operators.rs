@@ -6,6 +6,7 @@ use tract_onnx::Onnx;
 use tract_onnx::pb::{GraphProto, ModelProto, NodeProto};
 
 use super::{is_standard, nodes};
+use crate::corrections::is_miscomputed;
 use crate::description::UnsupportedOperator;
 
 const FUNCTION: &str =
@@ -25,6 +26,7 @@ const DETECTION: &str = "It belongs to detection or segmentation networks. Expor
                          class scores.";
 const NEWER: &str = "It is not implemented here. Export with opset 17, which spells newer operators out in \
                      simpler ones, or replace that layer.";
+const MISCOMPUTED: &str = "It would give wrong numbers here. Ask the authors to replace that layer.";
 const OLDER: &str =
     "It is from an old operator set. Convert the model to opset 17 with onnx.version_converter.";
 
@@ -77,6 +79,7 @@ fn obstacle(tract: &Onnx, model: &ModelProto, node: &NodeProto) -> Option<&'stat
         "BatchNormalization" if is_training || node.output.len() > 1 => Some(TRAINING),
         "Multinomial" | "Bernoulli" => Some(RANDOM),
         _ if name.starts_with("Random") => Some(RANDOM),
+        _ if is_miscomputed(node) => Some(MISCOMPUTED),
         _ if tract.op_register.0.contains_key(name) => None,
         _ if name == "Loop" || name.contains("Sequence") || name.starts_with("Optional") => Some(LISTS),
         "ZipMap" | "LabelEncoder" | "DictVectorizer" | "StringNormalizer" => Some(LABELS),

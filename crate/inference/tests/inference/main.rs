@@ -7,3 +7,4 @@ mod exports;
 mod graph;
 mod refusals;
 mod rewrites;
+mod standard;
