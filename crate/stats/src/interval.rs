@@ -98,6 +98,9 @@ impl Summary {
             Err(reason) => return Estimate::undefined(reason, n),
         };
         let mut estimate = self.add_interval(Estimate::of(value, n), metric, value, rules);
+        if estimate.method.is_some() && self.is_lopsided(metric, rules) {
+            estimate.remark("a few patients hold many of these cases, so the interval may be too narrow");
+        }
         match metric {
             Metric::AveragePrecision | Metric::PrAucTrapezoid if self.tally.negatives() == 0 => {
                 estimate.remark("1 for any model, as there are no negative cases");
@@ -113,6 +116,15 @@ impl Summary {
         estimate
     }
 
+    /// A proportion rests on its own cases, and any other metric on both the positive and the negative ones.
+    fn is_lopsided(&self, metric: Metric, rules: &Rules) -> bool {
+        match self.wilson(metric, rules.z) {
+            _ if self.source == Source::Pooled => false,
+            Some((proportion, _)) => proportion.is_lopsided(),
+            None => self.tally.sensitivity.is_lopsided() || self.tally.specificity.is_lopsided(),
+        }
+    }
+
     /// Passes on what is only trusted with enough patients.
     pub(crate) fn if_large<T>(&self, make: impl FnOnce() -> T) -> Result<T, Reason> {
         if self.small { Err(TOO_SMALL) } else { Ok(make()) }
@@ -123,13 +135,8 @@ impl Summary {
             return estimate;
         }
         if self.source != Source::Pooled {
-            if let Some((proportion, ends)) = self.wilson(metric, rules.z) {
-                let mut estimate = estimate.with_interval(IntervalMethod::Wilson, Ok(ends), metric.bounds());
-                if proportion.is_lopsided() {
-                    estimate
-                        .remark("a few patients hold many of these cases, so the interval may be too narrow");
-                }
-                return estimate;
+            if let Some((_, ends)) = self.wilson(metric, rules.z) {
+                return estimate.with_interval(IntervalMethod::Wilson, Ok(ends), metric.bounds());
             }
             if let Some(ends) = self.mover(metric, rules.z).filter(|_| !rules.percentile) {
                 return estimate.with_interval(IntervalMethod::WilsonMover, Ok(ends), metric.bounds());

@@ -147,7 +147,9 @@ fn a_few_patients_with_many_images_are_noticed() {
     cohort.patients = (0..100u32).map(|case| case.saturating_sub(30)).collect();
     let analysis = cohort.analyse();
     assert_eq!(analysis.cautions(), [Caution::UnevenPatients { share: 0.37 }]);
-    assert!(note(&analysis, CLASS, Metric::Sensitivity).contains("too narrow"));
+    for metric in [Metric::Sensitivity, Metric::Auroc, Metric::AveragePrecision] {
+        assert!(note(&analysis, CLASS, metric).contains("too narrow"), "{metric:?}");
+    }
 }
 
 #[test]
