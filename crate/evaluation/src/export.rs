@@ -3,6 +3,7 @@
 mod csv;
 mod document;
 mod markup;
+mod paper;
 
 use serde::Deserialize;
 use ts_rs::TS;

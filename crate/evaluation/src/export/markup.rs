@@ -1,5 +1,6 @@
 //! Headings, lists and tables in plain text, Markdown and LaTeX. Whatever a user's text holds, it stays text.
 
+use super::paper::{self, Fitted};
 use crate::present::TextTable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,7 +12,11 @@ pub(super) enum Markup {
 
 impl Markup {
     pub fn preamble(self) -> String {
-        if self == Self::Latex { "% Needs \\usepackage{booktabs,longtable}".into() } else { String::new() }
+        if self == Self::Latex {
+            "% Needs \\usepackage{array,booktabs,longtable}".into()
+        } else {
+            String::new()
+        }
     }
 
     pub fn heading(self, level: usize, text: &str) -> String {
@@ -48,15 +53,16 @@ impl Markup {
         };
         match self {
             Self::Latex if !items.is_empty() => {
-                format!("\\begin{{itemize}}\n{}\n\\end{{itemize}}", lines("\\item"))
+                format!("\\begin{{itemize}}\\small\\raggedright\n{}\n\\end{{itemize}}", lines("\\item"))
             }
             _ => lines("-"),
         }
     }
 
     pub fn table(self, table: &TextTable) -> String {
-        let escaped = |row: &Vec<String>| row.iter().map(|cell| self.escape(cell)).collect::<Vec<_>>();
-        let rows: Vec<Vec<String>> = [&table.header].into_iter().chain(&table.rows).map(escaped).collect();
+        let plain: Vec<&Vec<String>> = [&table.header].into_iter().chain(&table.rows).collect();
+        let rows: Vec<Vec<String>> =
+            plain.iter().map(|row| row.iter().map(|cell| self.escape(cell)).collect()).collect();
         let notes = table.notes.iter().map(|note| self.paragraph(note));
         let blocks: Vec<String> = match self {
             Self::Text => {
@@ -69,8 +75,10 @@ impl Markup {
             Self::Markdown => {
                 [self.heading(3, &table.title), piped(&rows)].into_iter().chain(notes).collect()
             }
-            Self::Latex => [longtable(&self.escape(&table.title), &rows)]
-                .into_iter()
+            Self::Latex => paper::fit(&plain)
+                .iter()
+                .enumerate()
+                .map(|(at, columns)| longtable(&self.escape(&table.title), at > 0, &rows, columns))
                 .chain(notes.map(|note| format!("{{\\footnotesize {note}\\par}}")))
                 .collect(),
         };
@@ -122,12 +130,35 @@ fn piped(rows: &[Vec<String>]) -> String {
     lines.join("\n")
 }
 
-fn longtable(title: &str, rows: &[Vec<String>]) -> String {
-    let lines: Vec<String> = rows.iter().map(|row| row.join(" & ") + " \\\\\n").collect();
-    let (columns, header, body) = ("l".repeat(rows[0].len()), &lines[0], lines[1..].concat());
+fn longtable(title: &str, continues: bool, rows: &[Vec<String>], columns: &[Fitted]) -> String {
+    let line = |row: &Vec<String>| {
+        let cells: Vec<String> = columns.iter().map(|&(at, _)| whole_interval(&row[at])).collect();
+        cells.join(" & ") + " \\\\\n"
+    };
+    let layout = |&(_, share): &Fitted| match share {
+        Some(share) => {
+            format!(">{{\\raggedright\\arraybackslash}}p{{\\dimexpr{share:.3}\\linewidth-2\\tabcolsep}}")
+        }
+        None => "l".into(),
+    };
+    let layout: String = columns.iter().map(layout).collect();
+    let caption =
+        if continues { format!("\\caption*{{{title}, continued}}") } else { format!("\\caption{{{title}}}") };
+    let (header, body) = (line(&rows[0]), rows[1..].iter().map(line).collect::<String>());
+    // Every longtable takes a number, even one whose caption does not show it.
+    let renumber = if continues { "\\addtocounter{table}{-1}" } else { "" };
     format!(
-        "\\begin{{longtable}}{{{columns}}}\n\\caption{{{title}}} \\\\\n\\toprule\n{header}\\midrule\n\\endhead\n{body}\\bottomrule\n\\end{{longtable}}"
+        "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}{renumber}\n\\begin{{longtable}}{{{layout}}}\n{caption} \\\\\n\
+         \\toprule\n{header}\\midrule\n\\endhead\n{body}\\bottomrule\n\\end{{longtable}}}}"
     )
+}
+
+/// Lets a cell break before its interval, and not inside it.
+fn whole_interval(cell: &str) -> String {
+    match cell.split_once(" (") {
+        Some((estimate, interval)) => format!("{estimate} ({}", interval.replace(" to ", "~to~")),
+        None => cell.into(),
+    }
 }
 
 #[cfg(test)]

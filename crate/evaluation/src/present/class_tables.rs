@@ -21,6 +21,8 @@ pub(super) fn all(evaluation: &Evaluation, at: usize) -> Vec<TextTable> {
 pub(super) struct Columns<'a> {
     evaluation: &'a Evaluation,
     headlines: Vec<Headline>,
+    /// What the columns are named for.
+    scope: Scope,
     pub names: Vec<String>,
     pub footnotes: Footnotes,
 }
@@ -37,16 +39,18 @@ impl<'a> Columns<'a> {
             }
         }
         let names = headlines.iter().map(|headline| evaluation.headline_name(headline, scope)).collect();
-        Self { evaluation, headlines, names, footnotes: Footnotes::default() }
+        Self { evaluation, headlines, scope, names, footnotes: Footnotes::default() }
     }
 
     pub fn cells(&mut self, estimates: &Scoped<Estimate>, scope: Scope) -> Vec<String> {
+        // A mean over classes has other intervals than the classes above it.
+        let is_mean = matches!((self.scope, scope), (Scope::Class(_), Scope::Macro));
         let columns = self.headlines.iter().zip(&self.names).map(|(headline, name)| {
             let (style, estimate) =
                 (self.evaluation.headline_style(headline), estimates.get(scope, headline.metric));
             match estimate.filter(|_| headline.metric.basis() == cxr_stats::MetricBasis::Truth) {
                 Some(yardstick) => style.value(yardstick),
-                None => self.footnotes.cell(name, style, estimate),
+                None => self.footnotes.cell(if is_mean { "the means" } else { name }, style, estimate),
             }
         });
         columns.collect()
