@@ -46,6 +46,27 @@ fn false_claims_are_refused() {
     }
 }
 
+/// A Zip64 archive whose directory lists one empty file `count` times, each with a comment of `comment` bytes.
+fn listing(count: u64, comment: u16) -> Vec<u8> {
+    let entry =
+        [&b"PK\x01\x02"[..], &[0; 24], &[1, 0, 0, 0], &comment.to_le_bytes(), &[0; 12], b"a"].concat();
+    let file = [&b"PK\x03\x04"[..], &[0; 22], &[1, 0, 0, 0], b"a"].concat();
+    let directory = [entry, vec![b' '; comment.into()]].concat().repeat(count as usize);
+    let (start, length) = (file.len() as u64, directory.len() as u64);
+    let totals = [count, count, length, start].map(u64::to_le_bytes).concat();
+    let end64 = [&b"PK\x06\x06"[..], &44u64.to_le_bytes(), &[45, 0, 45, 0], &[0; 8], &totals].concat();
+    let locator = [&b"PK\x06\x07"[..], &[0; 4], &(start + length).to_le_bytes(), &[1, 0, 0, 0]].concat();
+    let end = [&b"PK\x05\x06"[..], &[0; 4], &[0xff; 12], &[0; 2]].concat();
+    [file, directory, end64, locator, end].concat()
+}
+
+#[test]
+fn a_directory_past_the_limits_is_refused() {
+    assert_eq!(open(listing(1, 10)).unwrap().entries()[0].path, "a");
+    let error = open(listing(4200, u16::MAX)).map(drop).unwrap_err();
+    assert!(error.contains("lists more than the limit"), "{error}");
+}
+
 #[test]
 fn damage_gives_an_error_but_never_other_bytes() {
     let zip = fixture("runs/images.zip");
