@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { hasUnsavedMarks } from "../cases";
 import { goTo } from "../results/section";
-import { busy, finishedRun, imageIds } from "../run";
+import { busy, finishedRun, imageIds, model } from "../run";
 import type { Source } from "../scoring/client";
 import { closeEvaluation, joined, opened } from "../state/analysis";
 import { previews } from "../state/previews";
@@ -38,6 +38,7 @@ export function FileList(): JSX.Element {
               <TableEntry key={added.source.name} table={added} follows={added.role === sorted[index - 1]?.role} onOpen={() => setInspected(added.source)} />
             ))}
             {imageIds.value.length > 0 && <li><Entry kind="Images" name={plural(imageIds.value.length, "file")} /></li>}
+            {model.value && <li><Entry kind="Model" name={model.value.name} /></li>}
           </>
         )}
       </ul>

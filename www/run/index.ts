@@ -5,7 +5,7 @@
  * `finishedRun` as it would a prediction file. The case viewer draws images through `pictures`.
  */
 export { imageIds } from "./images";
-export { hasPredictionFiles, inUse, missing } from "./inputs";
+export { hasPredictionFiles, inUse, missing, model } from "./inputs";
 export { forgetFiles, takeFiles, type AddedFile, type Intake } from "./intake";
 export { hasImage, occlusionClasses, occlusionMap, picture, thumbnail } from "./pictures";
 export type { GreyWindow, OcclusionMap, Picture } from "./pictures";
