@@ -137,10 +137,12 @@ pageTest("files", async (app, t) => {
     assert.deepEqual(cells.filter((cell) => /^[=+@]/.test(cell)), []);
   });
 
-  await t.test("a drop of nested folders is read to the end", async () => {
+  await t.test("a drop of nested folders is read to the end", async (t) => {
     await restart(app);
-    // No driver can drop a folder, so these entries stand in for the browser's, giving one child at a time.
-    await app.page.evaluate((truth, scores) => {
+    const files = { "study/.DS_Store": "\0\0", "study/vendor/scores.csv": scores(), "study/truth.csv": truth() };
+    if (app.browserName === "chromium") await app.drop([join(scratch(t, files), "study")]);
+    // Firefox's driver cannot drop, so these entries stand in for the browser's, giving one child at a time.
+    else await app.page.evaluate((truth, scores) => {
       const file = (fullPath, text) => ({ isFile: true, fullPath, file: (give) => give(new File([text], fullPath.split("/").at(-1))) });
       const folder = (fullPath, children) => ({ isDirectory: true, fullPath, createReader: () => ({ readEntries: (give) => give(children.splice(0, 1)) }) });
       const entry = folder("/study", [file("/study/.DS_Store", "\0\0"), folder("/study/vendor", [file("/study/vendor/scores.csv", scores)]), file("/study/truth.csv", truth)]);
@@ -149,7 +151,8 @@ pageTest("files", async (app, t) => {
     }, truth(), scores());
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
     assert.match(await app.text(".files"), /study\/vendor\/scores\.csv/);
-    assert.equal(await app.page.$(".messages"), null);
+    if (app.browserName === "chromium") assert.match(await app.text(".messages"), /^The drop held 3 files/);
+    else assert.equal(await app.page.$(".messages"), null);
   });
 
   await t.test("a failed worker is replaced and reads the files again", async (t) => {

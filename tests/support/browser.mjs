@@ -157,6 +157,14 @@ class App {
     await (await this.find(input)).uploadFile(path);
   }
 
+  /** Drops files and folders on the page, as the operating system would. Only Chromium lets a driver do that. */
+  async drop(files) {
+    const session = await this.page.createCDPSession();
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data: { items: [], files, dragOperationsMask: 1 } });
+    }
+  }
+
   /** Clicks the named button (or calls a function), and returns the file that the browser saves. */
   async download(trigger) {
     await (typeof trigger === "string" ? this.click(trigger) : trigger());

@@ -11,7 +11,8 @@ import { attempt, messageOf, problems, reportProblem } from "../state/problems";
 import { adoptProtocol, resetProtocol } from "../state/protocol";
 import { scorer, withScorer } from "../state/scorer";
 import { addTables, removeTable, tables } from "../state/tables";
-import { formatCount } from "../ui";
+import { formatCount, plural } from "../ui";
+import type { Dropped } from "./dropped";
 
 /** More than this at once is a wrong folder, not a comparison. */
 const MOST_TABLES = 200;
@@ -47,15 +48,18 @@ function enqueue(work: () => Promise<void>): void {
 }
 
 /** Adds the user's own files. An example's files make way, so that synthetic and real cases never mix. */
-export function addFiles(found: Promise<{ files: AddedFile[]; unreadable?: string[] }>): void {
+export function addFiles(found: Promise<Pick<Dropped, "files"> & Partial<Dropped>>): void {
   enqueue(async () => {
-    const { files, unreadable = [] } = await found;
+    const { files, unreadable = [], filtered } = await found;
     if (isExample.value && files.length > 0 && !(await areAllSaved(files))) clearFiles();
     if (unreadable.length > 0) {
       const more = unreadable.length > 1 ? ` and ${formatCount(unreadable.length - 1)} more` : "";
-      reportProblem(`${unreadable[0]}${more} could not be read. Check your right to open them, then add them again.`);
+      reportProblem(`${unreadable[0]}${more} could not be read. Check your right to open them, then add them with “Add a folder”.`);
     }
     await sort(files);
+    if (!filtered) return;
+    const caveat = `The drop held ${plural(files.length, "file")}. This browser passes over unusual names, such as those with a colon; “Add a folder” takes them all.`;
+    news.value = `${news.value} ${caveat}`.trim();
   });
 }
 

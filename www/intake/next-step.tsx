@@ -28,7 +28,7 @@ export function Problems(): JSX.Element | null {
       <div class="stack tight">
         {messages.slice(0, MOST_PROBLEMS).map((message) => <Notice key={message} tone="error">{message}</Notice>)}
         {messages.length > MOST_PROBLEMS && <Notice tone="error">And {formatCount(messages.length - MOST_PROBLEMS)} more.</Notice>}
-        {news.value && <div role="status"><Notice tone="good">{news.value}</Notice></div>}
+        {news.value && <div role="status"><Notice>{news.value}</Notice></div>}
       </div>
       <Button kind="quiet" aria-label="Dismiss" onClick={dismiss}><Icon name="close" /></Button>
     </section>
