@@ -22,7 +22,8 @@ const CHECKS = {
   types() {
     // The page's types are generated from the Rust ones.
     runScript("build", "score", "run");
-    for (const project of [".", "scripts"]) runPackage("tsc", "--project", project);
+    // Only the last of these looks inside the generated declarations, where a missing type would pass for `any`.
+    for (const project of [".", "scripts", "www/api"]) runPackage("tsc", "--project", project, "--noEmit");
   },
   eslint() {
     runPackage("eslint", "--max-warnings", "0", ".");

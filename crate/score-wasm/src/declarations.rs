@@ -1,41 +1,48 @@
 //! The TypeScript declarations of every value that crosses the boundary.
 
-use std::collections::BTreeMap;
-
-use cxr_cohort::{LeftOutRow, TableRole};
-use cxr_evaluation::{CaseQuery, CaseRow, EvaluationView, ExportForm, OutcomeCell};
-use cxr_stats::TwoByTwo;
-use ts_rs::{Config, TS, TypeVisitor};
+use ts_rs::{Config, TS};
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::ScoringError;
-use crate::protocols::MetricInfo;
-use crate::scorer::{Joined, TableSelection};
+use crate::{boundary, protocols, scorer};
 
-/// Declarations by type name.
-#[derive(Default)]
-struct Declared(BTreeMap<String, String>);
-
-impl TypeVisitor for Declared {
-    fn visit<T: TS + 'static + ?Sized>(&mut self) {
-        let config = Config::default();
-        // Only our own types have a path; containers and numbers need no declaration.
-        if T::output_path().is_some() && !self.0.contains_key(&T::ident(&config)) {
-            self.0.insert(
-                T::ident(&config),
-                format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&config)),
-            );
-            T::visit_dependencies(self);
-        }
-        T::visit_generics(self);
-    }
+fn declaration<T: TS>() -> String {
+    format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&Config::default()))
 }
 
 /// The TypeScript declarations of the values that cross the boundary.
+// Each is named, because ts-rs derives its walk over a type's fields in a random order, so that no two builds
+// would give the same bytes. `npm run lint` finds a type that is missing.
 #[wasm_bindgen]
 pub fn declarations() -> String {
-    let mut declared = Declared::default();
-    declared.visit::<(EvaluationView, Joined<'static>, TableSelection, TableRole, LeftOutRow, ExportForm)>();
-    declared.visit::<(CaseQuery, CaseRow, OutcomeCell, TwoByTwo, MetricInfo, ScoringError)>();
-    declared.0.into_values().collect()
+    macro_rules! declare {
+        ($($module:ident::{$($name:ident $(<$inner:ty>)?),*}),*) => {
+            [$($(declaration::<$module::$name $(<$inner>)?>()),*),*]
+        };
+    }
+    declare![
+        cxr_cohort::{
+            Choice, Collapse, ColumnRole, DatasetRules, FileReading, Filter, FilterTest, Guess, IdMatch,
+            Label, LabelCounts, LabelPolicy, LeadingZeros, Leakage, LeakedIds, LedgerSummary, LeftOutCount,
+            LeftOutReason, LeftOutRow, MatchCount, MonteCarlo, Preview, PreviewColumn, Reading, Reduce,
+            ScoreKind, Shortcut, SplitPart, SplitPlan, TableLayout, TableLedger, TableRole, Unmatched
+        },
+        cxr_evaluation::{
+            CaseQuery, CaseRow, ClassDetail, ClassGroup, ClassGroups, ClassSummary, CohortSummary,
+            ComparisonPlan, Criterion, CriterionCheck, CriterionVerdict, DecisionRule, Decisions, Evaluation,
+            EvaluationView, EvenCall, ExportForm, FrequencyBands, Headline, HeadlineFigure, InputDigest,
+            LabelledText, Leaderboard, ModelPresentation, ModelResult, OutcomeCell, PairedComparison,
+            Presentation, Protocol, ReportPlan, ResultWarning, RunRanks, RunRecord, RunSpread, Scoped<()>,
+            Severity, Standing, SubgroupColumn, SubgroupLevel, SubgroupPlan, SubgroupResult, TableTopic,
+            TextTable, VerdictLine, WarningLine
+        },
+        cxr_stats::{
+            AurocInterval, Binning, Bound, Curves, DecisionPoint, Difference, Estimate, HistogramBin,
+            IntervalChoice, IntervalMethod, Metric, MetricUnit, PrPoint, ReliabilityBin, RocPoint, Scope,
+            StatsSettings, TestMethod, TwoByTwo, Verdict
+        },
+        boundary::{ScoringError},
+        protocols::{MetricInfo},
+        scorer::{Joined, PredictionSelection, StatedScores, TableSelection}
+    ]
+    .concat()
 }
