@@ -36,7 +36,8 @@ jobs:
           bash .ci/run
         env:
           CXR_EVAL_DATA: ${{ vars.CXR_EVAL_DATA }}
-      - run: npm run release
+      # This suite writes the release, and checks it against a second build.
+      - run: npm test -- rebuild
       - uses: actions/upload-artifact@v4
         with:
           name: release
