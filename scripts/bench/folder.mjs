@@ -83,6 +83,8 @@ async function page(bench, browser, folder, reference) {
 
   /** @param {number} workers */
   const ours = (workers) => async () => {
+    // In a tab at the back, Firefox never tells the page that a field has changed.
+    await app.page.bringToFront();
     await app.page.reload();
     await app.addFiles([MODEL, folder]);
     await app.select("Preprocessing", RECIPE);
@@ -90,12 +92,15 @@ async function page(bench, browser, folder, reference) {
     await (await app.page.waitForSelector("summary::-p-text(Long runs)")).click();
     await app.fill("Workers", workers);
     await sleep(LOOK_MS);
-    const ms = await timeRun(app);
+    const [ms] = await Promise.all([timeRun(app), app.waitForText(`on ${workers} worker`)]);
     assertSame((await app.download("Predictions (CSV)")).text, reference);
     return { ms };
   };
   const cores = availableParallelism();
-  const peer = () => blank.evaluate(`import("/bench/folder/peer.mjs").then(({ run }) => run("/models/densenet121.onnx", ${cores}))`);
+  const peer = async () => {
+    await blank.bringToFront();
+    return blank.evaluate(`import("/bench/folder/peer.mjs").then(({ run }) => run("/models/densenet121.onnx", ${cores}))`);
+  };
   /** @type {Record<string, any>} */
   const contenders = { all: ours(cores), one: ours(1), peer, ...(cores > 2 && { two: ours(2) }) };
   const found = await bench.interleave(contenders, { rounds: 3, warmups: 0 });

@@ -1,11 +1,11 @@
 /** The page itself: its size, how soon it is usable, and whether it stays responsive. */
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { packedModule } from "../build/wasm.mjs";
 import { builtPage } from "../setup/paths.mjs";
 import { browserTitle } from "./harness/bench.mjs";
 import { duration, median } from "./harness/timing.mjs";
-import { settle, untilEnabled } from "./harness/watching.mjs";
+import { addUnseen, settle, untilEnabled } from "./harness/watching.mjs";
 
 /** @typedef {import("./harness/bench.mjs").Bench} Bench */
 /** @typedef {import("../setup/browsers.mjs").BrowserName} BrowserName */
@@ -77,12 +77,12 @@ async function scoring(bench, browser) {
   const app = await bench.productPage(browser);
   await settle();
   await reportLongestTask(bench, blocking, app, async () => {
-    await app.addFiles([bench.data("chexnet/truth.csv"), bench.data("chexnet/preds.csv")]);
+    await addUnseen(app, [bench.data("chexnet/truth.csv"), bench.data("chexnet/preds.csv")]);
     await untilEnabled(app, "Results (CSV)");
   });
 
   await settle();
-  const frames = /** @type {number[]} */ (await (await app.find("Threshold slider")).evaluate(dragSlider));
+  const frames = /** @type {number[]} */ (await app.page.$eval(".slider > input", dragSlider));
   const slow = frames.toSorted((a, b) => a - b)[Math.floor(0.95 * frames.length)];
   const ours = `${duration(median(frames))} (95th percentile ${duration(slow)})`;
   bench.report({ work: slider, ours, target: "≤ 16 ms", met: slow <= 16 });
@@ -98,9 +98,9 @@ async function running(bench, browser) {
   const app = await bench.productPage(browser);
   await settle();
   await reportLongestTask(bench, work, app, async () => {
-    await app.addFiles([bench.data("covid3-cnn/model.onnx"), bench.data("cohen/images")]);
-    await app.page.waitForSelector("option[value=imagenet]");
-    await app.select("Preprocessing", "covid-xray-pilot");
+    const images = readdirSync(bench.data("cohen/images")).map((name) => bench.data("cohen/images", name));
+    await addUnseen(app, [bench.data("covid3-cnn/model.onnx"), ...images]);
+    await (await app.page.waitForSelector("select:has(option[value=imagenet])")).select("covid-xray-pilot");
     await (await untilEnabled(app, "Run model")).click();
     await untilEnabled(app, "Predictions (CSV)");
   });

@@ -24,6 +24,15 @@ export function untilEnabled(app, name, polling = 200) {
   return app.page.waitForFunction(find, { polling }, name);
 }
 
+/**
+ * Adds files, likewise without the accessibility tree.
+ * @param {any} app
+ * @param {string[]} files
+ */
+export async function addUnseen(app, files) {
+  await (await app.page.$("input[type=file]")).uploadFile(...files);
+}
+
 /** Lets a browser finish starting or painting, which would otherwise compete for the cores. */
 export function settle() {
   return new Promise((resolve) => setTimeout(resolve, 2500));
