@@ -83,7 +83,6 @@ async function page(bench, browser, folder, reference) {
 
   /** @param {number} workers */
   const ours = (workers) => async () => {
-    // In a tab at the back, Firefox never tells the page that a field has changed.
     await app.page.bringToFront();
     await app.page.reload();
     await app.addFiles([MODEL, folder]);
@@ -91,6 +90,8 @@ async function page(bench, browser, folder, reference) {
     await app.waitForText("What the model gets");
     await (await app.page.waitForSelector("summary::-p-text(Long runs)")).click();
     await app.fill("Workers", workers);
+    // Without the keyboard's focus, as after a download, headless Firefox sends no such event itself.
+    await (await app.find("Workers")).evaluate((/** @type {Element} */ field) => field.dispatchEvent(new Event("change", { bubbles: true })));
     await sleep(LOOK_MS);
     const [ms] = await Promise.all([timeRun(app), app.waitForText(`on ${workers} worker`)]);
     assertSame((await app.download("Predictions (CSV)")).text, reference);
