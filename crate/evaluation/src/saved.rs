@@ -99,7 +99,8 @@ impl Format {
         }
         let stated = if *sealed { fields.shift_remove("checksum") } else { None };
         let body = Value::Object(fields);
-        let is_whole = stated.is_none_or(|stated| stated == checksum(&body));
+        // A fuzzer cannot mend the checksum, and must reach the checks that lie behind it.
+        let is_whole = !sealed || cfg!(fuzzing) || stated.is_some_and(|stated| stated == checksum(&body));
         let opened = from_json_value(body)
             .map_err(|error| refuse(format!("{error}."), "Correct or remove that field."))?;
         if !is_whole {

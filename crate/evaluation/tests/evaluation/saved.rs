@@ -95,6 +95,14 @@ fn a_changed_evaluation_never_opens() {
 }
 
 #[test]
+fn an_evaluation_without_its_checksum_never_opens() {
+    let mut unsealed = json(EVALUATION_V1);
+    unsealed.as_object_mut().unwrap().remove("checksum").unwrap();
+    let refusal = Evaluation::from_json("e", &unsealed.to_string()).unwrap_err();
+    assert!(refusal.to_string().contains("changed after it was saved"), "{refusal}");
+}
+
+#[test]
 fn an_evaluation_whose_parts_do_not_fit_is_refused() {
     let sound = Evaluation::from_json("e", EVALUATION_V1).unwrap();
     assert!(sound.export(ExportForm::ReportMarkdown).contains("Paired differences"));
