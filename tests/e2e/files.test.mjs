@@ -165,6 +165,9 @@ pageTest("files", async (app, t) => {
           setTimeout(() => this.dispatchEvent(new ErrorEvent("error")));
         };
       }, method);
+    await restart(app);
+    await add(app, t, { "truth.csv": truth(), "scores.csv": scores() });
+    assert.deepEqual(await counts(app), [2, 1, 1, 3]);
     await failNext("add");
     await add(app, t, { "huge.csv": scores() });
     await app.waitForText(/huge\.csv: Scoring stopped/);
