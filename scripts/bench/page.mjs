@@ -1,5 +1,5 @@
 /** The page itself: its size, how soon it is usable, and whether it stays responsive. */
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { packedModule } from "../build/wasm.mjs";
 import { builtPage } from "../setup/paths.mjs";
@@ -98,8 +98,7 @@ async function running(bench, browser) {
   const app = await bench.productPage(browser);
   await settle();
   await reportLongestTask(bench, work, app, async () => {
-    const images = readdirSync(bench.data("cohen/images")).map((name) => bench.data("cohen/images", name));
-    await addUnseen(app, [bench.data("covid3-cnn/model.onnx"), ...images]);
+    await addUnseen(app, [bench.data("covid3-cnn/model.onnx"), bench.data("cohen/images")]);
     await (await app.page.waitForSelector("select:has(option[value=imagenet])")).select("covid-xray-pilot");
     await (await untilEnabled(app, "Run model")).click();
     await untilEnabled(app, "Predictions (CSV)");

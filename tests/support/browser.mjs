@@ -144,12 +144,12 @@ class App {
     await field.press("Tab");
   }
 
-  /** Gives files to a file input. A folder stands for the files directly in it. */
+  /** Gives files to a file input, by its name or its handle. A folder stands for the files directly in it. */
   async addFiles(paths, input = "Add files") {
     const files = paths.flatMap((path) =>
       statSync(path).isDirectory() ? readdirSync(path).map((name) => join(path, name)) : [path],
     );
-    await (await this.find(input)).uploadFile(...files);
+    await (typeof input === "string" ? await this.find(input) : input).uploadFile(...files);
   }
 
   /** Gives a whole folder to a folder input. Only Chromium lets a driver do that. */

@@ -27,10 +27,10 @@ export function untilEnabled(app, name, polling = 200) {
 /**
  * Adds files, likewise without the accessibility tree.
  * @param {any} app
- * @param {string[]} files
+ * @param {string[]} paths Files or folders.
  */
-export async function addUnseen(app, files) {
-  await (await app.page.$("input[type=file]")).uploadFile(...files);
+export async function addUnseen(app, paths) {
+  await app.addFiles(paths, await app.page.$("input[type=file]"));
 }
 
 /** Lets a browser finish starting or painting, which would otherwise compete for the cores. */
