@@ -12,7 +12,7 @@ export const modelsFolder = process.env.CXR_EVAL_MODELS || join(cache, "models")
 const FRAMEWORKS = {
   torch: {
     conda: ["python=3.11", "pip", "pytorch-cpu=2.13", "torchvision", "timm"],
-    pip: ["torch==2.13.*", "torchvision", "timm", "onnxscript>=0.7", "onnxruntime"],
+    pip: ["torch==2.13.*", "torchvision", "timm", "torchxrayvision", "onnxscript>=0.7", "onnxruntime"],
   },
   keras: {
     conda: undefined,

@@ -28,13 +28,17 @@ def synthetic_images(count: int, shape: tuple[int, ...], seed: int) -> np.ndarra
     return (np.sum(waves, axis=-1) / 2 + random.normal(0, 0.3, (count, *shape))).astype(np.float32)
 
 
-def write_case(model: Path, shape: tuple[int, int, int], reference: bytes | None = None) -> None:
-    """Runs `model`, or a `reference` that it should equal, on one synthetic image of `shape`."""
+def unoptimised_session(model: str | bytes) -> onnxruntime.InferenceSession:
+    """Unoptimised, onnxruntime computes each operator as the ONNX standard defines it."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    # Unoptimised, onnxruntime computes each operator as the ONNX standard defines it.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(reference or str(model), options)
+    return onnxruntime.InferenceSession(model, options)
+
+
+def write_case(model: Path, shape: tuple[int, int, int], reference: bytes | None = None) -> None:
+    """Runs `model`, or a `reference` that it should equal, on one synthetic image of `shape`."""
+    session = unoptimised_session(reference or str(model))
     stated = session.get_inputs()[0]
     image = synthetic_images(1, shape, seed=1)
     if stated.type == "tensor(uint8)":

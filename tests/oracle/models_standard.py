@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+from model_cases import unoptimised_session
 from onnx import TensorProto, helper, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
 
@@ -54,11 +55,8 @@ def pixels_of(step: Step) -> np.ndarray:
 
 def by_onnxruntime(step: Step, opset: int) -> list[np.ndarray] | None:
     """None if the step is not valid under this operator set."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     try:
-        session = onnxruntime.InferenceSession(as_classifier(step, opset).SerializeToString(), options)
+        session = unoptimised_session(as_classifier(step, opset).SerializeToString())
         return session.run(None, {"pixels": pixels_of(step)})
     except Exception:
         return None

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import onnx
 import timm
 import torch
+import torchxrayvision
 from model_cases import CACHE, FIXTURES, synthetic_images, write_case
 from torch import nn
 from torchvision import models
@@ -61,6 +62,29 @@ def small_mobilenet() -> nn.Module:
     return nn.Sequential(features, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(16, 5))
 
 
+def with_operating_points(**sizes: object) -> nn.Module:
+    """TorchXRayVision's DenseNet. As in its published models, some outputs have no operating point."""
+    points = torch.linspace(0.3, 0.7, 18)
+    points[[2, 15]] = torch.nan
+    return torchxrayvision.models.DenseNet(op_threshs=points, **sizes)
+
+
+def small_standardised() -> nn.Module:
+    """timm standardises these weights with a batch norm in training mode, as in BiT and NF-ResNet."""
+    layers = [timm.layers.StdConv2d(3, 8, 3, eps=1e-8), nn.GroupNorm(2, 8), nn.ReLU()]
+    layers += [timm.layers.ScaledStdConv2d(8, 16, 3, stride=2), nn.ReLU()]
+    return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(16, 5))
+
+
+def small_levit() -> nn.Module:
+    sizes = {"embed_dim": (16, 24), "key_dim": 4, "depth": (1, 1), "num_heads": (2, 2)}
+    return timm.models.levit.LevitDistilled(img_size=64, num_classes=5, **sizes)
+
+
+def from_timm(name: str) -> Network:
+    return Network(lambda: timm.create_model(name, num_classes=14), (3, 224, 224))
+
+
 SMALL = {
     "resnet": Network(small_resnet, (1, 48, 48)),
     "densenet": Network(lambda: models.DenseNet(8, (2, 2), 16, 2, num_classes=5), (3, 40, 40)),
@@ -75,6 +99,11 @@ SMALL = {
         (3, 16, 16),
     ),
     "masked": Network(Thresholded, (1, 24, 24)),
+    "xrv": Network(
+        lambda: with_operating_points(growth_rate=8, block_config=(1, 1), num_init_features=8, bn_size=1), (1, 24, 24)
+    ),
+    "standardised": Network(small_standardised, (3, 16, 16)),
+    "levit": Network(small_levit, (3, 64, 64)),
 }
 FULL = {
     "densenet121": Network(lambda: timm.create_model("densenet121", in_chans=1, num_classes=14), (1, 224, 224)),
@@ -85,13 +114,21 @@ FULL = {
     "convnext-tiny": Network(
         lambda: timm.create_model("convnext_tiny", num_classes=14, ls_init_value=0.2), (3, 224, 224)
     ),
-    "vit-small": Network(lambda: timm.create_model("vit_small_patch16_224", num_classes=14), (3, 224, 224)),
+    "vit-small": from_timm("vit_small_patch16_224"),
+    "xrv-densenet121": Network(with_operating_points, (1, 224, 224)),
+    "resnetv2-50x1-bit": from_timm("resnetv2_50x1_bit"),
+    "nf-resnet26": from_timm("nf_resnet26"),
+    "levit-128s": from_timm("levit_128s"),
 }
 
 
 def calibrate(network: nn.Module, shape: tuple[int, int, int]) -> None:
     """Gives each batch norm a scale, a shift and the statistics of its input, as training would."""
-    norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
+    norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d)]
+    for name, values in network.named_parameters():
+        # These start at zero, which would hide whole branches from the comparison.
+        if name.endswith(("gain", "attention_biases")):
+            nn.init.uniform_(values, 0.3, 0.9)
     for norm in norms:
         nn.init.uniform_(norm.weight, 0.5, 1.2)
         nn.init.normal_(norm.bias, 0.2, 0.3)
@@ -122,13 +159,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true")
     parser.add_argument("--exporter", choices=["torchscript", "dynamo"], help="default: both")
-    parser.add_argument("--only", metavar="NAME", help="one network")
+    parser.add_argument("--only", metavar="NAME", nargs="+", help="default: all networks")
     arguments = parser.parse_args()
     folder, networks = (CACHE, FULL) if arguments.full else (FIXTURES, SMALL)
     folder.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
     for name, (build, shape, trained) in networks.items():
-        if arguments.only not in (None, name):
+        if arguments.only and name not in arguments.only:
             continue
         torch.manual_seed(0)
         network = build()

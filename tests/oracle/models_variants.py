@@ -5,13 +5,13 @@ It also records what the real covid3-cnn model gives for a pattern of stripes.
 
 import json
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
-from model_cases import FIXTURES, synthetic_images, write_case
+from model_cases import FIXTURES, write_case
+from models_quantised import Calibration
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime import quantization
 
@@ -142,18 +142,10 @@ def write_separate_weights() -> None:
     write_case(FIXTURES / "separate.onnx", SHAPE)
 
 
-class Calibration(quantization.CalibrationDataReader):
-    def __init__(self) -> None:
-        self.images: Iterator[np.ndarray] = iter(synthetic_images(8, SHAPE, seed=2))
-
-    def get_next(self) -> dict[str, np.ndarray] | None:
-        return next(({"image": image[None]} for image in self.images), None)
-
-
 def write_quantised() -> None:
     dynamic, static = FIXTURES / "quantised-dynamic.onnx", FIXTURES / "quantised-static.onnx"
     quantization.quantize_dynamic(base(), dynamic, weight_type=quantization.QuantType.QUInt8)
-    quantization.quantize_static(base(), static, Calibration(), per_channel=True)
+    quantization.quantize_static(base(), static, Calibration(SHAPE), per_channel=True)
     write_case(dynamic, SHAPE)
     write_case(static, SHAPE)
 

@@ -20,12 +20,13 @@ pub(crate) struct Arguments {
     pads_itself: bool,
     /// For a `Resize`: whether the corners of its input and output coincide.
     aligns_corners: bool,
+    /// For a `Pad`: whether it mirrors its input.
+    reflects: bool,
 }
 
 /// How many inputs an operator cannot do without.
 fn required_inputs(operator: &str) -> usize {
     match operator {
-        "QLinearConv" | "QLinearMatMul" => 8,
         "BatchNormalization" => 5,
         "Where"
         | "Range"
@@ -55,7 +56,7 @@ impl Arguments {
         let mut integers = HashMap::new();
         for attribute in &node.attribute {
             let values = match &*attribute.name {
-                "axis" | "group" | "blocksize" => vec![attribute.i],
+                "axis" | "group" | "blocksize" | "batch" => vec![attribute.i],
                 "axes" | "perm" | "kernel_shape" | "strides" | "dilations" | "pads" | "split" => {
                     attribute.ints.clone()
                 }
@@ -65,8 +66,9 @@ impl Arguments {
         }
         let pads_itself = node.attribute.iter().any(|a| a.name == "auto_pad" && a.s.starts_with(b"SAME"));
         let aligns_corners = node.attribute.iter().any(|attribute| attribute.s == b"align_corners");
+        let reflects = node.attribute.iter().any(|attribute| attribute.s == b"reflect");
         let arguments =
-            Self { operator: node.op_type.clone(), places, integers, pads_itself, aligns_corners };
+            Self { operator: node.op_type.clone(), places, integers, pads_itself, aligns_corners, reflects };
         for (name, least) in [
             ("kernel_shape", 1),
             ("strides", 1),
@@ -106,7 +108,6 @@ impl Arguments {
         }
         match &*self.operator {
             "Conv" | "ConvInteger" | "ConvTranspose" => inputs.check_window(rank, inputs.sizes(1), step),
-            "QLinearConv" => inputs.check_window(rank, inputs.sizes(3), step),
             "MaxPool" | "AveragePool" => inputs.check_window(rank, None, step),
             "Transpose" => self.attribute("perm").map_or(Ok(()), |order| {
                 ensure!(order.len() as i64 == rank && order.iter().all(|&axis| axis >= 0), "not an order");
@@ -142,6 +143,8 @@ impl Arguments {
             | "GlobalAveragePool"
             | "GlobalMaxPool" => {
                 ensure!(rank >= 2, "no channel axis");
+                let batch = self.attribute("batch").zip(inputs.sizes(0));
+                ensure!(batch.is_none_or(|(batch, sizes)| sizes.starts_with(batch)), "another batch");
                 Ok(())
             }
             _ => Ok(()),
@@ -249,6 +252,11 @@ impl Inputs<'_> {
         let Some(pads) = pads else { return Ok(()) };
         ensure!(self.fact(3).is_some() || pads.len() as i64 == 2 * rank, "pads have the wrong length");
         ensure!(pads.iter().all(|pad| (0..=LONGEST_WINDOW).contains(pad)), "pads out of range");
+        if let (true, Some(sizes)) = (self.arguments.reflects, self.sizes(0)) {
+            let axes = self.integers(3).unwrap_or_else(|| (0..rank).collect());
+            let fits = |(&pad, axis): (&i64, &i64)| pad < sizes[axis.rem_euclid(rank) as usize];
+            ensure!(pads.iter().zip(axes.iter().cycle()).all(fits), "more to mirror than there is");
+        }
         Ok(())
     }
 

@@ -2,10 +2,8 @@
 //! others have a model in `tests/fixtures/models`.
 
 use tract_onnx::pb::NodeProto;
-use tract_onnx::tract_core::ops::binary::TypedBinOp;
-use tract_onnx::tract_core::ops::cnn::Conv;
 use tract_onnx::tract_core::ops::element_wise::ElementWiseOp;
-use tract_onnx::tract_core::ops::math::{self, Div, Ln, Sub};
+use tract_onnx::tract_core::ops::math::{self, Ln};
 use tract_onnx::tract_core::ops::nn::{Softmax, SoftmaxKind};
 use tract_onnx::tract_hir::internal::*;
 use tract_onnx::tract_hir::ops::array::{ConstantOfShape, Squeeze};
@@ -91,40 +89,6 @@ pub(crate) fn join_log_softmax(graph: &mut TypedModel) -> TractResult<()> {
             let joined = Softmax { kind: SoftmaxKind::LogSoftmax, ..softmax.clone() };
             TypedModelPatch::replace_single_op(graph, node, &before.inputs, joined)?.apply(graph)?;
         }
-    }
-    Ok(())
-}
-
-/// When `c` has one value per channel, tract's optimiser folds `c - conv(x)` into the convolution
-/// without negating its weights, and `c / conv(x)` by dividing `c` by each weight.
-///
-/// This respells them as `c + (-y)` and `c * (1 / y)`. The optimiser may yet bring a convolution
-/// next to them, so it is done wherever one comes earlier.
-pub(crate) fn respell(graph: &mut TypedModel) -> TractResult<()> {
-    let mut follows_convolution = vec![false; graph.nodes().len()];
-    let mut patches = Vec::new();
-    for id in graph.eval_order()? {
-        let node = graph.node(id);
-        follows_convolution[id] =
-            node.op_is::<Conv>() || node.inputs.iter().any(|i| follows_convolution[i.node]);
-        let (inverse, operator) = match node.op_as() {
-            Some(TypedBinOp(op, _)) if op.is::<Sub>() => (math::neg(), math::add()),
-            Some(TypedBinOp(op, _)) if op.is::<Div>() => (math::recip(), math::mul()),
-            _ => continue,
-        };
-        let facts = graph.node_input_facts(id)?;
-        let is_per_channel = facts[0].shape.iter().filter(|size| !size.is_one()).count() <= 1;
-        if is_per_channel && facts[1].datum_type.is_float() && follows_convolution[node.inputs[1].node] {
-            patches.push((id, inverse, operator));
-        }
-    }
-    for (id, inverse, operator) in patches {
-        let (node, mut patch) = (graph.node(id), TypedModelPatch::default());
-        let inputs = patch.taps(graph, &node.inputs)?;
-        let inverted = patch.wire_node(format!("{}.inverse", node.name), inverse, &inputs[1..])?[0];
-        let result = patch.wire_node(&node.name, operator, &[inputs[0], inverted])?[0];
-        patch.shunt_outside(graph, id.into(), result)?;
-        patch.apply(graph)?;
     }
     Ok(())
 }

@@ -81,11 +81,25 @@ pub enum ModelError {
         /// The shape of the input.
         shape: String,
     },
+    /// A step that gets as many values as pass some test was exported for another number of them.
+    #[error(
+        "{step} cannot be computed for this image. It works on the values that a mask selects, and the export \
+         fits only as many as the example image gave. Export the model with PyTorch's dynamo exporter, or \
+         replace the masked assignment with torch.where."
+    )]
+    Selection {
+        /// The step.
+        step: String,
+    },
 }
 
 impl ModelError {
     pub(crate) fn damaged(cause: impl Into<String>) -> Self {
         Self::Damaged { cause: cause.into() }
+    }
+
+    pub(crate) fn bad_output(name: &str, fault: &str) -> Self {
+        Self::NotAClassifier { cause: format!("the output \"{name}\" {fault}") }
     }
 
     pub(crate) fn too_many_bytes(what: &str, limit: usize) -> Self {

@@ -12,6 +12,7 @@ use tract_onnx::pb::NodeProto;
 use tract_onnx::tract_hir::internal::*;
 
 use crate::arguments::Arguments;
+use crate::error::{ModelError, shape_text};
 use crate::{corrections, limits};
 
 static TRACT: LazyLock<Onnx> = LazyLock::new(tract_onnx::onnx);
@@ -36,9 +37,16 @@ impl fmt::Display for Step {
     }
 }
 
+/// Replaces tract's account of an error with ours.
+pub(crate) fn explain(error: TractError, shape: [usize; 3]) -> ModelError {
+    error.downcast_ref::<ModelError>().cloned().unwrap_or_else(|| ModelError::Step {
+        step: error.downcast_ref::<Step>().map_or("the model".into(), Step::to_string),
+        shape: shape_text(&shape),
+    })
+}
+
 fn build(context: &ParsingContext, node: &NodeProto) -> TractResult<(Box<dyn InferenceOp>, Vec<String>)> {
-    let name = if node.name.is_empty() { &node.output[0] } else { &node.name };
-    let step = Step(format!("step \"{name}\" ({})", node.op_type));
+    let step = Step(node.doc_string.clone());
     let arguments = Arguments::of(node).context(step.clone())?;
     let (inner, captured) = match corrections::with_default(node) {
         Some(corrected) => (corrected, Vec::new()),

@@ -2,26 +2,33 @@
 
 mod format;
 mod operators;
+mod origins;
+mod respell;
 mod signature;
 mod weights;
 mod wire;
 
 use std::collections::HashSet;
 
-use tract_onnx::pb::{GraphProto, ModelProto, NodeProto};
+use tract_onnx::pb::{AttributeProto, GraphProto, ModelProto, NodeProto};
 use tract_onnx::prelude::Framework;
 
 pub(crate) use signature::Signature;
 
-use crate::description::ModelInfo;
+use crate::description::{FinalActivation, ModelInfo};
 use crate::error::ModelError;
 use crate::limits;
+use origins::{Origin, Origins};
 
 /// A decoded file whose tensors and wiring are consistent and within the limits.
 pub(crate) struct OnnxFile {
     proto: ModelProto,
+    opset: i64,
     pub signature: Signature,
     pub info: ModelInfo,
+    /// For each output, the activation whose results the graph remaps into it.
+    pub remapped: Vec<Option<FinalActivation>>,
+    pub is_quantised: bool,
 }
 
 impl OnnxFile {
@@ -36,26 +43,32 @@ impl OnnxFile {
             .map_err(|_| unreadable(wire::malformed()))?;
         let graph =
             proto.graph.as_ref().ok_or_else(|| unreadable(ModelError::damaged("it holds no graph")))?;
-        if !proto.opset_import.iter().any(|set| is_standard(&set.domain) && set.version > 0) {
-            return Err(ModelError::damaged("it does not state its operator set"));
-        }
+        let standard = proto.opset_import.iter().find(|set| is_standard(&set.domain) && set.version > 0);
+        let opset =
+            standard.ok_or_else(|| ModelError::damaged("it does not state its operator set"))?.version;
         check_wiring(graph, &mut Vec::new())?;
         let weights = weights::survey(graph)?;
         let signature = Signature::read(graph)?;
         let input = signature.describe();
         let pixels = u64::from(input.height.unwrap_or(512)).saturating_mul(input.width.unwrap_or(512).into());
+        let origins = Origins::trace(graph);
+        let remapped = graph.output.iter().map(|output| match origins.of(&output.name) {
+            Origin::Remapped(activation) if activation != FinalActivation::LogSoftmax => Some(activation),
+            _ => None,
+        });
+        let (remapped, is_quantised) = (remapped.collect(), operators::is_quantised(graph));
         let info = ModelInfo {
-            outputs: signature::outputs(graph)?,
-            unsupported: operators::unsupported(&proto, graph),
+            outputs: signature::outputs(graph, &origins)?,
+            unsupported: operators::unsupported(&proto, graph, &origins),
             warnings: [operators::warnings(graph), weights.warnings(), signature.warnings()].concat(),
             memory_mib: weights.memory_mib(pixels.saturating_mul(signature.batch() as u64)),
             weight_files: weights.files,
             input,
         };
-        Ok(Self { proto, signature, info })
+        Ok(Self { proto, opset, signature, info, remapped, is_quantised })
     }
 
-    /// The model as tract should see it: weights in place, and 32 bits wide.
+    /// The model as tract should see it: weights in place and 32 bits wide, and steps respelled.
     pub fn into_proto(mut self, weight_files: &[(&str, &[u8])]) -> Result<ModelProto, ModelError> {
         if !self.info.unsupported.is_empty() {
             return Err(ModelError::Unsupported(self.info.unsupported));
@@ -66,6 +79,7 @@ impl OnnxFile {
         }
         if let Some(graph) = &mut self.proto.graph {
             weights::resolve(graph, weight_files)?;
+            respell::respell(graph, self.opset);
         }
         Ok(self.proto)
     }
@@ -73,6 +87,15 @@ impl OnnxFile {
 
 fn is_standard(domain: &str) -> bool {
     matches!(domain, "" | "ai.onnx")
+}
+
+fn attribute<'a>(node: &'a NodeProto, name: &str) -> Option<&'a AttributeProto> {
+    node.attribute.iter().find(|attribute| attribute.name == name)
+}
+
+fn step_name(node: &NodeProto) -> String {
+    let name = if node.name.is_empty() { &node.output[0] } else { &node.name };
+    format!("step \"{name}\" ({})", node.op_type)
 }
 
 fn branches(node: &NodeProto) -> impl Iterator<Item = &GraphProto> {

@@ -1,18 +1,19 @@
 //! Which operators can be run, and what to do about the others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use tract_onnx::Onnx;
 use tract_onnx::pb::{GraphProto, ModelProto, NodeProto};
 
-use super::{is_standard, nodes};
+use super::origins::{Origin, Origins};
+use super::respell::{QUANTISED, is_training};
+use super::{attribute, graphs, is_standard, nodes};
 use crate::corrections::is_miscomputed;
 use crate::description::UnsupportedOperator;
 
 const FUNCTION: &str =
     "It is a function that the file defines for itself. Expand it with onnx.inliner.inline_local_functions.";
-const OPTIMISED: &str =
-    "It comes from onnxruntime's optimiser or quantiser. Use the model from before that step.";
+const OPTIMISED: &str = "It comes from onnxruntime's optimiser. Use the model from before that step.";
 const CUSTOM: &str =
     "It is custom code, not part of ONNX. Ask the authors for an export with standard operators.";
 const TRAINING: &str = "It was exported in training mode. Call model.eval() and export again.";
@@ -41,11 +42,25 @@ const ONNXRUNTIME: &[&str] = &[
     "DequantizeLinear",
 ];
 
-pub(super) fn unsupported(model: &ModelProto, graph: &GraphProto) -> Vec<UnsupportedOperator> {
+pub(super) fn unsupported(
+    model: &ModelProto,
+    graph: &GraphProto,
+    origins: &Origins,
+) -> Vec<UnsupportedOperator> {
+    let outputs = graphs(graph).into_iter().flat_map(|graph| &graph.output).map(|output| &output.name);
+    let used: HashSet<_> =
+        nodes(graph).flat_map(|node| &node.input).chain(outputs).filter(|n| !n.is_empty()).collect();
+    // timm standardises weights with a batch norm in training mode. Its statistics go nowhere.
+    let standardises_weights = |node: &NodeProto| {
+        origins.of(&node.output[0]) == Origin::Fixed
+            && !node.output[1..].iter().any(|name| used.contains(name))
+    };
     let tract = tract_onnx::onnx();
     let mut found = BTreeMap::new();
     for node in nodes(graph) {
-        if let Some(advice) = obstacle(&tract, model, node) {
+        if let Some(advice) =
+            obstacle(&tract, model, node).filter(|&advice| advice != TRAINING || !standardises_weights(node))
+        {
             let operator = match is_standard(&node.domain) {
                 true => node.op_type.clone(),
                 false => format!("{}.{}", node.domain, node.op_type),
@@ -68,15 +83,16 @@ fn obstacle(tract: &Onnx, model: &ModelProto, node: &NodeProto) -> Option<&'stat
         return Some(FUNCTION);
     }
     if domain.starts_with("com.m") {
-        return (domain != "com.microsoft" || !ONNXRUNTIME.contains(&name)).then_some(OPTIMISED);
+        let is_known =
+            domain == "com.microsoft" && (ONNXRUNTIME.contains(&name) || QUANTISED.contains(&name));
+        return (!is_known || attribute(node, "channels_last").is_some_and(|flag| flag.i != 0))
+            .then_some(OPTIMISED);
     }
     if !is_standard(domain) && domain != "ai.onnx.ml" {
         return Some(CUSTOM);
     }
-    let is_training =
-        node.attribute.iter().any(|attribute| attribute.name == "training_mode" && attribute.i != 0);
     match name {
-        "BatchNormalization" if is_training || node.output.len() > 1 => Some(TRAINING),
+        "BatchNormalization" if is_training(node) => Some(TRAINING),
         "Multinomial" | "Bernoulli" => Some(RANDOM),
         _ if name.starts_with("Random") => Some(RANDOM),
         _ if is_miscomputed(node) => Some(MISCOMPUTED),
@@ -91,12 +107,13 @@ fn obstacle(tract: &Onnx, model: &ModelProto, node: &NodeProto) -> Option<&'stat
     }
 }
 
+pub(super) fn is_quantised(graph: &GraphProto) -> bool {
+    nodes(graph).any(|node| node.op_type.ends_with("QuantizeLinear") || node.op_type.starts_with("QLinear"))
+}
+
 pub(super) fn warnings(graph: &GraphProto) -> Vec<String> {
-    let is_quantised = nodes(graph).any(|node| {
-        matches!(&*node.op_type, "QuantizeLinear" | "DynamicQuantizeLinear" | "QLinearConv" | "QLinearMatMul")
-    });
     let warning = "The model is quantised. Runtimes round its whole-number arithmetic differently, which can \
                    move a logit by 0.1, and it runs more slowly here than the original. Use the original if \
                    you can, or compare a few scores with the authors' own.";
-    is_quantised.then(|| warning.into()).into_iter().collect()
+    is_quantised(graph).then(|| warning.into()).into_iter().collect()
 }

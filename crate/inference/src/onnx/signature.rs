@@ -1,13 +1,14 @@
 //! What a graph takes and what it gives.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use tract_onnx::pb::tensor_proto::DataType;
 use tract_onnx::pb::tensor_shape_proto::dimension;
-use tract_onnx::pb::{GraphProto, NodeProto, ValueInfoProto, type_proto};
+use tract_onnx::pb::{GraphProto, ValueInfoProto, type_proto};
 use tract_onnx::prelude::DatumType;
 
-use crate::description::{FinalActivation, InputElement, InputLayout, ModelInput, ModelOutput};
+use super::origins::{Origin, Origins};
+use crate::description::{InputElement, InputLayout, ModelInput, ModelOutput};
 use crate::error::{ModelError, shape_text};
 use crate::limits;
 
@@ -124,16 +125,17 @@ fn stated_sizes(value: &ValueInfoProto) -> Option<Vec<Option<i64>>> {
     Some(sizes.collect())
 }
 
-pub(super) fn outputs(graph: &GraphProto) -> Result<Vec<ModelOutput>, ModelError> {
+pub(super) fn outputs(graph: &GraphProto, origins: &Origins) -> Result<Vec<ModelOutput>, ModelError> {
     if graph.output.is_empty() {
         return Err(ModelError::NotAClassifier { cause: "the model has no output".into() });
     }
-    let makers: HashMap<_, _> =
-        graph.node.iter().flat_map(|node| node.output.iter().map(move |name| (&**name, node))).collect();
     let describe = |output: &ValueInfoProto| ModelOutput {
         name: output.name.clone(),
         length: stated_sizes(output).and_then(|sizes| length(&sizes)),
-        ends_in: final_activation(&output.name, &makers),
+        ends_in: match origins.of(&output.name) {
+            Origin::Activation(activation) => Some(activation),
+            _ => None,
+        },
     };
     Ok(graph.output.iter().map(describe).collect())
 }
@@ -142,18 +144,4 @@ pub(super) fn outputs(graph: &GraphProto) -> Result<Vec<ModelOutput>, ModelError
 fn length(sizes: &[Option<i64>]) -> Option<u32> {
     let per_image = sizes.get(1..).filter(|rest| !rest.is_empty())?;
     per_image.iter().try_fold(1u32, |length, &size| length.checked_mul(size?.try_into().ok()?))
-}
-
-fn final_activation<'a>(mut name: &'a str, makers: &HashMap<&str, &'a NodeProto>) -> Option<FinalActivation> {
-    loop {
-        let node = makers.get(name)?;
-        match &*node.op_type {
-            "Softmax" => return Some(FinalActivation::Softmax),
-            "LogSoftmax" => return Some(FinalActivation::LogSoftmax),
-            "Sigmoid" => return Some(FinalActivation::Sigmoid),
-            "Identity" | "Cast" | "Reshape" | "Flatten" | "Squeeze" | "Unsqueeze" | "Dropout"
-            | "QuantizeLinear" | "DequantizeLinear" => name = node.input.first().filter(|n| !n.is_empty())?,
-            _ => return None,
-        }
-    }
 }
