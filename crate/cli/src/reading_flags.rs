@@ -1,7 +1,7 @@
 //! The flags that say how tables are read and joined. Each is a field of the protocol's `reading`.
 
 use cxr_cohort::{
-    Collapse, Filter, Label, LabelPolicy, LeadingZeros, Reading, Reduce, ScoreKind, SplitPart, Unmatched,
+    Collapse, Filter, Label, LabelPolicy, LeadingZeros, Reading, Reduce, ScoreKind, SplitPart, Unlisted, Unmatched,
 };
 
 use crate::failure::Failure;
@@ -79,6 +79,15 @@ pub struct PredictionFlags {
     /// Leave out truth rows that have no prediction, instead of refusing
     #[arg(long)]
     allow_missing: bool,
+    /// What a case without a usable score counts as in the leading figures
+    #[arg(long, value_name = "leave-out|negative|positive", value_parser = word::<LabelPolicy>)]
+    failed: Option<LabelPolicy>,
+    /// A status that marks a failed study; repeat for more
+    #[arg(long, value_name = "COLUMN=VALUE")]
+    failed_when: Vec<Filter>,
+    /// The predictions list only what was flagged, and the rest is negative
+    #[arg(long, value_name = "negative", value_parser = word::<Unlisted>)]
+    unlisted: Option<Unlisted>,
     /// Whether 007 and 7 are one id
     #[arg(long, value_name = "ignore|keep", value_parser = word::<LeadingZeros>)]
     leading_zeros: Option<LeadingZeros>,
@@ -131,6 +140,9 @@ impl PredictionFlags {
         set(&mut reading.split, self.split);
         reading.join_by_order |= self.join_by_order;
         reading.allow_missing |= self.allow_missing;
+        set(&mut reading.failed, self.failed);
+        reading.failed_when.extend(self.failed_when);
+        set(&mut reading.unlisted, self.unlisted);
         set(&mut reading.leading_zeros, self.leading_zeros);
         reading.skip_ambiguous_ids |= self.skip_ambiguous_ids;
         set(&mut reading.reduce, self.reduce);

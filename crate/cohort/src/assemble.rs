@@ -3,6 +3,7 @@
 mod accounts;
 mod cases;
 mod describe;
+mod failures;
 
 use crate::cohort::{Cohort, LabelCounts};
 use crate::columns::{Columns, Layout, Side};
@@ -11,6 +12,7 @@ use crate::error::{InputError, counted, listed, quoted};
 use crate::image_index::ImageIndex;
 use crate::join;
 use crate::limits::{MAX_CELLS, within};
+use crate::names::is_no_finding;
 use crate::notice::{CohortWarningKind, Notices};
 use crate::prediction::{Candidates, Draft, Predictions, Unread, name_sets};
 use crate::reading::{Reading, ScoreKind};
@@ -54,8 +56,25 @@ struct Joined<'a> {
     images: Groups,
 }
 
-/// Joins truth and predictions into a cohort.
+/// The cases that a cohort holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Kept {
+    Scored,
+    EveryCase,
+}
+
+/// Joins truth and predictions into a cohort of the cases that any model scored.
 pub fn assemble(inputs: &Inputs<'_>, reading: &Reading) -> Result<Cohort, InputError> {
+    assemble_keeping(inputs, reading, Kept::Scored)
+}
+
+/// As [`assemble`], but with every case of the truth that passes the filters and has a label. The
+/// warnings on failures and on classes without an output are left to the caller, who can count them by model.
+pub fn assemble_every_case(inputs: &Inputs<'_>, reading: &Reading) -> Result<Cohort, InputError> {
+    assemble_keeping(inputs, reading, Kept::EveryCase)
+}
+
+fn assemble_keeping(inputs: &Inputs<'_>, reading: &Reading, kept: Kept) -> Result<Cohort, InputError> {
     let notices = &mut Notices::default();
     if inputs.predictions.is_empty() {
         return Err(InputError::new("", "There are no predictions.", "Add a prediction file."));
@@ -87,7 +106,7 @@ pub fn assemble(inputs: &Inputs<'_>, reading: &Reading) -> Result<Cohort, InputE
     [&truth_columns].into_iter().chain(&columns).for_each(|columns| columns.announce(reading, notices));
 
     let (joined, classes) = Joined::read(inputs, &truth_columns, &columns, index, reading, notices)?;
-    let mut cohort = joined.into_cohort(inputs, &classes, notices)?;
+    let mut cohort = joined.into_cohort(inputs, &classes, kept, notices)?;
     cohort.guesses = std::mem::take(&mut notices.guesses);
     cohort.warnings = std::mem::take(&mut notices.warnings);
     Ok(cohort)
@@ -104,7 +123,14 @@ fn check_names(
     let anywhere = reading.filters.iter().map(|filter| &filter.column).chain(&reading.patient_column);
     let in_predictions = reading.model_column.iter().chain(&reading.run_column);
     let named = (anywhere.map(|name| (name, &with_index[..])))
-        .chain(reading.id_column.iter().map(|name| (name, tables)))
+        .chain(
+            reading
+                .failed_when
+                .iter()
+                .map(|filter| &filter.column)
+                .chain(&reading.id_column)
+                .map(|name| (name, tables)),
+        )
         .chain(in_predictions.map(|name| (name, &tables[1..])));
     for (name, tables) in named {
         if tables.iter().all(|table| table.find(name).is_none()) {
@@ -186,65 +212,55 @@ impl<'a> Joined<'a> {
         Ok((Self { reading, truth, truth_layout, files, drafts, index, images }, classes))
     }
 
-    /// The classes that every model predicts, as indices.
-    fn common_classes(&self, classes: &[Class], notices: &mut Notices) -> Result<Vec<usize>, InputError> {
+    /// The classes that any model predicts, as indices, and the names of the others.
+    fn predicted_classes(
+        &self,
+        classes: &[Class],
+        kept: Kept,
+        notices: &mut Notices,
+    ) -> (Vec<usize>, Vec<String>) {
         let heads = || self.files.iter().flat_map(|file| file.heads.iter().map(move |head| (file, head)));
-        let predicted_by =
-            |class: usize| heads().filter(|(_, head)| head.class_output[class].is_some()).count();
-        let common: Vec<usize> =
-            (0..classes.len()).filter(|&class| predicted_by(class) == heads().count()).collect();
-        if common.is_empty() {
-            let table = self.files[self.files.len() - 1].columns.table;
-            return Err(table.error(
-                "The prediction files have no class in common.",
-                "Map their classes, or score them separately.",
-            ));
-        }
-        let names = |test: &dyn Fn(usize) -> bool| -> Vec<&str> {
-            (0..classes.len())
-                .filter(|class| !common.contains(class) && test(predicted_by(*class)))
-                .map(|class| classes[class].name.as_str())
-                .collect()
-        };
+        let (predicted, lonely): (Vec<usize>, Vec<usize>) = (0..classes.len())
+            .partition(|&class| heads().any(|(_, head)| head.class_output[class].is_some()));
         let spare = heads().filter(|(_, head)| !head.exclusive).flat_map(|(file, head)| {
             let unscored = head.outputs.iter().filter(|&&output| !head.class_output.contains(&Some(output)));
             unscored.map(|&output| file.scores.outputs[output].name.as_str()).filter(|_| !file.scores.open)
         });
-        let unscored = [
-            ("Outputs without truth are not scored", Distinct::new(spare).sorted()),
-            ("Classes that only some models predict are not scored", names(&|models| models > 0)),
-        ];
-        for (text, names) in unscored.iter().filter(|(_, names)| !names.is_empty()) {
-            notices.warn(CohortWarningKind::UnscoredClasses, format!("{text}: {}.", listed(names)));
+        if let names @ [_, ..] = &Distinct::new(spare).sorted()[..] {
+            let text = format!("Outputs without truth are not scored: {}.", listed(names));
+            notices.warn(CohortWarningKind::UnscoredClasses, text);
         }
-        let lonely = names(&|models| models == 0);
+        let lonely =
+            lonely.into_iter().map(|class| &classes[class]).filter(|class| !is_no_finding(&class.keys[0]));
+        let lonely: Vec<String> = lonely.map(|class| class.name.clone()).collect();
         if !lonely.is_empty() {
             // Names taken from cells could be free text about a patient, which a report must not hold.
-            let named =
+            let mut text =
                 format!("Classes of the truth without an output are not scored: {}.", listed(&lonely));
             if self.truth.labels.open {
-                notices.guess(self.truth.table().file(), named);
-                let text = format!(
+                notices.guess(self.truth.table().file(), text);
+                text = format!(
                     "The truth names {} for which there is no output.",
                     counted(lonely.len(), "other class")
                 );
+            }
+            if kept == Kept::Scored {
                 notices.warn(CohortWarningKind::UnscoredClasses, text);
-            } else {
-                notices.warn(CohortWarningKind::UnscoredClasses, named);
             }
         }
-        Ok(common)
+        (predicted, lonely)
     }
 
     fn into_cohort(
         mut self,
         inputs: &Inputs<'_>,
         all_classes: &[Class],
+        kept: Kept,
         notices: &mut Notices,
     ) -> Result<Cohort, InputError> {
-        let common = self.common_classes(all_classes, notices)?;
+        let (common, unpredicted_classes) = self.predicted_classes(all_classes, kept, notices);
         let classes: Vec<Class> = common.iter().map(|&class| all_classes[class].clone()).collect();
-        let cases = self.settle_cases(&classes, notices)?;
+        let cases = self.settle_cases(&classes, &common, kept, notices)?;
         let values = self
             .drafts
             .iter()
@@ -271,6 +287,8 @@ impl<'a> Joined<'a> {
             patient_ids: Vec::new(),
             patients_known: false,
             classes: classes.iter().map(|class| class.name.clone()).collect(),
+            unpredicted_classes,
+            unpredicted_are_headings: !self.truth.labels.open,
             single_label: classes.len() > 1 && (0..cases.order.len()).all(has_one_class),
             truth,
             label_counts: cases.label_counts.clone(),
@@ -278,7 +296,7 @@ impl<'a> Joined<'a> {
             training: None,
             leakage: Default::default(),
             leaked_ids: Default::default(),
-            ledger: self.ledger(&cases, notices),
+            ledger: self.ledger(&cases, &classes, kept, notices)?,
             guesses: Vec::new(),
             warnings: Vec::new(),
             attributes: self.attributes(&cases, &previews),
@@ -289,17 +307,19 @@ impl<'a> Joined<'a> {
             let drafts: Vec<&Draft> = self.drafts.iter().filter(|draft| draft.file == at).collect();
             cohort.predictions.extend(file.finish(&drafts, &common, self.reading.reduce));
         }
-        cohort.find_shortcuts(notices);
+        cohort.find_shortcuts(&cases.scored, notices);
         cohort.find_duplicate_images(&self.pixel_hashes(&cases), notices);
         if let Some(training) = inputs.training {
             let id = self.truth.columns.ids.iter().find(|id| Some(id.1) == self.truth.id_column);
+            let scored = || (0..cases.order.len()).filter(|&at| cases.scored[at]);
             let mut patients: Vec<&str> =
-                cases.patients.iter().copied().filter(|patient| !patient.is_empty()).collect();
+                scored().map(|at| cases.patients[at]).filter(|patient| !patient.is_empty()).collect();
+            let ids = scored().map(|at| self.truth.ids.values[cases.order[at]]).collect();
             patients.dedup();
             let id_column = id.map(|&(kind, column)| (self.truth.table().name(column), kind));
             cohort.compare_with_training(
                 training,
-                &Tested { classes: &classes, id_column, patients },
+                &Tested { classes: &classes, id_column, ids, patients },
                 self.reading,
                 notices,
             )?;

@@ -7,9 +7,56 @@ const MISSING: &[&str] = &[
     "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "#value!", "#div/0!", "#num!", "#ref!", ".",
 ];
 /// With the words that spreadsheets in other languages write for true and false.
-const POSITIVE: &[&str] =
-    &["true", "yes", "positive", "present", "pos", "y", "t", "wahr", "vrai", "verdadero", "vero"];
-const NEGATIVE: &[&str] = &["false", "no", "negative", "absent", "neg", "n", "f", "falsch", "faux", "falso"];
+const POSITIVE: &[&str] = &[
+    "true",
+    "yes",
+    "positive",
+    "present",
+    "pos",
+    "y",
+    "t",
+    "detected",
+    "checked",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "vero",
+];
+const NEGATIVE: &[&str] = &[
+    "false",
+    "no",
+    "negative",
+    "absent",
+    "neg",
+    "n",
+    "f",
+    "not detected",
+    "unchecked",
+    "falsch",
+    "faux",
+    "falso",
+];
+/// How the words start by which a product says that it gave no score, and those that do so after a denial.
+const FAILED: [&str; 14] = [
+    "fail",
+    "error",
+    "reject",
+    "invalid",
+    "skip",
+    "timeout",
+    "unsupported",
+    "unprocess",
+    "unreadable",
+    "unable",
+    "unavailable",
+    "ineligible",
+    "unsuitable",
+    "missing",
+];
+const DENIED: [&str; 11] = [
+    "process", "analy", "assess", "evaluat", "availab", "applicab", "support", "scor", "result", "run",
+    "eligib",
+];
 
 /// The broad kinds of cell by which columns are recognised.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -56,24 +103,30 @@ impl Shape {
 
 /// How many cells of each shape a column has.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Profile([u32; 6]);
+pub(crate) struct Profile {
+    shapes: [u32; 6],
+    /// The cells of text that say that there is no score.
+    failures: u32,
+}
 
 impl Profile {
     pub fn add(&mut self, cell: &str) {
-        self.0[Shape::of(cell) as usize] += 1;
+        let shape = Shape::of(cell);
+        self.shapes[shape as usize] += 1;
+        self.failures += u32::from(shape == Shape::Text && says_failed(cell));
     }
 
     pub fn count(&self, shape: Shape) -> u32 {
-        self.0[shape as usize]
+        self.shapes[shape as usize]
     }
 
     pub fn filled(&self) -> u32 {
-        self.0[1..].iter().sum()
+        self.shapes[1..].iter().sum()
     }
 
     fn mostly(&self, shapes: &[Shape]) -> bool {
         let count: u32 = shapes.iter().map(|&shape| self.count(shape)).sum();
-        count > 0 && 2 * count >= self.filled()
+        count > 0 && 2 * count >= self.filled() - self.failures
     }
 
     pub fn is_numeric(&self) -> bool {
@@ -126,12 +179,24 @@ fn plain_number(cell: &str) -> Option<String> {
 fn word(cell: &str) -> Option<Label> {
     let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     match cell {
-        _ if cell.len() > 9 => None,
+        _ if cell.len() > 12 => None,
         _ if cell.is_empty() || among(MISSING) => Some(Label::Blank),
         _ if among(POSITIVE) => Some(Label::Positive),
         _ if among(NEGATIVE) => Some(Label::Negative),
         _ => among(&["uncertain"]).then_some(Label::Uncertain),
     }
+}
+
+/// Whether a cell is a product's way of saying that it gave no score, such as "Not processed".
+pub(crate) fn says_failed(cell: &str) -> bool {
+    let starts = |word: &str, stems: &[&str]| {
+        stems.iter().any(|stem| word.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
+    };
+    let mut is_denied = false;
+    cell.split(|c: char| !c.is_ascii_alphabetic()).take(6).any(|word| {
+        is_denied |= starts(word, &["no", "cannot"]);
+        word.len() > 2 && (starts(word, &FAILED) || (is_denied && starts(word, &DENIED)))
+    })
 }
 
 /// The meaning of a cell that needs no mapping.

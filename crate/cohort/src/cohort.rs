@@ -27,8 +27,12 @@ pub struct Cohort {
     pub patient_ids: Vec<String>,
     /// Whether any file said who the patients are.
     pub patients_known: bool,
-    /// The classes that have both truth and an output in every prediction set. A binary task has one.
+    /// The classes of the truth that any model predicts. A binary task has one.
     pub classes: Vec<String>,
+    /// The classes of the truth that no model predicts, without "No Finding".
+    pub unpredicted_classes: Vec<String>,
+    /// Whether those are headings of columns. Names from cells could be free text, which no report may hold.
+    pub unpredicted_are_headings: bool,
     /// `truth[class][case]`; `None` leaves the case out for that class.
     pub truth: Vec<Vec<Option<bool>>>,
     /// The unclear labels of each class.
@@ -95,10 +99,54 @@ pub struct PredictionSet {
     pub exclusive: bool,
     /// The outputs in the file's order, also those that have no truth.
     pub outputs: Vec<Output>,
-    /// Each class's index in `outputs`.
+    /// Each class's index in `outputs`, where `has_class` holds.
     pub class_output: Vec<usize>,
-    /// Whether this set scores each case. Only runs can lack some.
+    /// Whether this set predicts each class.
+    pub has_class: Vec<bool>,
+    /// Whether this set has a score for each case. If not, the case has failed, or else it belongs to
+    /// another fold or resample.
     pub present: Vec<bool>,
+    /// Why each case that this run was to score has no usable score at all.
+    pub failures: Vec<Option<FailureReason>>,
+    /// `calls[class][case]`: the model's own yes or no, where the file has one beside the score.
+    pub calls: Vec<Option<Vec<Option<bool>>>>,
+    /// The cases that were scored although one of their several images failed or has no score.
+    pub lost_images: u32,
+}
+
+/// Why a case has no usable score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureReason {
+    /// No row has its id.
+    NoPrediction,
+    /// Its score is blank.
+    Blank,
+    /// Its score is a word such as "Not processed".
+    Word,
+    /// Its score is a code such as -1 or 999.
+    Code,
+    /// It meets one of [`Reading::failed_when`](crate::Reading::failed_when).
+    Status,
+    /// Its image could not be read.
+    Image,
+    /// Its id could match several rows.
+    AmbiguousId,
+}
+
+impl FailureReason {
+    /// The reason in words that follow a count of cases.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::NoPrediction => "no prediction",
+            Self::Blank => "blank score",
+            Self::Word => "a word in place of the score",
+            Self::Code => "a code in place of the score",
+            Self::Status => "marked as failed",
+            Self::Image => "image could not be scored",
+            Self::AmbiguousId => "id could match several rows",
+        }
+    }
 }
 
 /// One output of a model.
@@ -106,7 +154,8 @@ pub struct PredictionSet {
 pub struct Output {
     /// The output's name, without a prefix such as `prob_`.
     pub name: String,
-    /// The value for each case as the file gives it: finite where the case is present, else NaN.
+    /// The value for each case as the file gives it. It is NaN where the case is not present or this
+    /// finding alone is blank, and minus infinity where the finding is [unlisted](crate::Unlisted).
     pub values: Vec<f64>,
 }
 

@@ -51,13 +51,25 @@ pub(crate) struct Columns<'a> {
     pub model: Option<usize>,
     pub run: Option<usize>,
     pub rules: Option<&'a DatasetRules>,
+    /// Whether the table lists only what was flagged, so that an id may well have one row in long form.
+    lists_flagged: bool,
 }
 
 impl<'a> Columns<'a> {
     pub fn new(table: &'a Table, side: Side, reading: &'a Reading) -> Result<Self, InputError> {
         let chosen = vec![None; table.width()];
-        let mut columns =
-            Self { table, side, chosen, ids: Vec::new(), patient: None, model: None, run: None, rules: None };
+        let lists_flagged = side == Side::Predictions && reading.unlisted.is_some();
+        let mut columns = Self {
+            table,
+            side,
+            lists_flagged,
+            chosen,
+            ids: Vec::new(),
+            patient: None,
+            model: None,
+            run: None,
+            rules: None,
+        };
         columns.apply(reading)?;
         let named = |fits: fn(&Name) -> bool| {
             (0..table.width())
@@ -243,7 +255,8 @@ impl<'a> Columns<'a> {
         let named = texts.clone().find(|&column| table.column(column).name.label_rank().is_some());
         let only =
             texts.clone().next().filter(|_| self.free().filter(|&column| column != value).count() == 1);
-        named.or(only).filter(|&column| self.varies_within_id(column))
+        (named.filter(|_| self.lists_flagged))
+            .or(named.or(only).filter(|&column| self.varies_within_id(column)))
     }
 
     /// Refuses ids that a spreadsheet has rounded.

@@ -87,6 +87,41 @@ impl fmt::Display for InputError {
 impl std::error::Error for InputError {}
 
 impl Choice {
+    /// The answer that scores a model on what it has predicted.
+    pub fn allow_missing(label: &str) -> Self {
+        Self::switch(label, "allow_missing")
+    }
+
+    /// Sets a list of conditions through a repeated flag: `--failed-when score=E7`.
+    pub(crate) fn failed_when(label: &str, filters: &[crate::Filter]) -> Self {
+        let flags = filters.last().map(|filter| flag_with("failed-when", &filter.to_string()));
+        Self {
+            label: label.to_owned(),
+            flag: flags.unwrap_or_default(),
+            patch: json!({ "failed_when": filters }),
+        }
+    }
+
+    /// Takes their roles from columns of one file.
+    pub(crate) fn unused(label: &str, file: &str, columns: &[&str]) -> Self {
+        let flags: Vec<String> =
+            columns.iter().map(|name| flag_with("file", &format!("{file}:role.{name}=other"))).collect();
+        let roles: Value = columns.iter().map(|&name| (name, "other")).collect();
+        Self {
+            label: label.to_owned(),
+            flag: flags.join(" "),
+            patch: json!({ "files": { file: { "roles": roles } } }),
+        }
+    }
+
+    /// Turns a switch on for one file only.
+    pub(crate) fn file_switch(label: &str, file: &str, field: &str) -> Self {
+        Self {
+            patch: json!({ "files": { file: { field: true } } }),
+            ..Self::for_file(label, file, field, "true")
+        }
+    }
+
     /// Sets a field that holds one word: `--uncertain leave-out`.
     pub(crate) fn word(label: &str, field: &str, word: &str) -> Self {
         let flag = format!("--{field} {word}").replace('_', "-");

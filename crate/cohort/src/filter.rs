@@ -85,7 +85,7 @@ impl fmt::Display for Filter {
 }
 
 impl Filter {
-    fn accepts(&self, cell: &str) -> bool {
+    pub(crate) fn accepts(&self, cell: &str) -> bool {
         let numbers = || number(cell).zip(number(&self.value));
         match self.test {
             FilterTest::Is => alike(cell, &self.value),
@@ -143,9 +143,19 @@ impl<'a> Conditions<'a> {
 
     /// Whether a row meets the conditions. `None` stands for a row of blanks.
     pub fn keep(&self, row: Option<usize>) -> bool {
-        self.columns
-            .iter()
-            .all(|(column, filters)| meets(filters, row.map_or("", |row| self.table.cell(row, *column))))
+        self.failed_by(row).is_none()
+    }
+
+    /// The tested columns.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.columns.iter().map(|(column, _)| self.table.name(*column))
+    }
+
+    /// The first column whose conditions a row fails.
+    pub fn failed_by(&self, row: Option<usize>) -> Option<&'a str> {
+        let cell = |column| row.map_or("", |row| self.table.cell(row, column));
+        let failed = self.columns.iter().find(|(column, filters)| !meets(filters, cell(*column)));
+        failed.map(|(column, _)| self.table.name(*column))
     }
 
     /// Gives a reason to the rows that fail and have none yet. Refuses a condition that no row meets.
@@ -168,6 +178,15 @@ impl<'a> Conditions<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether each row meets any of the conditions whose column is in `table` and not in the `preferred` one.
+pub(crate) fn meeting_any(table: &Table, filters: &[Filter], preferred: Option<&Table>) -> Vec<bool> {
+    let own =
+        filters.iter().filter(|filter| preferred.is_none_or(|other| other.find(&filter.column).is_none()));
+    let own: Vec<_> = own.filter_map(|filter| Some((table.find(&filter.column)?, filter))).collect();
+    let meets = |row| own.iter().any(|(column, filter)| filter.accepts(table.cell(row, *column)));
+    (0..table.row_count()).map(meets).collect()
 }
 
 fn meets(filters: &[&Filter], cell: &str) -> bool {

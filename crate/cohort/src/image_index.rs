@@ -28,8 +28,7 @@ pub(crate) struct ImageIndex<'a> {
     pub pixel_hash: usize,
     pub patient: Option<usize>,
     filtered: Vec<Option<LeftOutReason>>,
-    /// Whether a case with no image passes the filters on this table.
-    pub keeps_imageless: bool,
+    pub conditions: Conditions<'a>,
 }
 
 impl<'a> ImageIndex<'a> {
@@ -38,7 +37,7 @@ impl<'a> ImageIndex<'a> {
     }
 
     /// Filters on columns that none of the `earlier` tables has apply here.
-    pub fn new(table: &'a Table, reading: &Reading, earlier: &[&Table]) -> Result<Self, InputError> {
+    pub fn new(table: &'a Table, reading: &'a Reading, earlier: &[&Table]) -> Result<Self, InputError> {
         table.check()?;
         let conditions = Conditions::new(table, &reading.filters, earlier)?;
         let mut filtered = vec![None; table.row_count()];
@@ -51,7 +50,7 @@ impl<'a> ImageIndex<'a> {
             pixel_hash: table.require("pixel_hash")?,
             patient: chosen.or_else(|| table.find("patient")),
             filtered,
-            keeps_imageless: conditions.keep(None),
+            conditions,
         })
     }
 

@@ -81,12 +81,21 @@ impl Cohort {
         }
     }
 
-    pub(crate) fn find_shortcuts(&mut self, notices: &mut Notices) {
+    pub(crate) fn find_shortcuts(&mut self, scored: &[bool], notices: &mut Notices) {
+        let count = scored.iter().filter(|&&scored| scored).count();
         for (column, cells) in self.attributes.possible_shortcuts() {
-            let Some(levels) = Distinct::up_to(MOST_LEVELS.min(self.ids.len() / 2), cells) else { continue };
+            let cells = cells.zip(scored).filter_map(|(cell, &scored)| scored.then_some(cell));
+            let Some(levels) = Distinct::up_to(MOST_LEVELS.min(count / 2), cells) else { continue };
             let fits = self.truth.iter().zip(&self.classes);
-            let fits =
-                fits.filter_map(|(truth, class)| Some((best_balanced_accuracy(&levels, truth)?, class)));
+            let fits = fits.filter_map(|(truth, class)| {
+                Some((
+                    best_balanced_accuracy(
+                        &levels,
+                        truth.iter().zip(scored).filter_map(|(own, &scored)| scored.then_some(own)),
+                    )?,
+                    class,
+                ))
+            });
             if let Some((balanced_accuracy, class)) = fits.rev().max_by(|a, b| a.0.total_cmp(&b.0))
                 && balanced_accuracy >= SHORTCUT_ACCURACY
             {
@@ -110,7 +119,10 @@ impl Cohort {
 }
 
 /// Each level answers with the side of which it holds the larger share.
-fn best_balanced_accuracy(levels: &Distinct<'_>, truth: &[Option<bool>]) -> Option<f64> {
+fn best_balanced_accuracy<'a>(
+    levels: &Distinct<'_>,
+    truth: impl Iterator<Item = &'a Option<bool>>,
+) -> Option<f64> {
     let mut counts = vec![[0u32; 2]; levels.values.len()];
     for (&level, outcome) in levels.of_row.iter().zip(truth) {
         if let Some(positive) = outcome {

@@ -24,6 +24,25 @@ pub struct Ledger {
 pub struct LedgerSummary {
     /// The truth, then each prediction file in the order given, then the image index if there is one.
     pub tables: Vec<TableLedger>,
+    /// What the benchmark's rules, the split and each filtered column removed, in that order.
+    #[serde(default)]
+    pub filters: Vec<FilterEffect>,
+}
+
+/// The cases that one filter, split or benchmark rule removed, after those before it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct FilterEffect {
+    /// A benchmark's rule, the split or a filter.
+    pub reason: LeftOutReason,
+    /// The column that was tested; `None` for the split.
+    pub column: Option<String>,
+    /// The cases that lost all their rows.
+    pub cases: u32,
+    /// Those that are positive for any scored class.
+    pub positive_cases: u32,
+    /// Those that are positive for each class.
+    pub positives: Vec<u32>,
 }
 
 /// One table's account: `total` is `scored` plus the counts in `left_out`.
@@ -105,7 +124,7 @@ pub enum LeftOutReason {
     MissingScore,
     /// No truth row has its id.
     NoTruth,
-    /// Another model has no prediction for it.
+    /// Another model has no prediction for it. Only saved evaluations hold this reason.
     NotInEveryModel,
     /// All its labels are uncertain or blank.
     NoLabel,

@@ -54,14 +54,15 @@ mod table;
 mod training;
 mod truth;
 
-pub use assemble::{Inputs, PredictionSource, assemble};
-pub use cohort::{Cohort, LabelCounts, Output, PredictionSet, TrainingClass};
+pub use assemble::{Inputs, PredictionSource, assemble, assemble_every_case};
+pub use cohort::{Cohort, FailureReason, LabelCounts, Output, PredictionSet, TrainingClass};
 pub use error::{Choice, InputError};
 pub use export::spreadsheet_safe;
 pub use filter::{Filter, FilterTest};
 pub use leakage::{Leakage, LeakedIds, Shortcut};
 pub use ledger::{
-    IdMatch, Ledger, LedgerSummary, LeftOutCount, LeftOutReason, LeftOutRow, MatchCount, TableLedger,
+    FilterEffect, IdMatch, Ledger, LedgerSummary, LeftOutCount, LeftOutReason, LeftOutRow, MatchCount,
+    TableLedger,
 };
 pub use limits::MAX_FILE_BYTES;
 pub use names::class_key;
@@ -69,7 +70,7 @@ pub use notice::{CohortWarning, CohortWarningKind, Guess};
 pub use preview::{Preview, PreviewColumn, TableLayout, preview};
 pub use reading::{
     Collapse, ColumnRole, DatasetRules, FileReading, Label, LabelPolicy, LeadingZeros, Reading, Reduce,
-    ScoreKind, SplitPart, Unmatched,
+    ScoreKind, SplitPart, Unlisted, Unmatched,
 };
 pub use role::{TableRole, assign_roles, guess_role};
 pub use source::{Source, read_table};

@@ -59,6 +59,7 @@ const IDS: [(IdKind, &str); 6] = [
 const LABEL_COLUMNS: &str = "outcome finding findings findinglabels findinglabel diagnosis diagnoses class \
     classes classname pathology disease category condition abnormality observation variable result \
     referencestandard goldstandard";
+const CALL_WORDS: &str = "flagged flag called call alert detected binary";
 const MODEL_COLUMNS: &str = "model modelname method algorithm architecture";
 const RUN_COLUMNS: &str = "run runid seed fold resample";
 const READER_COLUMNS: &str = "radid reader readerid rater raterid annotator annotatorid radiologist";
@@ -130,6 +131,13 @@ impl Name {
 
     pub fn is_score(&self) -> bool {
         self.mark.is_some_and(|mark| mark < Mark::Truth)
+    }
+
+    /// For a column such as `Effusion_flag` or `y_pred`, the key of the class that it says yes or no to.
+    pub fn called_class(&self) -> Option<&str> {
+        let without = |word| self.key.strip_suffix(word).or_else(|| self.key.strip_prefix(word));
+        (CALL_WORDS.split(' ').find_map(without))
+            .or((self.mark == Some(Mark::Prediction)).then_some(&self.key))
     }
 
     pub fn id_kind(&self) -> Option<IdKind> {

@@ -40,6 +40,8 @@ pub enum CohortWarningKind {
     DuplicateImages,
     /// Truth rows were left out for want of a prediction.
     MissingPredictions,
+    /// The runs of a model were each given other cases.
+    PartialRuns,
     /// Rows were joined by position, which nothing can check.
     JoinedByOrder,
     /// Predictions were left out for want of truth.

@@ -1,6 +1,8 @@
 //! A prediction file as records of scores, each joined to a case of the truth.
 
+mod calls;
 mod candidates;
+mod codes;
 mod heads;
 mod kind;
 mod scores;
@@ -10,7 +12,7 @@ pub(crate) use self::candidates::Candidates;
 use self::heads::{Head, Pairing};
 use self::kind::KindJudge;
 pub(crate) use self::scores::{Records, Scores};
-pub(crate) use self::sets::{Draft, name_sets};
+pub(crate) use self::sets::{Draft, Outcome, name_sets};
 use crate::columns::{Columns, Layout, Side};
 use crate::error::{Choice, InputError};
 use crate::filter::Conditions;
@@ -42,6 +44,7 @@ pub(crate) struct Predictions<'a> {
     pub heads: Vec<Head>,
     pub images: Vec<Option<u32>>,
     pub link: Link,
+    pub conditions: Conditions<'a>,
     /// Why a record was dropped from a set, if it was.
     pub dropped: Vec<Option<LeftOutReason>>,
 }
@@ -52,15 +55,15 @@ impl<'a> Unread<'a> {
         truth: &Truth<'_>,
         classes: &[Class],
         index: Option<&ImageIndex<'_>>,
-        reading: &Reading,
+        reading: &'a Reading,
         notices: &mut Notices,
     ) -> Result<Predictions<'a>, InputError> {
         let Self { columns, candidates, stated, images, link } = self;
         let table = columns.table;
         let is_shared = columns.side == Side::Both;
         let mut excluded = if is_shared { truth.excluded.clone() } else { vec![None; table.row_count()] };
-        Conditions::new(table, &reading.filters, &[truth.table()])?
-            .exclude(&mut excluded, LeftOutReason::Filtered)?;
+        let conditions = Conditions::new(table, &reading.filters, &[truth.table()])?;
+        conditions.exclude(&mut excluded, LeftOutReason::Filtered)?;
         for (excluded, image) in excluded.iter_mut().zip(&images) {
             if index.zip(*image).is_some_and(|(index, image)| index.is_filtered(image)) {
                 excluded.get_or_insert(LeftOutReason::Filtered);
@@ -78,8 +81,16 @@ impl<'a> Unread<'a> {
         let one_class_each = truth.labels.layout == Some(TableLayout::LabelColumn);
         let judge = KindJudge { table, records: &records, reading, stated, one_class_each };
         heads.iter_mut().try_for_each(|head| judge.settle(head, &mut scores, notices))?;
+        calls::read(columns, &layout, &records, truth, &mut scores, reading, notices);
+        if reading.unlisted.is_some() {
+            for output in heads.iter().filter(|head| !head.exclusive).flat_map(|head| &head.outputs) {
+                let values = scores.outputs[*output].values.iter_mut().zip(&scores.failures);
+                let blanks = values.filter(|(value, failure)| value.is_nan() && failure.is_none());
+                blanks.for_each(|(value, _)| *value = f64::NEG_INFINITY);
+            }
+        }
         let dropped = vec![None; records.count()];
-        Ok(Predictions { columns, layout, records, scores, heads, images, link, dropped })
+        Ok(Predictions { columns, conditions, layout, records, scores, heads, images, link, dropped })
     }
 }
 

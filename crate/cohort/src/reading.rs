@@ -39,6 +39,13 @@ pub struct Reading {
     pub join_by_order: bool,
     /// `--allow-missing`: leave out truth rows that have no prediction, instead of refusing.
     pub allow_missing: bool,
+    /// `--failed POLICY`: what a case without a usable score counts as. Any value allows such cases.
+    pub failed: Option<LabelPolicy>,
+    /// `--failed-when COLUMN=VALUE`, repeated: a row that meets any of these has failed, whatever its
+    /// score. The column is one of the predictions, or else of the truth.
+    pub failed_when: Vec<Filter>,
+    /// `--unlisted negative`: the predictions list only what was flagged.
+    pub unlisted: Option<Unlisted>,
     /// `--model-column C`: the column that names the model of each row.
     pub model_column: Option<String>,
     /// `--run-column C`: the column that names the run (seed, fold, resample) of each row.
@@ -91,6 +98,8 @@ pub struct FileReading {
     pub header_line: Option<u32>,
     /// What the scores are.
     pub scores: Option<ScoreKind>,
+    /// Whether numbers such as -1 or 999 among the scores mark failures, where that is in doubt.
+    pub failure_codes: bool,
     /// The role of a column, by its name. On the command line: `--file NAME:role.COLUMN=ROLE`.
     pub roles: BTreeMap<String, ColumnRole>,
 }
@@ -200,6 +209,14 @@ pub enum Unmatched {
     Absent,
 }
 
+/// What a missing row, a missing finding or a blank score means in an export.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Unlisted {
+    /// The model saw the case and did not flag it.
+    Negative,
+}
+
 /// Whether leading zeros tell ids apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -265,12 +282,13 @@ impl Reading {
 
     /// This reading after one `--file NAME:FIELD=VALUE`.
     pub fn with_file_setting(&self, setting: &str) -> Result<Self, InputError> {
-        let parts = [":role.", ":sheet=", ":scores=", ":header_line="].iter().find_map(|marker| {
-            let (file, rest) = setting.split_at(setting.find(marker)?);
-            let (field, value) =
-                if *marker == ":role." { rest[1..].rsplit_once('=') } else { rest[1..].split_once('=') }?;
-            Some((file_name(file), field, value))
-        });
+        let parts =
+            [":role.", ":sheet=", ":scores=", ":header_line=", ":failure_codes="].iter().find_map(|marker| {
+                let (file, rest) = setting.split_at(setting.find(marker)?);
+                let (field, value) =
+                    if *marker == ":role." { rest[1..].rsplit_once('=') } else { rest[1..].split_once('=') }?;
+                Some((file_name(file), field, value))
+            });
         let Some((file, field, value)) = parts else {
             let fix = "Write NAME:FIELD=VALUE, where FIELD is sheet, header_line, scores or role.COLUMN.";
             return Err(InputError::new("", format!("{} is not a file setting.", quoted(setting)), fix));
@@ -278,6 +296,7 @@ impl Reading {
         let change = match (field.strip_prefix("role."), value.parse::<u32>()) {
             (Some(column), _) => json!({ "roles": { column: value } }),
             (None, Ok(line)) if field == "header_line" => json!({ field: line }),
+            (None, _) if field == "failure_codes" => json!({ field: value == "true" }),
             (None, _) => json!({ field: value }),
         };
         self.patched(&json!({ "files": { file: change } }))
@@ -306,12 +325,21 @@ impl Reading {
                 .filter(|(_, role)| matches!(role, ColumnRole::Id | ColumnRole::Patient))
                 .map(|(name, _)| name.as_str()),
         );
-        reading.filters.iter_mut().for_each(|filter| filter.hide_identifier(&keys));
+        reading
+            .filters
+            .iter_mut()
+            .chain(&mut reading.failed_when)
+            .for_each(|filter| filter.hide_identifier(&keys));
         reading.labels.retain(|word, _| !crate::filter::could_identify(word));
         reading.files.clear();
         reading.sheet = None;
         reading.prediction_sheet = None;
         reading
+    }
+
+    /// Whether a model may lack a score for some case or finding.
+    pub fn allows_missing(&self) -> bool {
+        self.allow_missing || self.failed.is_some()
     }
 
     pub(crate) fn scores_of(&self, file: &str) -> Option<ScoreKind> {

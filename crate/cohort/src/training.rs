@@ -18,6 +18,7 @@ pub(crate) struct Tested<'a> {
     pub classes: &'a [Class],
     /// The name and kind of the truth's id column.
     pub id_column: Option<(&'a str, IdKind)>,
+    pub ids: Vec<&'a str>,
     /// The ids of the patients who are really known.
     pub patients: Vec<&'a str>,
 }
@@ -69,8 +70,7 @@ impl Cohort {
         }
         if id_column.is_some() && tested.id_column.is_some_and(|(_, kind)| kind != IdKind::Patient) {
             let ids: Vec<&str> = cases.iter().map(|&case| training.ids.values[case]).collect();
-            self.leaked_ids.files =
-                shared_files(&self.ids.iter().map(String::as_str).collect::<Vec<_>>(), &ids);
+            self.leaked_ids.files = shared_files(&tested.ids, &ids);
             self.leakage.shared_files = Some(self.leaked_ids.files.len() as u32);
         }
         self.warn_of_overlap(table.file(), notices);

@@ -113,11 +113,20 @@ impl<'a> Truth<'a> {
         notices: &mut Notices,
     ) -> Result<(), InputError> {
         let columns = self.columns;
-        let merge = Merge::new(columns, &self.rows, self.id_column, reading, notices);
+        let merge = Merge::new(columns, &self.rows, self.removed_rows(), self.id_column, reading, notices);
         self.labels = LabelReader { columns, merge: &merge, outputs, reading, notices }.read(layout)?;
         self.merges_rows =
             merge.collapse.is_some() || columns.side == Side::Both || matches!(layout, Layout::Long { .. });
         Ok(())
+    }
+
+    /// The rows of the cases that take no part.
+    fn removed_rows(&self) -> Groups {
+        let rows = self.ids.of_row.iter().copied().zip(0..);
+        Groups::new(
+            self.case_count(),
+            rows.filter(|&(case, _)| self.rows.of(case as usize).is_empty()).collect(),
+        )
     }
 
     fn read_patients(&self, notices: &mut Notices) -> Result<Vec<&'a str>, InputError> {

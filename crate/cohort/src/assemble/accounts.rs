@@ -1,24 +1,37 @@
 //! The ledger of a cohort, and the warnings that follow from it.
 
-use super::Joined;
 use super::cases::Cases;
+use super::{Joined, Kept};
 use crate::columns::Side;
+use crate::error::InputError;
 use crate::error::counted;
+use crate::filter::Conditions;
 use crate::ids::Found;
-use crate::ledger::{Fate, Ledger, LeftOutReason};
+use crate::ledger::{Fate, FilterEffect, Ledger, LeftOutReason};
 use crate::notice::{CohortWarningKind, Notices};
 use crate::role::TableRole;
+use crate::truth::Class;
+use std::collections::BTreeMap;
 
 impl Joined<'_> {
-    pub(super) fn ledger(&self, cases: &Cases<'_>, notices: &mut Notices) -> Ledger {
+    pub(super) fn ledger(
+        &self,
+        cases: &Cases<'_>,
+        classes: &[Class],
+        kept: Kept,
+        notices: &mut Notices,
+    ) -> Result<Ledger, InputError> {
         let mut ledger = Ledger::default();
+        ledger.summary.filters = self.filter_effects(cases, classes)?;
         self.enter_truth(&mut ledger, cases);
         (0..self.files.len()).for_each(|file| self.enter_predictions(&mut ledger, file, cases));
         let tables = &ledger.summary.tables;
         let missing: u32 = tables[0]
             .left_out
             .iter()
-            .filter(|count| count.reason.is_missing())
+            .filter(|count| {
+                count.reason.is_missing() && (kept == Kept::Scored || count.reason == LeftOutReason::NoId)
+            })
             .map(|count| count.count)
             .sum();
         if missing > 0 {
@@ -41,7 +54,54 @@ impl Joined<'_> {
             notices.warn(CohortWarningKind::MissingTruth, text);
         }
         self.enter_images(&mut ledger, cases);
-        ledger
+        Ok(ledger)
+    }
+
+    fn filter_effects(&self, cases: &Cases<'_>, classes: &[Class]) -> Result<Vec<FilterEffect>, InputError> {
+        use LeftOutReason::{Filtered, OtherSplit, OutsideBenchmark};
+        let (truth, table) = (&self.truth, self.truth.table());
+        let rules = Conditions::new(table, truth.columns.rules.map_or(&[], |rules| &rules.filters), &[])?;
+        let filters = Conditions::new(table, &self.reading.filters, &[])?;
+        let cause = |row: usize| match truth.excluded[row]? {
+            OutsideBenchmark => Some((OutsideBenchmark, rules.failed_by(Some(row)))),
+            OtherSplit => Some((OtherSplit, None)),
+            Filtered => Some((Filtered, filters.failed_by(Some(row)))),
+            _ => None,
+        };
+        let mut removed: BTreeMap<_, Vec<usize>> =
+            (0..table.row_count()).filter_map(cause).map(|cause| (cause, Vec::new())).collect();
+        let others = self.files.iter().map(|file| (&file.conditions, file.columns.table));
+        for (conditions, table) in
+            others.chain(self.index.iter().map(|index| (&index.conditions, index.table)))
+        {
+            for column in (0..table.row_count()).filter_map(|row| conditions.failed_by(Some(row))) {
+                removed.entry((Filtered, Some(column))).or_default();
+            }
+        }
+        for case in 0..truth.case_count() {
+            if let Some(cause) = cause(truth.first_row(case))
+                .or(cases.filtered_by[case].map(|column| (Filtered, Some(column))))
+            {
+                removed.entry(cause).or_default().push(case);
+            }
+        }
+        let effect = |((reason, column), cases): ((LeftOutReason, Option<&str>), Vec<usize>)| {
+            let (mut is_positive, mut positives) = (vec![false; cases.len()], Vec::new());
+            for class in classes {
+                let outcomes = truth.outcomes(class, &cases, self.reading)?.0;
+                is_positive.iter_mut().zip(&outcomes).for_each(|(any, own)| *any |= *own == Some(true));
+                positives.push(outcomes.iter().filter(|&&own| own == Some(true)).count() as u32);
+            }
+            let positive_cases = is_positive.iter().filter(|&&any| any).count() as u32;
+            Ok(FilterEffect {
+                reason,
+                column: column.map(str::to_owned),
+                cases: cases.len() as u32,
+                positive_cases,
+                positives,
+            })
+        };
+        removed.into_iter().map(effect).collect()
     }
 
     fn enter_truth(&self, ledger: &mut Ledger, cases: &Cases<'_>) {
@@ -62,6 +122,7 @@ impl Joined<'_> {
         let mut is_scored = vec![false; file.records.count()];
         for draft in self.drafts.iter().filter(|draft| draft.file == at) {
             (0..cases.order.len())
+                .filter(|&case| draft.outcomes[case].is_scored())
                 .flat_map(|case| draft.records.of(case))
                 .for_each(|&record| is_scored[record as usize] = true);
         }
@@ -74,7 +135,7 @@ impl Joined<'_> {
                 }
                 (None, Found::One(case, _)) => file.dropped[record]
                     .or(cases.left_out[case as usize])
-                    .unwrap_or(LeftOutReason::NotInEveryModel),
+                    .unwrap_or(LeftOutReason::MissingScore),
                 (None, Found::Ambiguous(_)) => LeftOutReason::AmbiguousId,
                 (None, Found::Nothing) if file.id(row).is_empty() => LeftOutReason::NoId,
                 (None, Found::Nothing) => LeftOutReason::NoTruth,
@@ -96,6 +157,7 @@ impl Joined<'_> {
             }
         }
         (0..cases.order.len())
+            .filter(|&case| cases.scored[case])
             .flat_map(|case| cases.images.of(case))
             .for_each(|&image| reasons[image as usize] = None);
         ledger.enter(index.table, TableRole::ImageIndex, &|row| {

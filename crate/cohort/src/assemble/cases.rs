@@ -1,24 +1,27 @@
 //! Which cases are scored, and in which order.
 
-use std::collections::BTreeMap;
-
 use super::Joined;
-use crate::cohort::{Cohort, LabelCounts};
+use super::Kept;
+use crate::cohort::{Cohort, FailureReason, LabelCounts};
 use crate::distinct::Groups;
-use crate::error::{Choice, InputError, counted, quoted};
+use crate::error::{InputError, counted, quoted};
 use crate::ids::{Found, patient_in_path, stem};
 use crate::ledger::LeftOutReason;
 use crate::notice::{CohortWarningKind, Notices};
-use crate::prediction::Draft;
+use crate::reading::LabelPolicy;
 use crate::table::Table;
 use crate::truth::{Class, patient_cell};
 
 /// The settled cases. Once they are, each draft's records are numbered as `order` is.
 pub(super) struct Cases<'a> {
-    /// The scored cases of the truth, in the cohort's order.
+    /// The cases of the truth that the cohort has, in its order.
     pub order: Vec<usize>,
     /// Why each case of the truth is not scored, if it is not.
     pub left_out: Vec<Option<LeftOutReason>>,
+    /// The filtered column of the predictions or images that removed a case.
+    pub filtered_by: Vec<Option<&'a str>>,
+    /// Whether any run scored a case, in the cohort's order.
+    pub scored: Vec<bool>,
     /// In the cohort's order; empty where unknown.
     pub patients: Vec<&'a str>,
     /// The rows of the image index, in the cohort's order.
@@ -45,31 +48,51 @@ impl<'a> Joined<'a> {
     pub(super) fn settle_cases(
         &mut self,
         classes: &[Class],
+        indices: &[usize],
+        kept: Kept,
         notices: &mut Notices,
     ) -> Result<Cases<'a>, InputError> {
-        self.cut_to_common_cases();
-        let mut left_out = self.reasons();
-        let predicted: Vec<usize> = (0..left_out.len()).filter(|&case| left_out[case].is_none()).collect();
-
+        let filtered_by = self.filtered_by();
+        let mut left_out: Vec<Option<LeftOutReason>> = (0..self.truth.case_count())
+            .map(|case| self.truth.exclusion(case).or(filtered_by[case].map(|_| LeftOutReason::Filtered)))
+            .collect();
+        let wanted: Vec<usize> = (0..left_out.len()).filter(|&case| left_out[case].is_none()).collect();
+        self.settle_absences(&wanted);
+        let predicted: Vec<usize> = wanted.iter().copied().filter(|&case| self.is_scored(case)).collect();
         self.truth.check_labels(classes, self.reading)?;
-        self.check_missing(&left_out, predicted.is_empty())?;
+        self.check_some_left(&wanted, &predicted, &left_out)?;
 
-        let mut has_label = vec![false; predicted.len()];
+        let counts_failures = kept == Kept::EveryCase
+            && self.reading.failed.is_some_and(|policy| policy != LabelPolicy::LeaveOut);
+        let mut has_label = vec![false; left_out.len()];
         let mut label_counts = Vec::new();
         for class in classes {
-            let (outcomes, counts) = self.truth.outcomes(class, &predicted, self.reading)?;
+            let counts = self.truth.outcomes(class, &predicted, self.reading)?.1;
             self.truth.check_blanks(class, &predicted, counts, self.reading)?;
-            has_label.iter_mut().zip(outcomes).for_each(|(has, outcome)| *has |= outcome.is_some());
-            label_counts.push(counts);
+            let (outcomes, all_counts) = self.truth.outcomes(class, &wanted, self.reading)?;
+            wanted.iter().zip(outcomes).for_each(|(&case, outcome)| has_label[case] |= outcome.is_some());
+            label_counts.push(if counts_failures { all_counts } else { counts });
         }
-        for (&case, _) in predicted.iter().zip(has_label).filter(|(_, has)| !has) {
-            left_out[case] = Some(LeftOutReason::NoLabel);
-        }
-        let mut order: Vec<usize> = predicted.into_iter().filter(|&case| left_out[case].is_none()).collect();
-        if order.is_empty() {
+        if !predicted.iter().any(|&case| has_label[case]) {
             let fix = "Check the truth column, or count such labels as negative or positive.";
             return Err(self.truth.table().error("Every label is uncertain or blank.", fix));
         }
+        let mut order: Vec<usize> = wanted.iter().copied().filter(|&case| has_label[case]).collect();
+        let truth = classes.iter().map(|class| Ok(self.truth.outcomes(class, &order, self.reading)?.0));
+        let truth = truth.collect::<Result<Vec<_>, InputError>>()?;
+        self.check_missing(
+            &order,
+            &indices.iter().copied().zip(truth.iter().map(Vec::as_slice)).collect::<Vec<_>>(),
+            notices,
+        )?;
+        for &case in &wanted {
+            let is_missing =
+                !self.is_scored(case) && !counts_failures && (has_label[case] || kept == Kept::Scored);
+            left_out[case] = is_missing
+                .then(|| self.why_unscored(case))
+                .or((!has_label[case]).then_some(LeftOutReason::NoLabel));
+        }
+        order.retain(|&case| kept == Kept::EveryCase || self.is_scored(case));
 
         let images = self.scored_images();
         let patients = self.patients(&images, notices)?;
@@ -79,46 +102,54 @@ impl<'a> Joined<'a> {
             (patients[case].is_empty(), patients[case], stem(ids[case]), ids[case], contents(case))
         });
         drop(contents);
-        self.drafts.iter_mut().for_each(|draft| draft.records = draft.records.select(&order));
+        let scored = order.iter().map(|&case| self.is_scored(case)).collect();
+        for draft in &mut self.drafts {
+            draft.records = draft.records.select(&order);
+            draft.outcomes = order.iter().map(|&case| draft.outcomes[case]).collect();
+        }
         let patients = order.iter().map(|&case| patients[case]).collect();
-        Ok(Cases { images: images.select(&order), order, left_out, patients, label_counts })
+        Ok(Cases {
+            images: images.select(&order),
+            order,
+            left_out,
+            filtered_by,
+            scored,
+            patients,
+            label_counts,
+        })
     }
 
-    /// Models are compared on the same cases: within each run that they share, and over all their runs.
-    fn cut_to_common_cases(&mut self) {
+    /// For each case, the column of the predictions or of the images by which it is filtered out. A case
+    /// stays if any filtered file keeps a row of it: it is then a failure of the others.
+    fn filtered_by(&self) -> Vec<Option<&'a str>> {
         let count = self.truth.case_count();
-        let mut of_run: BTreeMap<Option<&str>, Vec<bool>> = BTreeMap::new();
-        for draft in &self.drafts {
-            let kept = of_run.entry(draft.run.as_deref()).or_insert_with(|| vec![true; count]);
-            kept.iter_mut().enumerate().for_each(|(case, kept)| *kept &= !draft.records.of(case).is_empty());
-        }
-        let mut of_model: BTreeMap<Option<&str>, Vec<bool>> = BTreeMap::new();
-        for draft in &self.drafts {
-            let kept = of_model.entry(Some(&draft.model)).or_insert_with(|| vec![false; count]);
-            kept.iter_mut().zip(&of_run[&draft.run.as_deref()]).for_each(|(kept, in_run)| *kept |= in_run);
-        }
-        let mut common: Vec<bool> = (0..count).map(|case| of_model.values().all(|kept| kept[case])).collect();
-        if let Some(index) = &self.index {
-            // Predictions that name no image are filtered through the images of their case.
-            for (case, common) in common.iter_mut().enumerate() {
-                let images = self.images.of(case);
-                let names_images = || self.predicted_images(case).next().is_some();
-                *common &= images.iter().any(|&image| !index.is_filtered(image))
-                    || (images.is_empty() && index.keeps_imageless)
-                    || names_images();
+        let (mut columns, mut is_kept, mut has_row) =
+            (vec![None; count], vec![false; count], vec![false; count]);
+        let index = self.index.as_ref().filter(|index| index.conditions.names().next().is_some());
+        for file in &self.files {
+            for (row, found) in file.link.found.iter().enumerate() {
+                let Found::One(case, _) = *found else { continue };
+                let image = index.zip(file.images.get(row).copied().flatten());
+                let by_image =
+                    || image.and_then(|(index, image)| index.conditions.failed_by(Some(image as usize)));
+                match file.conditions.failed_by(Some(row)).or_else(by_image) {
+                    Some(column) => columns[case as usize] = Some(column).max(columns[case as usize]),
+                    None => {
+                        is_kept[case as usize] |= image.is_some() || file.conditions.names().next().is_some()
+                    }
+                }
+                has_row[case as usize] = true;
             }
         }
-        let cut = |draft: &Draft| {
-            let in_run = &of_run[&draft.run.as_deref()];
-            let kept = (0..count).filter(|&case| common[case] && in_run[case]);
-            Groups::new(
-                count,
-                kept.flat_map(|case| draft.records.of(case).iter().map(move |&record| (case as u32, record)))
-                    .collect(),
-            )
+        let column = |case: usize| {
+            let by_images = || match self.images.of(case) {
+                _ if self.wanted_images(case).chain(self.predicted_images(case)).next().is_some() => None,
+                [] => index?.conditions.failed_by(None).filter(|_| has_row[case]),
+                [image, ..] => index?.conditions.failed_by(Some(*image as usize)),
+            };
+            columns[case].filter(|_| !is_kept[case]).or_else(by_images)
         };
-        let cuts: Vec<Groups> = self.drafts.iter().map(cut).collect();
-        self.drafts.iter_mut().zip(cuts).for_each(|(draft, records)| draft.records = records);
+        (0..count).map(column).collect()
     }
 
     /// The rows of the image index that a case's predictions name.
@@ -129,73 +160,61 @@ impl<'a> Joined<'a> {
         })
     }
 
-    /// Why each case has no score. Where several reasons hold, the first in the enum's order is given.
-    fn reasons(&self) -> Vec<Option<LeftOutReason>> {
-        let mut hints: Vec<Vec<LeftOutReason>> = vec![Vec::new(); self.truth.case_count()];
-        for file in &self.files {
-            for (row, found) in file.link.found.iter().enumerate() {
-                let dropped = file.dropped[file.records.of_row[row] as usize]
-                    .filter(|&reason| reason != LeftOutReason::Repeated);
-                match *found {
-                    Found::One(case, _) if !self.is_scored(case as usize) => {
-                        hints[case as usize].push(
-                            file.records.excluded[row].or(dropped).unwrap_or(LeftOutReason::NotInEveryModel),
-                        );
-                    }
-                    Found::Ambiguous(case) => hints[case as usize].push(LeftOutReason::AmbiguousId),
-                    _ => {}
-                }
+    fn is_scored(&self, case: usize) -> bool {
+        self.drafts.iter().any(|draft| draft.outcomes[case].is_scored())
+    }
+
+    /// The ledger's reason for a case that no run scored.
+    fn why_unscored(&self, case: usize) -> LeftOutReason {
+        match self.drafts.iter().filter_map(|draft| draft.outcomes[case].failure()).max() {
+            None | Some(FailureReason::NoPrediction) => LeftOutReason::NoPrediction,
+            Some(FailureReason::Image) => LeftOutReason::ImageProblem,
+            Some(FailureReason::AmbiguousId) => LeftOutReason::AmbiguousId,
+            Some(_) => LeftOutReason::MissingScore,
+        }
+    }
+
+    /// Refuses a cohort without a scored case, and rows of the truth without an id unless they are allowed.
+    fn check_some_left(
+        &self,
+        wanted: &[usize],
+        predicted: &[usize],
+        left_out: &[Option<LeftOutReason>],
+    ) -> Result<(), InputError> {
+        let table = self.truth.table();
+        if let (Some(case), Some(column), false) = (
+            left_out.iter().position(|&reason| reason == Some(LeftOutReason::NoId)),
+            self.truth.id_column,
+            self.reading.allows_missing(),
+        ) {
+            let problem = "This row has no id, so it can have no prediction.".to_owned();
+            let error = table.cell_error(
+                self.truth.first_row(case),
+                column,
+                problem,
+                "Fill it in, or allow missing predictions.",
+            );
+            return Err(
+                error.asking(vec![crate::Choice::allow_missing("Score the cases that have predictions")])
+            );
+        }
+        match (predicted, wanted) {
+            ([_, ..], _) => Ok(()),
+            ([], []) => Err(table.error(
+                "No case is left to score.",
+                "Loosen the filters, or check that the files belong together.",
+            )),
+            ([], &[first, ..]) => {
+                let problem = format!(
+                    "Predictions are missing for {}, the first being {} ({}).",
+                    counted(wanted.len(), "case"),
+                    quoted(&self.truth.id(first)),
+                    self.why_unscored(first).text()
+                );
+                let fix = "No case is left to score: check that the files belong together.";
+                Err(self.files[0].columns.table.error(problem, fix))
             }
         }
-        let reason = |(case, hints): (usize, &Vec<LeftOutReason>)| {
-            if self.is_scored(case) || self.truth.exclusion(case).is_some() {
-                return self.truth.exclusion(case);
-            }
-            let images = self.images.of(case);
-            let of_images = self.index.as_ref().and_then(|index| {
-                let wanted = || images.iter().filter(|&&image| !index.is_filtered(image));
-                if wanted().next().is_none()
-                    && !(images.is_empty() && (index.keeps_imageless || hints.is_empty()))
-                {
-                    return Some(LeftOutReason::Filtered);
-                }
-                wanted().any(|&image| index.problem(image).is_some()).then_some(LeftOutReason::ImageProblem)
-            });
-            // A filter accounts for a case only if it took all of the case's predictions.
-            let is_filtered = hints.iter().all(|&hint| hint == LeftOutReason::Filtered);
-            let of_rows =
-                hints.iter().copied().filter(|&hint| is_filtered || hint != LeftOutReason::Filtered).min();
-            Some(of_images.or(of_rows).unwrap_or(LeftOutReason::NoPrediction))
-        };
-        hints.iter().enumerate().map(reason).collect()
-    }
-
-    fn is_scored(&self, case: usize) -> bool {
-        self.drafts.iter().any(|draft| !draft.records.of(case).is_empty())
-    }
-
-    fn check_missing(&self, left_out: &[Option<LeftOutReason>], none_left: bool) -> Result<(), InputError> {
-        let table = self.truth.table();
-        let missing: Vec<usize> = (0..left_out.len())
-            .filter(|&case| left_out[case].is_some_and(LeftOutReason::is_missing))
-            .collect();
-        let Some(&first) = missing.first().filter(|_| none_left || !self.reading.allow_missing) else {
-            let fix = "Loosen the filters, or check that the files belong together.";
-            return if none_left { Err(table.error("No case is left to score.", fix)) } else { Ok(()) };
-        };
-        let (count, why) = (counted(missing.len(), "case"), left_out[first].map_or("", LeftOutReason::text));
-        let problem = format!(
-            "Predictions are missing for {count}, the first being {} ({why}).",
-            quoted(&self.truth.id(first))
-        );
-        let error = match none_left {
-            true => table.error(problem, "No case is left to score: check that the files belong together."),
-            false => table
-                .error(problem, "A model must not be judged on a subset of its own choosing: complete the predictions, or allow missing ones.")
-                .asking(vec![Choice::switch("Score the cases that have predictions", "allow_missing")]),
-        };
-        let column = self.truth.id_column.map(|column| table.name(column).into());
-        Err(InputError { column, ..error.at_line(table.line(self.truth.first_row(first))) })
     }
 
     /// The images behind each case's scores or, where the predictions name none, all of the case's images.

@@ -80,6 +80,7 @@ impl<'a> Joined<'a> {
     pub(super) fn pixel_hashes(&self, cases: &Cases<'_>) -> Vec<(&'a str, usize)> {
         let Some(index) = &self.index else { return Vec::new() };
         let images = (0..cases.order.len())
+            .filter(|&case| cases.scored[case])
             .flat_map(|case| cases.images.of(case).iter().map(move |&image| (image, case)));
         let hashes = images.map(|(image, case)| (index.table.cell(image as usize, index.pixel_hash), case));
         hashes.filter(|(hash, _)| !hash.is_empty()).collect()

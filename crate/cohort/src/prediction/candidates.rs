@@ -53,6 +53,12 @@ impl Candidates {
             let is_copy = |at: usize| name(at).mark == Some(Mark::Truth) || name(at).label_rank().is_some();
             values.retain(|&at| !is_copy(at) || profile(at).has_decimals() || chosen.contains(&at));
         }
+        let measured: Vec<usize> = values.iter().copied().filter(|&at| !profile(at).is_labels()).collect();
+        let is_call = |at: usize| {
+            let scored = |key| measured.iter().any(|&other| name(other).key == key);
+            profile(at).is_labels() && !name(at).is_score() && name(at).called_class().is_some_and(scored)
+        };
+        values.retain(|&at| !is_call(at) || chosen.contains(&at));
         let texts = || open.iter().copied().filter(|&at| profile(at).is_text());
         let names = (texts().find(|at| chosen.contains(at)))
             .or_else(|| texts().find(|&at| name(at).is_score()))

@@ -33,7 +33,7 @@ impl Head {
         self.class_output.iter().flatten().copied().collect()
     }
 
-    /// The outputs without which a record cannot be scored.
+    /// The outputs on which the scores of its classes depend.
     pub fn needed_outputs(&self) -> Vec<usize> {
         if self.exclusive { self.outputs.clone() } else { self.scored_outputs() }
     }

@@ -1,7 +1,9 @@
 //! What a file's numbers are, and whether its outputs exclude each other.
 
+use super::codes::{self, Codes};
 use super::heads::Head;
 use super::scores::{Records, Scores};
+use crate::cohort::FailureReason;
 use crate::error::{Choice, InputError, quoted};
 use crate::notice::Notices;
 use crate::reading::{Reading, ScoreKind, file_name};
@@ -11,10 +13,6 @@ use crate::table::Table;
 const ROUNDING: f64 = 1e-6;
 /// Logits are negative in at least this share of a file. Fewer negatives are an overshoot of another scale.
 const NEGATIVE_LOGITS: f64 = 0.05;
-
-/// Numbers that stand for "no", "uncertain" or "no result" in a file with no other negative value.
-const MARKERS: [f64; 5] = [-1.0, -9.0, -99.0, -999.0, -9999.0];
-const FEWEST_BESIDE_MARKER: usize = 8;
 
 const KINDS: [(ScoreKind, &str, &str); 4] = [
     (ScoreKind::Probability, "probability", "probabilities"),
@@ -95,8 +93,17 @@ impl KindJudge<'_> {
         let given = (self.reading.for_file(file).and_then(|file| file.scores))
             .or(self.stated.map(|stated| stated.0))
             .or(self.reading.scores);
-        if matches!(given, None | Some(ScoreKind::Decision)) {
-            self.decode_markers(&scored, scores, notices);
+        let own = self.reading.for_file(file);
+        let says_logit = scored.iter().any(|&output| scores.outputs[output].says_logit);
+        let are_scores = match given {
+            Some(ScoreKind::Score) => own.is_some_and(|own| own.scores.is_some()),
+            given => given.map_or(says_logit, |kind| kind == ScoreKind::Logit),
+        };
+        let are_codes = own.is_some_and(|own| own.failure_codes);
+        if are_codes || !(are_scores || self.stated.is_some()) {
+            self.decode(&scored, are_codes, scores, notices)?;
+            // A code among the outputs that are not scored must not change the kind either.
+            self.decode(&head.outputs, true, scores, &mut Notices::default())?;
         }
         head.kind = given.unwrap_or_else(|| {
             match (scores.evident_kind(&head.outputs), scores.evident_kind(&scored)) {
@@ -131,27 +138,52 @@ impl KindJudge<'_> {
         Ok(())
     }
 
-    /// One negative value among decisions or probabilities is a code, and would make them look like logits.
-    fn decode_markers(&self, outputs: &[usize], scores: &mut Scores, notices: &mut Notices) {
-        let Some(marker) = scores.values_of(outputs).find(|value| MARKERS.contains(value)) else { return };
-        let others = || scores.values_of(outputs).filter(|&value| value != marker);
-        let all_fit = |kind| others().all(|value| fits(kind, value));
-        let (meaning, outcome) = match marker == -1.0 && all_fit(ScoreKind::Decision) {
-            _ if outputs.iter().any(|&output| scores.outputs[output].says_logit) => return,
-            true if others().all(|value| value == 1.0) => ("no", Some(false)),
-            true => ("uncertain", self.reading.uncertain.outcome()),
-            false if all_fit(ScoreKind::Probability) && others().count() >= FEWEST_BESIDE_MARKER => {
-                ("a missing score", None)
-            }
-            false => return,
-        };
-        for &output in outputs {
-            let marked = scores.outputs[output].values.iter_mut().filter(|value| **value == marker);
-            marked.for_each(|value| *value = outcome.map_or(f64::NAN, f64::from));
-        }
+    /// Replaces codes with what they stand for. `are_codes` settles any doubt.
+    fn decode(
+        &self,
+        outputs: &[usize],
+        are_codes: bool,
+        scores: &mut Scores,
+        notices: &mut Notices,
+    ) -> Result<(), InputError> {
         let file = self.table.file();
-        let choice = Choice::for_file("It is a score like the others", file_name(file), "scores", "score");
-        notices.offer(file, format!("{marker} is read as {meaning}."), vec![choice]);
+        let as_score = Choice::for_file("It is a score like the others", file_name(file), "scores", "score");
+        let (codes, meaning, outcome) =
+            match codes::find(scores.values_of(outputs), |value| fits(ScoreKind::Probability, value)) {
+                None => return Ok(()),
+                Some(Codes::No) => (vec![-1.0], "no", Some(false)),
+                Some(Codes::Uncertain) => (vec![-1.0], "uncertain", self.reading.uncertain.outcome()),
+                Some(Codes::Doubtful(codes)) if !are_codes => {
+                    let place = |&output: &usize| {
+                        let output = &scores.outputs[output];
+                        Some((output.values.iter().position(|value| codes.contains(value))?, output))
+                    };
+                    let Some((record, output)) = outputs.iter().find_map(place) else { return Ok(()) };
+                    let problem =
+                        format!("{} could be a score, or a code for a failed study.", output.values[record]);
+                    let choices = vec![
+                        Choice::file_switch("It marks a failure", file_name(file), "failure_codes"),
+                        as_score,
+                    ];
+                    let row = self.records.row(record as u32);
+                    return Err(self
+                        .table
+                        .cell_error(row, output.column, problem, "Say which it is.")
+                        .asking(choices));
+                }
+                Some(Codes::Failures(codes) | Codes::Doubtful(codes)) => (codes, "a missing score", None),
+            };
+        for &output in outputs {
+            let values = scores.outputs[output].values.iter_mut().zip(&mut scores.failures);
+            for (value, failure) in values.filter(|(value, _)| codes.contains(value)) {
+                *value = outcome.map_or(f64::NAN, f64::from);
+                *failure = (*failure).max(outcome.is_none().then_some(FailureReason::Code));
+            }
+        }
+        for code in codes {
+            notices.offer(file, format!("{code} is read as {meaning}."), vec![as_score.clone()]);
+        }
+        Ok(())
     }
 
     fn seem_exclusive(&self, head: &Head, scores: &Scores, notices: &mut Notices) -> bool {

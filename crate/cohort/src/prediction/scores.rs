@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use crate::cell;
+use crate::cohort::FailureReason;
 use crate::columns::{Columns, Layout};
-use crate::error::{InputError, counted, listed, quoted};
+use crate::error::{Choice, InputError, counted, listed, quoted};
+use crate::filter::{Filter, FilterTest, meeting_any};
 use crate::ledger::LeftOutReason;
 use crate::limits::{MAX_CELLS, MAX_CLASSES, within};
 use crate::names::{Mark, is_no_finding};
@@ -54,7 +56,7 @@ impl Records {
         self.first_row[record as usize] as usize
     }
 
-    fn kept_rows(&self) -> impl Iterator<Item = usize> {
+    pub fn kept_rows(&self) -> impl Iterator<Item = usize> {
         (0..self.of_row.len()).filter(|&row| self.excluded[row].is_none())
     }
 }
@@ -64,6 +66,8 @@ pub(crate) struct Scores {
     pub outputs: Vec<ScoreOutput>,
     /// Whether cells name the predicted classes, so that a class never predicted does not appear.
     pub open: bool,
+    /// What each record has in place of some or all of its scores, other than blanks.
+    pub failures: Vec<Option<FailureReason>>,
 }
 
 pub(crate) struct ScoreOutput {
@@ -75,13 +79,15 @@ pub(crate) struct ScoreOutput {
     pub says_logit: bool,
     /// One for each record; NaN where it is missing.
     pub values: Vec<f64>,
+    /// The model's own yes or no for each record.
+    pub calls: Option<Vec<Option<bool>>>,
 }
 
 impl ScoreOutput {
     pub fn new(table: &Table, column: usize, name: Option<&str>, values: Vec<f64>) -> Self {
         let (key, own) = name.map_or_else(|| (String::new(), table.name(column).to_owned()), keyed);
         let says_logit = table.column(column).name.mark == Some(Mark::Logit);
-        Self { name: own, key, named: name.is_some(), column, says_logit, values }
+        Self { name: own, key, named: name.is_some(), column, says_logit, values, calls: None }
     }
 
     pub fn rename(&mut self, name: &str) {
@@ -103,9 +109,11 @@ impl Scores {
         within(table.file(), layout.value_columns().len(), MAX_CLASSES, "outputs")?;
         layout.value_columns().iter().try_for_each(|&column| table.check_unique(column))?;
         let mut numbers = Numbers::new(table, reading);
-        let mut scores = match *layout {
+        let mut open = false;
+        let outputs = match *layout {
             Layout::Single(column) if !Words::new(reading).cover(table.cells(column)) => {
-                Self::from_names(table, column, labels, reading)?
+                open = true;
+                Self::from_names(table, column, labels, &mut numbers)?
             }
             Layout::Long { class, value } => {
                 Self::from_long(columns, class, value, records, &mut numbers, reading)?
@@ -113,6 +121,16 @@ impl Scores {
             _ => Self::from_columns(table, layout.value_columns(), records, &mut numbers)?,
         };
         numbers.check_spelling()?;
+        let mut failures = vec![None; records.count()];
+        for row in records.kept_rows() {
+            let failure = &mut failures[records.of_row[row] as usize];
+            *failure = numbers.failures[row].max(*failure);
+        }
+        if let Some(word) = numbers.word {
+            notices
+                .guess(table.file(), format!("Words such as {} are read as a missing score.", quoted(word)));
+        }
+        let mut scores = Self { outputs, open, failures };
         if reading.score_columns.is_empty() {
             let names: Vec<&str> = layout.value_columns().iter().map(|&column| table.name(column)).collect();
             let text = match *layout {
@@ -133,7 +151,7 @@ impl Scores {
         columns: &[usize],
         records: &Records,
         numbers: &mut Numbers<'_>,
-    ) -> Result<Self, InputError> {
+    ) -> Result<Vec<ScoreOutput>, InputError> {
         let output = |&column: &usize| {
             let name = &table.column(column).name;
             let class = Some(name.class.as_str()).filter(|_| !name.is_generic());
@@ -145,7 +163,7 @@ impl Scores {
                 output.values[row] = numbers.read(row, output.column)?;
             }
         }
-        Ok(Self { outputs, open: false })
+        Ok(outputs)
     }
 
     fn from_long(
@@ -155,9 +173,11 @@ impl Scores {
         records: &Records,
         numbers: &mut Numbers<'_>,
         reading: &Reading,
-    ) -> Result<Self, InputError> {
+    ) -> Result<Vec<ScoreOutput>, InputError> {
         let table = columns.table;
-        let (names, class_of_row) = classes_of_rows(columns, class)?;
+        let has_no_score =
+            |row: usize| numbers.failures[row].is_some() || cell::number(table.cell(row, value)).is_none();
+        let (names, class_of_row) = classes_of_rows(columns, class, &has_no_score)?;
         within(table.file(), names.len().saturating_mul(records.count()), MAX_CELLS, "scores")?;
         let output =
             |name: &String| ScoreOutput::new(table, value, Some(name), vec![f64::NAN; records.count()]);
@@ -175,11 +195,9 @@ impl Scores {
                 return Err(error.asking(super::reduce_choices()[..1].to_vec()));
             }
             *held = held.max(score);
-            is_used[class] = true;
+            is_used[class] = !names[class].is_empty();
         }
-        let outputs =
-            outputs.into_iter().zip(is_used).filter_map(|(output, used)| used.then_some(output)).collect();
-        Ok(Self { outputs, open: false })
+        Ok(outputs.into_iter().zip(is_used).filter_map(|(output, used)| used.then_some(output)).collect())
     }
 
     /// Predicted class names become a 0 or 1 for each class.
@@ -187,16 +205,30 @@ impl Scores {
         table: &Table,
         column: usize,
         labels: &Labels,
-        reading: &Reading,
-    ) -> Result<Self, InputError> {
+        numbers: &mut Numbers<'_>,
+    ) -> Result<Vec<ScoreOutput>, InputError> {
+        let reading = numbers.reading;
         let mut known = Outputs { keys: labels.vocabulary.clone(), unnamed: 0 };
         known.keys.sort();
         let items = Items::new(table, column, &known)?;
         within(table.file(), items.classes.len().saturating_mul(table.row_count()), MAX_CELLS, "scores")?;
+        let says_failed = |name: &str| cell::says_failed(name) && !known.has(&keyed(name).0);
+        let is_word: Vec<bool> = items.cells.values.iter().map(|cell| says_failed(cell)).collect();
+        for (failure, &cell) in numbers.failures.iter_mut().zip(&items.cells.of_row) {
+            *failure = failure.or(is_word[cell as usize].then_some(FailureReason::Word));
+        }
+        let rows = || items.cells.of_row.iter().zip(&numbers.failures);
+        let mut is_used = vec![false; is_word.len()];
+        rows().for_each(|(&cell, failure)| is_used[cell as usize] |= failure.is_none());
+        let is_named = |key: &str| {
+            let said = items.labels(Words::new(reading), &|own| own == key);
+            said.iter().zip(&is_used).any(|(&label, &used)| used && label == Label::Positive)
+        };
+        let has_failures = is_used.contains(&false);
         let output = |key: &str, name: &str| {
             let said = items.labels(Words::new(reading), &|own| own == key);
-            let values =
-                items.cells.of_row.iter().map(|&cell| decision(said[cell as usize], reading)).collect();
+            let value = |cell: u32| decision(said[cell as usize], reading);
+            let values = rows().map(|(&cell, failure)| failure.map_or(value(cell), |_| f64::NAN)).collect();
             let name =
                 key.parse().ok().and_then(|at: usize| reading.classes.get(at)).map_or(name, String::as_str);
             ScoreOutput::new(table, column, Some(name), values)
@@ -204,7 +236,8 @@ impl Scores {
         let classes = items
             .classes
             .iter()
-            .filter(|(key, name)| !is_no_finding(key) && cell::label(name) != Some(Label::Uncertain));
+            .filter(|(key, name)| !is_no_finding(key) && cell::label(name) != Some(Label::Uncertain))
+            .filter(|(key, _)| !has_failures || is_named(key));
         let mut outputs: Vec<ScoreOutput> = classes.map(|(key, name)| output(key, name)).collect();
         let is_known = |key: &String| known.has(key) || labels.classes.iter().any(|class| class.key == *key);
         let is_settled = |output: &ScoreOutput| {
@@ -223,7 +256,7 @@ impl Scores {
                 }
             }
         }
-        Ok(Self { outputs, open: true })
+        Ok(outputs)
     }
 
     /// Applies the user's names to outputs that have none, or only a number.
@@ -287,15 +320,33 @@ struct Numbers<'a> {
     percent: Option<(usize, usize)>,
     /// A plain number beyond 1.
     large: Option<(usize, usize)>,
+    /// The failure that each row is known to have.
+    failures: Vec<Option<FailureReason>>,
+    /// The first word that was taken for one.
+    word: Option<&'a str>,
 }
 
 impl<'a> Numbers<'a> {
     fn new(table: &'a Table, reading: &'a Reading) -> Self {
-        Self { table, reading, grouped: None, has_decimal_comma: false, percent: None, large: None }
+        let failed = meeting_any(table, &reading.failed_when, None);
+        let failures = failed.into_iter().map(|failed| failed.then_some(FailureReason::Status)).collect();
+        Self {
+            table,
+            reading,
+            grouped: None,
+            has_decimal_comma: false,
+            percent: None,
+            large: None,
+            failures,
+            word: None,
+        }
     }
 
     fn read(&mut self, row: usize, column: usize) -> Result<f64, InputError> {
         let text = self.table.cell(row, column);
+        if self.failures[row] == Some(FailureReason::Status) {
+            return Ok(f64::NAN);
+        }
         if let Some(value) = text.parse::<f64>().ok().filter(|value| value.is_finite()) {
             if value.abs() > 1.0 {
                 self.large.get_or_insert((row, column));
@@ -317,9 +368,22 @@ impl<'a> Numbers<'a> {
         match Words::new(self.reading).meaning(text) {
             Some(label) => Ok(decision(label, self.reading)),
             None if matches!(text, "-" | "--") => Ok(f64::NAN),
-            None => self.table.number(row, column).map_err(|error| InputError {
-                fix: "Correct it, or leave the cell empty if there is no score.".into(),
-                ..error
+            None if cell::says_failed(text) => {
+                self.failures[row] = Some(FailureReason::Word);
+                self.word.get_or_insert(text);
+                Ok(f64::NAN)
+            }
+            None => self.table.number(row, column).map_err(|error| {
+                let own = Filter {
+                    column: self.table.name(column).into(),
+                    test: FilterTest::Is,
+                    value: text.into(),
+                };
+                let filters = [&self.reading.failed_when[..], &[own]].concat();
+                let choices =
+                    vec![Choice::failed_when(&format!("{} marks a failure", quoted(text)), &filters)];
+                let fix = "Correct it, or leave the cell empty if there is no score.".into();
+                InputError { fix, choices, ..error }
             }),
         }
     }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Head, Predictions, reduce_choices};
-use crate::cohort::{Output, PredictionSet};
+use crate::cohort::{FailureReason, Output, PredictionSet};
 use crate::distinct::{Distinct, Groups};
 use crate::error::{Choice, InputError, quoted};
+use crate::filter::meeting_any;
 use crate::ids::Found;
 use crate::ledger::LeftOutReason;
 use crate::limits::{MAX_CELLS, MAX_RUNS, within};
@@ -20,8 +21,30 @@ pub(crate) struct Draft {
     pub model: String,
     pub named_after_file: bool,
     pub run: Option<String>,
-    /// The records of each case of the truth.
+    /// The records of each case of the truth: those with a score or, if none has, those without.
     pub records: Groups,
+    pub outcomes: Vec<Outcome>,
+}
+
+/// What a run made of a case.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Outcome {
+    Scored,
+    /// Scored, though not from all its images.
+    Partial,
+    Failed(FailureReason),
+    /// It has no record. It may yet turn out to have failed, or to be unlisted.
+    Absent,
+}
+
+impl Outcome {
+    pub fn is_scored(self) -> bool {
+        matches!(self, Self::Scored | Self::Partial)
+    }
+
+    pub fn failure(self) -> Option<FailureReason> {
+        if let Self::Failed(reason) = self { Some(reason) } else { None }
+    }
 }
 
 impl Predictions<'_> {
@@ -61,13 +84,14 @@ impl Predictions<'_> {
         let sets = groups.len() * self.heads.len();
         within(table.file(), sets, MAX_RUNS, "models and runs")?;
         within(table.file(), sets.saturating_mul(truth.case_count()), MAX_CELLS, "scores")?;
+        let failed_rows = meeting_any(truth.table(), &reading.failed_when, Some(table));
         let mut drafts = Vec::new();
         for head in 0..self.heads.len() {
             for (&(model, run), members) in &groups {
                 let names = [model.map(|name| name.1), self.heads[head].model.as_deref()];
                 let model = names.into_iter().flatten().collect::<Vec<_>>().join(" ");
-                let records =
-                    self.usable(head, &Groups::new(truth.case_count(), members.clone()), truth, reading)?;
+                let all = Groups::new(truth.case_count(), members.clone());
+                let (records, outcomes) = self.usable(head, &all, &failed_rows, truth, reading)?;
                 drafts.push(Draft {
                     file,
                     head,
@@ -75,36 +99,56 @@ impl Predictions<'_> {
                     named_after_file: false,
                     run: run.map(|name| name.1.to_owned()),
                     records,
+                    outcomes,
                 });
             }
         }
         Ok(drafts)
     }
 
-    /// Drops repeats and records with a missing score. Refuses repeats that differ, and asks how to reduce.
+    /// Drops repeats and records without a score. Refuses repeats that differ, and asks how to reduce.
+    /// `failed_rows` are the rows of the truth whose status says so.
     fn usable(
         &mut self,
         head: usize,
         all: &Groups,
+        failed_rows: &[bool],
         truth: &Truth<'_>,
         reading: &Reading,
-    ) -> Result<Groups, InputError> {
-        let needed = self.heads[head].needed_outputs();
-        let mut kept = Vec::new();
+    ) -> Result<(Groups, Vec<Outcome>), InputError> {
+        let (needed, exclusive) = (self.heads[head].needed_outputs(), self.heads[head].exclusive);
+        let (mut kept, mut outcomes) = (Vec::new(), Vec::with_capacity(all.count()));
         for case in 0..all.count() {
             let records = match all.of(case) {
                 several @ [_, _, ..] => &self.without_repeats(several, &needed, truth, case, reading)?,
                 one => one,
             };
+            let has_failed = truth.rows.of(case).iter().any(|&row| failed_rows[row as usize]);
+            let failure = |record: u32| {
+                let mut blanks =
+                    needed.iter().map(|&output| self.scores.outputs[output].values[record as usize].is_nan());
+                let is_blank = if exclusive { blanks.any(|blank| blank) } else { blanks.all(|blank| blank) };
+                is_blank.then(|| self.scores.failures[record as usize].unwrap_or(FailureReason::Blank))
+            };
+            let status = has_failed.then_some(FailureReason::Status);
+            let worst = status.or(records.iter().filter_map(|&record| failure(record)).max());
+            let is_scored = !has_failed && records.iter().any(|&record| failure(record).is_none());
             for &record in records {
-                if needed.iter().any(|&output| self.scores.outputs[output].values[record as usize].is_nan()) {
-                    self.dropped[record as usize] = Some(LeftOutReason::MissingScore);
-                } else {
+                let is_usable = is_scored && failure(record).is_none();
+                if is_usable || !is_scored {
                     kept.push((case as u32, record));
                 }
+                if !is_usable {
+                    self.dropped[record as usize] = Some(LeftOutReason::MissingScore);
+                }
             }
+            outcomes.push(match (is_scored, worst) {
+                (true, None) => Outcome::Scored,
+                (true, Some(_)) => Outcome::Partial,
+                (false, worst) => worst.map_or(Outcome::Absent, Outcome::Failed),
+            });
         }
-        Ok(Groups::new(all.count(), kept))
+        Ok((Groups::new(all.count(), kept), outcomes))
     }
 
     fn without_repeats(
@@ -193,7 +237,7 @@ impl Predictions<'_> {
             self.heads.iter().for_each(|head| to_log_probabilities(head, drafts, &mut self.scores));
         }
         let chosen: Vec<Option<Groups>> =
-            drafts.iter().map(|draft| self.most_positive(draft, classes, reduce)).collect();
+            drafts.iter().map(|draft| self.most_positive(draft, reduce)).collect();
         for (at, output) in self.scores.outputs.iter_mut().enumerate() {
             let source = std::mem::take(&mut output.values);
             for ((set, draft), chosen) in sets.iter_mut().zip(drafts).zip(&chosen) {
@@ -201,18 +245,25 @@ impl Predictions<'_> {
                 if !head.outputs.contains(&at) {
                     continue;
                 }
-                let values: Vec<f64> =
-                    (0..records.count()).map(|case| reduced(records.of(case), &source, reduce)).collect();
-                if values.iter().zip(&set.present).any(|(value, &present)| present && value.is_nan()) {
+                let scored = |case: usize| set.present[case].then(|| records.of(case));
+                let value = |case| scored(case).map_or(f64::NAN, |records| reduced(records, &source, reduce));
+                let values: Vec<f64> = (0..records.count()).map(value).collect();
+                let has_gaps =
+                    values.iter().zip(&set.present).any(|(value, &present)| present && value.is_nan());
+                if has_gaps && !head.class_output.contains(&Some(at)) {
                     continue;
                 }
-                for (slot, _) in set
-                    .class_output
-                    .iter_mut()
-                    .zip(classes)
-                    .filter(|(_, class)| head.class_output[**class] == Some(at))
+                let calls = output.calls.as_ref().map(|calls| {
+                    let call = |case: usize| {
+                        let own = scored(case)?.iter().filter_map(|&record| calls[record as usize]).max();
+                        own.or((values[case] == f64::NEG_INFINITY).then_some(false))
+                    };
+                    (0..values.len()).map(call).collect()
+                });
+                for class in (0..classes.len()).filter(|&class| head.class_output[classes[class]] == Some(at))
                 {
-                    *slot = set.outputs.len();
+                    set.class_output[class] = set.outputs.len();
+                    set.calls[class].clone_from(&calls);
                 }
                 set.outputs.push(Output { name: output.name.clone(), values });
             }
@@ -221,11 +272,13 @@ impl Predictions<'_> {
     }
 
     /// For one class among exclusive outputs, the maximum is the whole record that most favours it.
-    fn most_positive(&self, draft: &Draft, classes: &[usize], reduce: Option<Reduce>) -> Option<Groups> {
+    fn most_positive(&self, draft: &Draft, reduce: Option<Reduce>) -> Option<Groups> {
         let head = &self.heads[draft.head];
-        let (&[class], Some(Reduce::Max), true) = (classes, reduce, head.exclusive) else { return None };
+        let (&[own], Some(Reduce::Max), true) = (&head.scored_outputs()[..], reduce, head.exclusive) else {
+            return None;
+        };
         let value = |output: usize, record: u32| self.scores.outputs[output].values[record as usize];
-        let own = head.class_output[class]?;
+
         let order = |a: &u32, b: &u32| {
             let others = head.outputs.iter().map(|&output| value(output, *b).total_cmp(&value(output, *a)));
             others.fold(value(own, *a).total_cmp(&value(own, *b)), std::cmp::Ordering::then)
@@ -236,8 +289,8 @@ impl Predictions<'_> {
 }
 
 fn start_set(draft: &Draft, head: &Head, classes: &[usize], reduce: Option<Reduce>) -> PredictionSet {
-    let sizes = (0..draft.records.count()).map(|case| draft.records.of(case).len());
-    let is_averaged = reduce == Some(Reduce::Mean) && sizes.clone().any(|size| size > 1);
+    let mut sizes = (0..draft.records.count()).map(|case| draft.records.of(case).len());
+    let is_averaged = reduce == Some(Reduce::Mean) && sizes.any(|size| size > 1);
     PredictionSet {
         model: draft.model.clone(),
         named_after_file: draft.named_after_file,
@@ -247,7 +300,11 @@ fn start_set(draft: &Draft, head: &Head, classes: &[usize], reduce: Option<Reduc
         exclusive: head.exclusive,
         outputs: Vec::new(),
         class_output: vec![0; classes.len()],
-        present: sizes.map(|size| size > 0).collect(),
+        has_class: classes.iter().map(|&class| head.class_output[class].is_some()).collect(),
+        present: draft.outcomes.iter().map(|outcome| outcome.is_scored()).collect(),
+        failures: draft.outcomes.iter().map(|outcome| outcome.failure()).collect(),
+        calls: vec![None; classes.len()],
+        lost_images: draft.outcomes.iter().filter(|&&outcome| outcome == Outcome::Partial).count() as u32,
     }
 }
 
@@ -265,13 +322,16 @@ fn to_log_probabilities(head: &Head, drafts: &[&Draft], scores: &mut super::Scor
     }
 }
 
+/// The one value of a scored case. Without a record it is unlisted, and blanks give way to scores.
 fn reduced(records: &[u32], source: &[f64], reduce: Option<Reduce>) -> f64 {
+    let all = records.iter().map(|&record| source[record as usize]);
     match records {
-        [] => f64::NAN,
+        [] => f64::NEG_INFINITY,
         &[record] => source[record as usize],
+        _ if !all.clone().any(f64::is_finite) => all.fold(f64::NAN, f64::max),
         _ => {
             // Sorted, so that the sum does not depend on the order of the rows.
-            let mut values: Vec<f64> = records.iter().map(|&record| source[record as usize]).collect();
+            let mut values: Vec<f64> = all.filter(|value| value.is_finite()).collect();
             values.sort_by(f64::total_cmp);
             let mean = || (values.iter().sum::<f64>() / values.len() as f64).clamp(f64::MIN, f64::MAX);
             if reduce == Some(Reduce::Mean) { mean() } else { values[values.len() - 1] }

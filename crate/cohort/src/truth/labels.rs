@@ -133,7 +133,7 @@ impl<'a> LabelReader<'a> {
 
     fn long(&mut self, class_column: usize, value: usize) -> Result<Labels, InputError> {
         let (table, words) = (self.columns.table, self.words());
-        let (names, class_of_row) = classes_of_rows(self.columns, class_column)?;
+        let (names, class_of_row) = classes_of_rows(self.columns, class_column, &|_| false)?;
         self.check_size(names.len())?;
         within(
             table.file(),
@@ -318,15 +318,17 @@ impl<'a> LabelReader<'a> {
     }
 }
 
-/// The classes of a long table, sorted by key, and each row's index among them.
+/// The classes of a long table, sorted by key, and each row's index among them. A row that may be blank
+/// and is has a class without a name.
 pub(crate) fn classes_of_rows(
     columns: &Columns<'_>,
     column: usize,
+    may_be_blank: &dyn Fn(usize) -> bool,
 ) -> Result<(Vec<String>, Vec<u16>), InputError> {
     let table = columns.table;
     let cells = table.distinct(column);
     within(table.file(), cells.values.len(), MAX_CLASSES, "classes")?;
-    if let Some(row) = table.cells(column).position(str::is_empty) {
+    if let Some(row) = (0..table.row_count()).find(|&row| cells.value(row).is_empty() && !may_be_blank(row)) {
         return Err(table.cell_error(
             row,
             column,

@@ -99,6 +99,10 @@ impl Search<'_> {
         if flagged.iter().any(|&at| !name(at).is_score()) {
             flagged.retain(|&at| !name(at).is_score());
         }
+        if self.columns.side == Side::Both {
+            let keys: Vec<&str> = flagged.iter().map(|&at| name(at).key.as_str()).collect();
+            flagged.retain(|&at| name(at).called_class().is_none_or(|key| !keys.contains(&key)));
+        }
         if flagged.iter().any(|&at| is_output(at)) {
             flagged.retain(|&at| !name(at).is_generic());
             return Ok(Layout::Wide(flagged));

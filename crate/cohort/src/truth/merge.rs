@@ -13,6 +13,7 @@ pub(super) type RowLabel<'a> = &'a dyn Fn(usize) -> Result<Option<Label>, InputE
 pub(super) struct Merge<'a> {
     table: &'a Table,
     pub rows: &'a Groups,
+    removed: Groups,
     id_column: Option<usize>,
     pub collapse: Option<Collapse>,
     reader: Option<usize>,
@@ -28,6 +29,7 @@ impl<'a> Merge<'a> {
     pub fn new(
         columns: &Columns<'a>,
         rows: &'a Groups,
+        removed: Groups,
         id_column: Option<usize>,
         reading: &Reading,
         notices: &mut Notices,
@@ -45,7 +47,7 @@ impl<'a> Merge<'a> {
             let text = "There is a row for each box or reader. A case is positive when any of its rows is.";
             notices.offer(table.file(), text.to_owned(), collapse_choices().split_off(1));
         }
-        Self { table, rows, id_column, collapse, reader, has_boxes }
+        Self { table, rows, removed, id_column, collapse, reader, has_boxes }
     }
 
     /// Each case's label for one class, whose cells are in `column`.
@@ -53,6 +55,11 @@ impl<'a> Merge<'a> {
         let mut labels = Vec::with_capacity(self.rows.count());
         for case in 0..self.rows.count() {
             labels.push(match (self.rows.of(case), self.collapse) {
+                // Removed cases are only counted, so nothing in them is refused.
+                ([], rule) => {
+                    let readable = |row| Ok(label_of(row).unwrap_or_default());
+                    self.collapsed(self.removed.of(case), rule.unwrap_or(Collapse::Any), &readable)?
+                }
                 (&[row], _) => label_of(row as usize)?.unwrap_or(Label::Blank),
                 (rows, None) => self.agreed(rows, column, label_of)?,
                 (rows, Some(rule)) => self.collapsed(rows, rule, label_of)?,

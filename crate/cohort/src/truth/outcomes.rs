@@ -137,7 +137,10 @@ impl Truth<'_> {
                 })
         };
         let first = |own: &TruthClass| {
-            Some((own.labels.as_ref().ok()?.iter().position(|&label| label == Label::Uncertain)?, own.column))
+            let labels = own.labels.as_ref().ok()?;
+            let is_uncertain =
+                |&case: &usize| labels[case] == Label::Uncertain && self.exclusion(case).is_none();
+            Some(((0..labels.len()).find(is_uncertain)?, own.column))
         };
         let is_open = reading.uncertain == LabelPolicy::LeaveOut && reading.labels.is_empty();
         let Some((case, column)) =

@@ -54,7 +54,13 @@ pub fn assert_sound(cohort: &Cohort) {
         assert_eq!(set.class_output.len(), cohort.classes.len());
         assert!(!set.exclusive || set.outputs.len() > 1);
         for output in &set.outputs {
-            assert_eq!(output.values.iter().map(|value| value.is_finite()).collect::<Vec<_>>(), set.present);
+            assert!(
+                output.values.iter().zip(&set.present).all(|(value, &present)| present || value.is_nan())
+            );
+        }
+        for (case, &present) in set.present.iter().enumerate() {
+            assert_eq!(present, set.outputs.iter().any(|output| !output.values[case].is_nan()));
+            assert!(!present || set.failures[case].is_none());
         }
     }
 }
@@ -72,7 +78,14 @@ pub fn pairs_of(cohort: &Cohort, set: usize) -> String {
             .collect();
         format!("{name}: {}", pairs.join(" "))
     };
-    cohort.classes.iter().enumerate().map(class).collect::<Vec<_>>().join("; ")
+    cohort
+        .classes
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| set.has_class[*at])
+        .map(class)
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 pub fn pairs(result: &Result<Cohort, InputError>) -> String {

@@ -1,6 +1,7 @@
 //! Tests of reading tables and joining them, through the crate's public interface.
 
 mod damage;
+mod failures;
 mod files;
 mod forms;
 mod images;

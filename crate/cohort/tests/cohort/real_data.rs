@@ -144,7 +144,9 @@ fn chexpert_blanks_are_negative() {
     let found = cohort(&inputs(&labels, &[&desmond, &drnet, &reader]), &reading(""));
     let kinds: Vec<ScoreKind> = found.predictions.iter().map(|set| set.kind).collect();
     assert_eq!(kinds, [ScoreKind::Score, ScoreKind::Probability, ScoreKind::Decision]);
-    assert_eq!((found.classes.len(), found.patients_known), (5, true));
+    let counts: Vec<usize> =
+        found.predictions.iter().map(|set| set.has_class.iter().filter(|&&has| has).count()).collect();
+    assert_eq!((&counts[..], found.patients_known), (&[5, 5, 14][..], true));
     assert_eq!(
         (found.classes[0].as_str(), found.label_counts[0].uncertain, found.label_counts[0].blank),
         ("Atelectasis", 81, 349)

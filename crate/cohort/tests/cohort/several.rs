@@ -1,6 +1,6 @@
 //! Several models, runs and subgroups.
 
-use cxr_cohort::{Cohort, LeftOutReason, assemble};
+use cxr_cohort::{Cohort, FailureReason, assemble};
 
 use crate::files::{assert_sound, inputs, join, pairs, pairs_of, reading, source};
 
@@ -22,19 +22,19 @@ fn names(cohort: &Cohort) -> Vec<(&str, Option<&str>)> {
 }
 
 #[test]
-fn models_are_cut_to_the_same_cases() {
+fn models_keep_their_own_cases() {
     let cohort = two_files(["x/net.csv", "y/net.csv.gz"], r#""allow_missing":true"#);
     assert_eq!(names(&cohort), [("net", None), ("net (2)", None)]);
     assert_eq!(
         [pairs_of(&cohort, 0), pairs_of(&cohort, 1)],
-        ["positive: 1=0.9 1=0.6", "positive: 1=0.8 1=0.7"]
+        ["positive: 1=0.9 0=0.2 1=0.6", "positive: 1=0.8 0=NaN 1=0.7"]
     );
-    assert_eq!(cohort.ledger.summary.tables[1].count(LeftOutReason::NotInEveryModel), 1);
+    assert_eq!(cohort.predictions[1].failures, [None, Some(FailureReason::NoPrediction), None]);
 }
 
 #[test]
 fn runs_keep_their_own_cases() {
-    let cohort = two_files(["net-10.csv", "net-11.csv"], r#""runs":true"#);
+    let cohort = two_files(["net-10.csv", "net-11.csv"], r#""runs":true,"allow_missing":true"#);
     assert_eq!(names(&cohort), [("net", Some("1")), ("net", Some("2"))]);
     assert_eq!(cohort.predictions[1].present, [true, false, true]);
 }
@@ -42,11 +42,11 @@ fn runs_keep_their_own_cases() {
 #[test]
 fn columns_name_models_and_runs() {
     let scores = "id,model,seed,score / a,y,10,0.1 / a,y,9,0.2 / a,x,10,0.3 / a,x,9,0.4 / b,x,9,0.5 / b,y,9,0.6 / b,y,10,0.7";
-    let cohort = join("id,label / a,1 / b,0", scores, &reading("")).unwrap();
+    let cohort = join("id,label / a,1 / b,0", scores, &reading(r#""allow_missing":true"#)).unwrap();
     assert_eq!(names(&cohort), [("x", Some("9")), ("x", Some("10")), ("y", Some("9")), ("y", Some("10"))]);
     assert_eq!(
         [pairs_of(&cohort, 2), pairs_of(&cohort, 3)],
-        ["positive: 1=0.2 0=0.6", "positive: 1=0.1 0=NaN"]
+        ["positive: 1=0.2 0=0.6", "positive: 1=0.1 0=0.7"]
     );
 }
 
