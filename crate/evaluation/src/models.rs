@@ -143,6 +143,10 @@ fn mean_of(
         outputs,
         class_output,
         present: votes.iter().map(|&count| count > 0.0).collect(),
+        has_class: first.has_class.clone(),
+        failures: vec![None; votes.len()],
+        calls: vec![None; first.calls.len()],
+        lost_images: 0,
     };
     Ok((set, sets.len() as u32))
 }
