@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -44,14 +45,14 @@ test("a killed and resumed run equals an unbroken one", async (t) => {
 
 test("a partial run of version 1 resumes, also under new class names", (t) => {
   const { folder } = interrupted(t);
-  assert.match(cli([...command(folder), "--classes", "a,b,c"]).stderr, /already holds 5 of 24/);
+  assert.match(cli([...command(folder), "--classes", "a,b,c"]).stderr, /already holds 5 of 24.*warning: 5 .*cannot be checked/s);
   assertScores(text(join(folder, "out.csv")), ["a", "b", "c"], expected.three);
 });
 
 for (const [name, options, edit, said] of [
   ["another model", { model: "ends-in-softmax" }, (saved) => saved, /made with another model/],
   ["another recipe", { recipe: "covid-xray-pilot" }, (saved) => saved, /another recipe \(it differs in standardise\)/],
-  ["a newer version", {}, (saved) => saved.replace('"version":1', '"version":2'), /saved by a newer cxr-eval/],
+  ["a newer version", {}, (saved) => saved.replace('"version":1', '"version":3'), /saved by a newer cxr-eval/],
   ["an unknown field", {}, (saved) => saved.replace('"sha256"', '"extra":1,"sha256"'), /line 1 .*unknown field `extra`/],
   ["a changed score", {}, (saved) => saved.replace(/("outputs":\[-?)\d/, "$19"), /line 2 of this partial run is damaged/],
 ]) {
@@ -78,3 +79,33 @@ test("a named partial run is kept, and files that were replaced, added or remove
   assert.match(cli(again).stderr, /already holds 2 of 4/);
   assert.deepEqual(parseCsv(text(join(folder, "out.csv"))), [{ ...before[1], id: "0000.png" }, before[1], before[2], { ...before[3], id: "new.png" }]);
 });
+
+for (const version of [1, 2]) {
+  test(`another patient's file of the same name and size is run again, under version ${version}`, (t) => {
+    const exported = (name) => readFileSync(fixture("faults", "resume-same-size", name, "IM0001"));
+    const [cwd, images] = [scratch(t), scratch(t, { IM0001: exported("first"), same: exported("first") })];
+    const again = (...flags) => cli([...command(cwd, { images }), ...flags], { cwd }).stderr;
+    const outputs = () => ["out.csv", "index.csv"].map((name) => text(join(cwd, name)));
+    again("--partial", "kept");
+    if (version === 1) writeFileSync(join(cwd, "kept"), asVersion1(text(join(cwd, "kept"))));
+    assert.equal(exported("first").length, exported("second").length);
+    writeFileSync(join(images, "IM0001"), exported("second"));
+
+    const said = again("--partial", "kept");
+    assert.match(said, /already holds 1 of 2/);
+    assert.equal(/cannot be checked/.test(said), version === 1);
+    const resumed = outputs();
+    assert.match(resumed[1], /IM0001,.*B0002/);
+    again();
+    assert.deepEqual(resumed, outputs());
+  });
+}
+
+/** Version 1 is version 2 without the hash of each file. */
+function asVersion1(saved) {
+  const downgrade = (_, record) => {
+    const image = record.replace(/"file_hash":"\w+",/, "");
+    return `{"check":"${createHash("sha256").update(image).digest("hex").slice(0, 8)}","image":${image}}`;
+  };
+  return saved.replace('"version":2', '"version":1').replace(/^\{"check":"\w+","image":(.*)\}$/gm, downgrade);
+}

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pixels_dicom
+import pixels_odd_dicom
 import pixels_reference as reference
 import png
 import skimage.transform
@@ -84,6 +85,10 @@ def file_formats(cases: Cases) -> None:
         cases.stored(cases.path(f"{name}.png"), pixels if bits >= 8 else pixels * (255 // (2**bits - 1)))
     cases.tensor(cases.path("grey16.png"), {}, np.round(picture(16) / 257))
     cases.tensor(cases.path("rgb16.png"), {}, np.asarray(reference.pillow_rgb(cases.path("rgb16.png"))))
+    for name in ("grey16.png", "rgb16.png"):
+        cases.tensor(cases.path(name), {"grey": "opencv"}, cv2.imread(str(cases.path(name)))[:, :, ::-1])
+    expected = reference.covid_net(cases.path("grey16.png"), 3, (16, 16))
+    cases.tensor(cases.path("grey16.png"), {"name": "covid-net-cxr-2"}, expected, 1e-6)
     Image.fromarray(picture(12)).save(cases.path("low-bits.png"))
     cases.tensor(cases.path("low-bits.png"), {"intensity": "min_max"}, picture(12) / 4095 * 255, 0.5001)
 
@@ -98,6 +103,7 @@ def file_formats(cases: Cases) -> None:
     ]:
         tifffile.imwrite(cases.path(f"{name}.tif"), pixels, **options)
         cases.stored(cases.path(f"{name}.tif"), expected)
+    cases.tensor(cases.path("grey16.tif"), {"grey": "opencv"}, cv2.imread(str(cases.path("grey16.tif"))))
 
 
 def resamplers(cases: Cases) -> None:
@@ -206,6 +212,10 @@ if __name__ == "__main__":
         pixels_dicom.compressed,
         pixels_dicom.greyscale_transforms,
         pixels_dicom.headers,
+        pixels_odd_dicom.depths,
+        pixels_odd_dicom.streams,
+        pixels_odd_dicom.palettes,
+        pixels_odd_dicom.texts,
     ):
         add(collected)
     collected.write()

@@ -167,6 +167,10 @@ def greyscale_transforms(cases: Cases) -> None:
     made = pydicom.dcmread(cases.path("monochrome1.dcm"))
     expected = reference.torchxrayvision(1023 - made.pixel_array, 1023, 8)
     cases.tensor(cases.path("monochrome1.dcm"), {"name": "torchxrayvision"}, expected, 2e-3)
+    for photometric in ("MONOCHROME1", "MONOCHROME2"):
+        path = save(cases.path(f"signed-{photometric.lower()}.dcm"), data_set(signed, 10, photometric))
+        expected = reference.torchxrayvision(1023 - signed if photometric == "MONOCHROME1" else signed, 1023, 8)
+        cases.tensor(path, {"name": "torchxrayvision"}, expected, 2e-3)
 
 
 def headers(cases: Cases) -> None:
@@ -190,6 +194,8 @@ def headers(cases: Cases) -> None:
     lateral = {"ViewCodeSequence": [item(CodeMeaning="left lateral")], "PatientAge": "018M"}
     save(cases.path("header.dcm"), data_set(grey, 8, **case))
     save(cases.path("lateral.dcm"), data_set(grey, 8, **lateral), uid.ImplicitVRLittleEndian)
+    save(cases.path("unprocessed.dcm"), data_set(grey, 8, PresentationIntentType="FOR PROCESSING"))
+    save(cases.path("unprocessed-class.dcm"), data_set(grey, 8, SOPClassUID=uid.DigitalXRayImageStorageForProcessing))
     save(cases.path("ct.dcm"), data_set(grey, 8, Modality="CT"))
     save(cases.path("bad-window.dcm"), data_set(grey, 8, WindowCenter=100, WindowWidth=0))
     save(cases.path("refused-frames.dcm"), data_set(np.stack([grey, grey]), 8))

@@ -12,9 +12,11 @@ export interface RunRequest {
   weights?: NamedFile[];
   /** A table of class embeddings, which makes the model the image encoder of a zero-shot classifier. */
   embeddings?: NamedFile;
-  /** The name of a built-in recipe, or a saved one. */
+  /** The name of a built-in recipe, a saved one, or a Hugging Face `preprocessor_config.json`. */
   recipe: string | NamedFile;
-  /** The names of the model's outputs, in place of the recipe's. */
+  /** The `config.json` that belongs to a Hugging Face recipe. */
+  config?: NamedFile;
+  /** The names of the model's outputs, in place of the recipe's. An output with a blank name is passed over. */
   classes?: string[];
   /** The activation, in place of the recipe's. */
   activation?: bindings.Activation;
@@ -38,26 +40,30 @@ export interface ModelRun extends bindings.RunTables {
 /** Runs a model on images. An image that cannot be scored is listed in `problems`, and the rest go on. */
 export function run(request: RunRequest): Promise<ModelRun> {
   return withModule(async (own) => {
-    const { model, weights = [], embeddings, recipe: chosen, classes, activation, images, ...rest } = request;
+    const { model, weights = [], embeddings, recipe: chosen, config, classes, activation, images, ...rest } = request;
     refuseUnknown(rest);
     const onnx = bytesOf(model);
     const files = own(new bindings.ModelFiles(model.name, onnx));
     for (const file of weights) files.addWeights(file.name, bytesOf(file));
     if (embeddings) files.setEmbeddings(embeddings.name, bytesOf(embeddings));
 
-    const recipe = openRecipe(chosen);
+    const { recipe, notes } = openRecipe(chosen, config);
     recipe.output.classes = classes ?? recipe.output.classes;
     recipe.output.activation = activation ?? recipe.output.activation;
-    const runner = own(new bindings.Runner(files, recipe));
+    let unchecked: bindings.Runner | undefined;
+    let checked: bindings.Runner | undefined;
+    const current = (): bindings.Runner => checked ?? (unchecked ??= own(new bindings.Runner(files, recipe)));
 
     const fingerprint = files.fingerprint();
     const lines = new Map<string, string>();
     for await (const image of images) {
       const bytes = bytesOf(image);
       if (lines.has(image.name)) throw new Refusal({ message: `Two images are named ${image.name}. Add their folders to their names.` });
-      lines.set(image.name, runner.record(image.name, bytes).line);
+      if (!checked && files.takes(recipe, bytes)) checked = own(bindings.Runner.checked(files, recipe, bytes));
+      lines.set(image.name, current().record(image.name, bytes).line);
     }
 
+    const runner = current();
     const tables = runner.tables(runner.heading(fingerprint) + [...lines.values()].join(""), fingerprint);
     const plan = runner.plan();
     return {
@@ -66,14 +72,17 @@ export function run(request: RunRequest): Promise<ModelRun> {
       model_sha256: fingerprint.model,
       recipe: bindings.saveRecipe(plan.recipe),
       description: plan.description,
-      guesses: plan.guesses,
+      guesses: [...notes, ...plan.guesses],
       warnings: [...plan.warnings, ...tables.warnings],
     };
   });
 }
 
-function openRecipe(recipe: string | NamedFile): bindings.Recipe {
-  if (typeof recipe === "string") return builtIn("recipe", bindings.builtInRecipes(), recipe);
+function openRecipe(recipe: string | NamedFile, config?: NamedFile): bindings.NotedRecipe {
+  if (typeof recipe === "string") return { recipe: builtIn("recipe", bindings.builtInRecipes(), recipe), notes: [] };
   const bytes = bytesOf(recipe);
-  return bindings.readRecipe(recipe.name, bytes);
+  if (config || recipe.name.endsWith("preprocessor_config.json")) {
+    return bindings.readHuggingFacePreprocessor(recipe.name, bytes, config && bytesOf(config));
+  }
+  return { recipe: bindings.readRecipe(recipe.name, bytes), notes: [] };
 }

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use cxr_imaging::{Activation, Recipe};
 use cxr_run::{
-    ImageRecord, ParityVerdict, Predictions, Records, ReferenceScores, Runner, image_index, limits,
+    ImageRecord, ModelFiles, ParityVerdict, Predictions, Records, ReferenceScores, RunError, Runner,
+    image_index, limits,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -40,7 +41,7 @@ pub struct Args {
     /// Where to write the image index: each file's problem, pixel hash and DICOM keys
     #[arg(long, value_name = "FILE")]
     index: Option<PathBuf>,
-    /// The name of each output, in the model's order
+    /// The name of each output, in the model's order. One left blank is passed over
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', requires = "model")]
     classes: Vec<String>,
     /// What turns outputs into probabilities [default: the recipe's, else a shown guess]
@@ -145,7 +146,7 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
     let outputs: Vec<&Path> =
         [Some(out), args.index.as_deref(), partial.as_deref()].into_iter().flatten().collect();
     let images = args.list_images(&outputs, &weights)?;
-    let (runner, fingerprint) = rayon::join(|| Runner::new(&files, &recipe), || files.fingerprint());
+    let (runner, fingerprint) = rayon::join(|| load(&files, &recipe, &images), || files.fingerprint());
     let runner = runner.map_err(Failure::refused)?;
     drop(files);
 
@@ -157,7 +158,7 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
     }
 
     let (journal, mut records) =
-        Journal::open(partial.as_deref(), args.restart, &fingerprint, plan, &images.files)?;
+        Journal::open(partial.as_deref(), args.restart, &fingerprint, &runner, &images)?;
     let pending: Vec<_> = images.files.iter().filter(|file| !records.contains_key(&file.id)).collect();
     records.extend(work(
         &images,
@@ -193,6 +194,16 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
     }
     tell("done", &format!("{} of {} files scored.", predictions.count(), records.len()));
     Ok(())
+}
+
+/// Loads the model, and checks it on the first image that it takes.
+fn load(files: &ModelFiles, recipe: &Recipe, images: &Images) -> Result<Runner, RunError> {
+    for bytes in images.files.iter().filter_map(|file| images.read(file).ok()) {
+        if files.takes(recipe, &bytes)? {
+            return Runner::checked(files, recipe, &bytes);
+        }
+    }
+    Runner::new(files, recipe)
 }
 
 fn index_only(args: &Args, index: &Path) -> Result<(), Failure> {

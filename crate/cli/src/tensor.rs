@@ -42,8 +42,8 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     let target = Target { channels: args.channels, ..Target::default() };
     let fitted = recipe::read(recipe)?.fit_to(&target).map_err(Failure::refused)?;
     fitted.notes.iter().for_each(|note| tell("guess", note));
-    image.warnings().iter().for_each(|warning| tell("warning", &warning.to_string()));
-    if let Err(reason) = fitted.recipe.admit(image.header()) {
+    image.warnings_under(&fitted.recipe).iter().for_each(|warning| tell("warning", &warning.to_string()));
+    if let Err(reason) = fitted.recipe.admit_image(&image) {
         tell("warning", &format!("A run would leave this image out. {reason}"));
     }
     let tensor = prepare(&image, &fitted.recipe, &target).map_err(refuse)?;

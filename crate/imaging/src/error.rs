@@ -26,7 +26,7 @@ pub enum ImageError {
     },
     /// The file is valid, but in a form that cannot be read.
     #[error(
-        "This {format} file uses {feature}, which cannot be read. Export it as uncompressed greyscale DICOM or as PNG."
+        "This {format} file uses {feature}, which cannot be read by cxr-eval. Export it as uncompressed greyscale DICOM or as PNG."
     )]
     Unsupported {
         /// The file's format.
@@ -47,7 +47,7 @@ pub enum ImageError {
         height: usize,
     },
     /// Another of the [`limits`](crate::limits) is passed.
-    #[error("The file has more than {limit} {unit}, which no radiograph needs. Export it again.")]
+    #[error("The file has more than {limit} {unit}, which is cxr-eval's limit. Export it in a simpler form.")]
     PastLimit {
         /// The limit.
         limit: usize,
@@ -74,6 +74,12 @@ pub enum ImageError {
         /// The header's modality.
         modality: String,
     },
+    /// Left out by [`Recipe::modalities`](crate::Recipe::modalities).
+    #[error(
+        "This is the detector's unprocessed image (FOR PROCESSING), not the one that is read. Export the one for \
+         presentation, or let the recipe take any image."
+    )]
+    Unprocessed,
     /// Left out by [`Recipe::laterals`](crate::Recipe::laterals).
     #[error("This is a lateral view, and the recipe leaves those out.")]
     Lateral,

@@ -53,7 +53,7 @@ pub fn recognise(first_bytes: &[u8]) -> Option<ImageFormat> {
     }
 }
 
-/// Decodes a whole file, of any modality. [`Recipe::admit`](crate::Recipe::admit) says whether to score it.
+/// Decodes a whole file, of any modality. [`admit_image`](crate::Recipe::admit_image) says whether to score it.
 pub fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
     match checked_format(bytes)? {
         ImageFormat::Dicom => dicom::decode(bytes),

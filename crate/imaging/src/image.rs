@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::plane::Plane;
 use crate::tone::{Tone, extent};
-use crate::{Header, ImageFormat, Intensity};
+use crate::{GreyConversion, Header, ImageFormat, Intensity, Precision, Recipe};
 
 /// One plane for grey, whatever the file's own form, or three for colour.
 #[derive(Debug, Clone)]
@@ -40,6 +40,9 @@ pub struct Image {
     /// The EXIF orientation. 1 is upright.
     pub(crate) orientation: u8,
     pub(crate) header: Header,
+    pub(crate) issuer: Option<String>,
+    /// Whether its DICOM header marks it as for processing.
+    pub(crate) unprocessed: bool,
     pub(crate) warnings: Vec<ImageWarning>,
 }
 
@@ -58,6 +61,10 @@ pub enum ImageWarning {
     ConflictingPolarity,
     /// Bits outside Bits Stored are set.
     UnusedBitsSet,
+    /// The values of a JPEG 2000 or JPEG-LS stream need more bits than Bits Stored.
+    DeeperThanStated,
+    /// The values lie in the low bits, though High Bit puts them higher.
+    MisstatedHighBit,
 }
 
 impl fmt::Display for ImageWarning {
@@ -80,6 +87,14 @@ impl fmt::Display for ImageWarning {
             Self::ConflictingPolarity => {
                 "The DICOM header disagrees with itself on whether low values are white. The image was inverted \
                  once: check that bone is white."
+            }
+            Self::DeeperThanStated => {
+                "The compressed pixels need more bits than the DICOM header's Bits Stored. They were kept whole, and \
+                 the depth that they need was used. Look at the image."
+            }
+            Self::MisstatedHighBit => {
+                "The DICOM header's High Bit does not fit the pixels, which lie in the low bits and were read from \
+                 there. Look at the image."
             }
             Self::UnusedBitsSet => {
                 "Some pixels have bits set outside the DICOM header's Bits Stored, and those bits were dropped. \
@@ -121,6 +136,8 @@ impl Image {
             tone,
             orientation: 1,
             header: Header::default(),
+            issuer: None,
+            unprocessed: false,
             warnings,
         }
     }
@@ -148,6 +165,26 @@ impl Image {
     /// What the user should know about this image.
     pub fn warnings(&self) -> &[ImageWarning] {
         &self.warnings
+    }
+
+    /// Those of the warnings that hold under this recipe.
+    pub fn warnings_under(&self, recipe: &Recipe) -> Vec<ImageWarning> {
+        let holds =
+            |warning: &ImageWarning| *warning != ImageWarning::SixteenBitGrey || !self.by_high_byte(recipe);
+        self.warnings.iter().copied().filter(holds).collect()
+    }
+
+    /// Whether the recipe reads this image as `cv2.imread` reads 16-bit grey.
+    pub(crate) fn by_high_byte(&self, recipe: &Recipe) -> bool {
+        (recipe.grey, recipe.precision) == (GreyConversion::Opencv, Precision::EightBit)
+            && recipe.intensity != Intensity::MinMax
+            && self.warnings.contains(&ImageWarning::SixteenBitGrey)
+            && !self.tone.signed
+    }
+
+    /// Who gave out the DICOM patient id, which is unique only among those of one issuer.
+    pub fn issuer(&self) -> Option<&str> {
+        self.issuer.as_deref()
     }
 
     /// The decoded values before any lookup table.

@@ -9,7 +9,7 @@
 //!
 //! let image = decode(include_bytes!("../../../tests/fixtures/imaging/files/grey8.png"))?;
 //! let recipe = Recipe::built_in("covid-xray-pilot").expect("a built-in recipe");
-//! recipe.admit(image.header())?;
+//! recipe.admit_image(&image)?;
 //! let tensor = prepare(&image, &recipe, &Target::default())?;
 //! assert_eq!(tensor.shape, [1, 3, 128, 128]);
 //! # Ok::<(), cxr_imaging::ImageError>(())

@@ -72,7 +72,11 @@ impl<'a, T: Copy + Default> Region<'a, T> {
 
     /// Centres the region on a black plane that is at least as large. An odd pixel goes right or below.
     pub fn padded(self, width: usize, height: usize) -> Plane<T> {
-        let (left, top) = ((width - self.width) / 2, (height - self.height) / 2);
+        self.placed((width - self.width) / 2, (height - self.height) / 2, width, height)
+    }
+
+    /// Puts the region at this place on a black plane that holds it.
+    pub fn placed(self, left: usize, top: usize, width: usize, height: usize) -> Plane<T> {
         let mut data = vec![T::default(); width * height];
         for (padded, row) in data.chunks_exact_mut(width).skip(top).zip(self.rows()) {
             padded[left..][..self.width].copy_from_slice(row);

@@ -6,16 +6,21 @@ use crate::equalise::equalise;
 use crate::image::{Planes, with_planes};
 use crate::plane::{Plane, Region, check_size};
 use crate::resample::{Level, resample};
+use crate::tone::Tone;
 use crate::{
-    Centring, Colour, EqualiseAt, ExifRotation, GreyConversion, Image, ImageError, Precision, Recipe, Resize,
-    Square, Target, Tensor, Trim,
+    Centring, Colour, EqualiseAt, ExifRotation, GreyConversion, Image, ImageError, Intensity, Precision,
+    Recipe, Resize, Square, Target, Tensor, Trim,
 };
 
 /// The tensor that a model gets for this image: the recipe, [fitted](Recipe::fit_to) to the model, followed.
 pub fn prepare(image: &Image, recipe: &Recipe, target: &Target) -> Result<Tensor, ImageError> {
     let recipe = &recipe.fit_to(target)?.recipe;
-    let brightness = image.tone.brightness(recipe.intensity, &image.used);
-    let levels = brightness.iter().map(|brightness| brightness.clamp(0.0, 1.0) * 255.0);
+    let tone =
+        Tone { by_high_byte: image.tone.by_high_byte || image.by_high_byte(recipe), ..image.tone.clone() };
+    let brightness = tone.brightness(recipe.intensity, &image.used);
+    let is_unbounded = (recipe.intensity, recipe.precision) == (Intensity::FromZero, Precision::Float);
+    let levels =
+        brightness.iter().map(|&shade| if is_unbounded { shade } else { shade.clamp(0.0, 1.0) } * 255.0);
     let orientation = if recipe.exif_rotation == ExifRotation::Apply { image.orientation } else { 1 };
     let unchanged = levels.clone().enumerate().all(|(code, level)| level as f32 == code as f32);
     let mut planes = match (&image.planes, recipe.precision) {
@@ -128,7 +133,11 @@ fn cut_and_resize<T: Level>(plane: &Plane<T>, recipe: &Recipe) -> Result<Plane<f
     };
     check_size(resized_width, resized_height).or(Err(ImageError::TooThin))?;
     let resized = resample(region, resized_width, resized_height, recipe.resampler);
-    Ok(crop_centre(resized.whole(), width, height, recipe.centring).padded(width, height))
+    let kept = crop_centre(resized.whole(), width, height, recipe.centring);
+    // A crop larger than the image starts before it, and rounding that start down leaves the odd pixel first.
+    let odd_first = usize::from(recipe.centring == Centring::Floor && recipe.resize != Resize::Fit);
+    let before = |side: usize, kept: usize| (side - kept + odd_first) / 2;
+    Ok(kept.placed(before(width, kept.width), before(height, kept.height), width, height))
 }
 
 fn trim<T: Level>(region: Region<T>, trim: Trim) -> Region<T> {

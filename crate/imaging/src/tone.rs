@@ -46,7 +46,7 @@ pub(crate) struct Lut {
 }
 
 impl Lut {
-    fn apply(&self, input: f64) -> f64 {
+    pub fn apply(&self, input: f64) -> f64 {
         let index = (input - f64::from(self.first_input)) as usize;
         f64::from(self.entries[index.min(self.entries.len() - 1)])
     }
@@ -96,13 +96,16 @@ impl Tone {
     pub fn brightness(&self, intensity: Intensity, used: &RangeInclusive<usize>) -> Vec<f64> {
         let (least, greatest) = match intensity {
             Intensity::MinMax => extent(used.clone().map(|code| self.modality_value(code))),
-            Intensity::Viewer | Intensity::FullRange => self.modality_range(),
+            _ => self.modality_range(),
         };
         let upright = |code: usize| {
             let value = self.modality_value(code);
             match (intensity, &self.voi) {
-                (Intensity::Viewer | Intensity::FullRange, _) if self.by_high_byte => {
+                (Intensity::Viewer | Intensity::FullRange | Intensity::FromZero, _) if self.by_high_byte => {
                     (code >> 8) as f64 / 255.0
+                }
+                (Intensity::FromZero, _) => {
+                    f64::from(code as i32 + self.lowest()) / self.highest_code() as f64
                 }
                 (Intensity::FullRange, _) => code as f64 / self.highest_code() as f64,
                 (Intensity::MinMax, _) | (_, Voi::None) if greatest == least => 0.0,

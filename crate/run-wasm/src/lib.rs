@@ -41,7 +41,7 @@ pub fn declarations() -> String {
             Laterals, Modalities, NotedRecipe, Precision, Recipe, RecipeOutput, Resampler, Resize, Square, Standardise,
             TensorLayout, Trim, ValueRange
         },
-        cxr_inference::{FinalActivation, InputElement, InputLayout, ModelInfo, ModelInput, ModelOutput, UnsupportedOperator},
+        cxr_inference::{CheckObstacle, SelfCheck, FinalActivation, InputElement, InputLayout, ModelInfo, ModelInput, ModelOutput, UnsupportedOperator},
         cxr_run::{ArchiveEntry, Fingerprint, Occlusion, OutputKind, ParityCheck, ParityVerdict, RunPlan},
         picture::{Pixels},
         records::{FileProblem, FileSize, RecordLine, Resumed, RunTables},

@@ -1,11 +1,13 @@
 //! A model's files, and the bare model.
 
+use cxr_imaging::limits::MAX_FILE_BYTES;
 use cxr_inference::limits::MODEL_BYTES;
 use cxr_run::limits::TABLE_BYTES;
 use wasm_bindgen::prelude::*;
 
 use crate::boundary::{Refusal, to_js};
 use crate::input::Input;
+use crate::recipe::RecipeObject;
 
 /// An ONNX file with its weights and class embeddings.
 #[wasm_bindgen]
@@ -36,6 +38,11 @@ impl ModelFiles {
     #[wasm_bindgen(js_name = setEmbeddings)]
     pub fn set_embeddings(&mut self, name: &str, table: &Input) -> Result<(), Refusal> {
         Ok(self.0.set_embeddings(name, &table.named_bytes(name, TABLE_BYTES)?)?)
+    }
+
+    /// Whether this file gives the model a tensor, as the image of `Runner.checked` must.
+    pub fn takes(&self, recipe: &RecipeObject, image: &Input) -> Result<bool, Refusal> {
+        Ok(self.0.takes(&recipe.parse()?, &image.bytes(MAX_FILE_BYTES).unwrap_or_default())?)
     }
 
     /// The SHA-256 of each file.

@@ -45,13 +45,17 @@ pub fn save_recipe(recipe: &RecipeObject) -> Result<String, Refusal> {
     Ok(recipe.parse()?.to_json())
 }
 
-/// The recipe that a Hugging Face `preprocessor_config.json` describes. `name` is for messages.
+/// The recipe that a Hugging Face `preprocessor_config.json` describes, with its `config.json` if there is one.
+/// `name` is for messages.
 #[wasm_bindgen(js_name = readHuggingFacePreprocessor, unchecked_return_type = "NotedRecipe")]
-pub fn read_hugging_face_preprocessor(name: &str, json: &Input) -> Result<JsValue, Refusal> {
-    Ok(to_js(
-        &Recipe::from_hugging_face(&text(name, json)?, None)
-            .map_err(|error| Refusal::of_file(name, error))?,
-    ))
+pub fn read_hugging_face_preprocessor(
+    name: &str,
+    json: &Input,
+    config: Option<Input>,
+) -> Result<JsValue, Refusal> {
+    let config = config.map_or(Ok("{}".into()), |config| text("config.json", &config))?;
+    let noted = Recipe::from_hugging_face(&text(name, json)?, Some(&config));
+    Ok(to_js(&noted.map_err(|error| Refusal::of_file(name, error))?))
 }
 
 /// The class names and activation in a Hugging Face `config.json`. `name` is for messages.

@@ -16,6 +16,8 @@ pub struct RecordLine {
     line: String,
     /// Why the file was not scored.
     problem: Option<String>,
+    /// Whether it is the earlier record, and the model was not run.
+    resumed: bool,
 }
 
 /// A file that is to be run.
@@ -23,6 +25,9 @@ pub struct RecordLine {
 pub struct FileSize {
     pub id: String,
     pub bytes: f64,
+    /// What `contentHash` gave, if it is known.
+    #[ts(optional)]
+    pub hash: Option<String>,
 }
 
 /// A file that was not scored.
@@ -32,12 +37,14 @@ pub struct FileProblem {
     problem: String,
 }
 
-/// What need not be run again.
-#[derive(Serialize, TS)]
+/// The records that may still hold, in the order of the files.
+#[derive(Default, Serialize, TS)]
 pub struct Resumed {
     pub ids: Vec<String>,
     /// The lines of those files.
     pub lines: String,
+    /// Those of `ids` whose hash matched. The others are for `Runner.record` to check.
+    pub verified: Vec<String>,
 }
 
 /// What a run ends in.
@@ -87,20 +94,26 @@ pub fn record_of(id: &str, image: &Input, record: impl FnOnce(&[u8]) -> ImageRec
         .map_or_else(|refusal| ImageRecord::failed(id, refusal.message), |bytes| record(&bytes))
 }
 
-pub fn record_line(record: ImageRecord) -> JsValue {
-    to_js(&RecordLine { line: PartialRun::line(&record), problem: record.problem })
+pub fn record_line(record: ImageRecord, resumed: bool) -> JsValue {
+    to_js(&RecordLine { line: PartialRun::line(&record), problem: record.problem, resumed })
+}
+
+/// The hash by which a record knows its file. It is not cryptographic.
+#[wasm_bindgen(js_name = contentHash)]
+pub fn content_hash(image: &Input) -> Result<String, Refusal> {
+    Ok(cxr_run::file_hash(&image.bytes(MAX_FILE_BYTES)?))
 }
 
 /// The record of a file when there is no model.
 #[wasm_bindgen(js_name = indexRecord, unchecked_return_type = "RecordLine")]
 pub fn index_record(id: &str, image: &Input) -> JsValue {
-    record_line(record_of(id, image, |bytes| ImageRecord::indexed(id, bytes)))
+    record_line(record_of(id, image, |bytes| ImageRecord::indexed(id, bytes)), false)
 }
 
 /// The record of a file that could not be read, or that stopped its worker.
 #[wasm_bindgen(js_name = failedRecord, unchecked_return_type = "RecordLine")]
 pub fn failed_record(id: &str, problem: String) -> JsValue {
-    record_line(ImageRecord::failed(id, problem))
+    record_line(ImageRecord::failed(id, problem), false)
 }
 
 /// The image index, as CSV, from the lines of records.

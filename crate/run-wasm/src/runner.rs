@@ -1,7 +1,10 @@
 //! A loaded model that follows a recipe.
 
+use std::collections::HashMap;
+
+use cxr_imaging::limits::MAX_FILE_BYTES;
 use cxr_run::limits::TABLE_BYTES;
-use cxr_run::{PartialRun, Records, ReferenceScores};
+use cxr_run::{ImageRecord, PartialRun, Records, ReferenceScores};
 use js_sys::Function;
 use serde::Serialize;
 use ts_rs::TS;
@@ -19,6 +22,9 @@ extern "C" {
     /// What `ModelFiles.fingerprint` gave.
     #[wasm_bindgen(typescript_type = "ModelFingerprint")]
     pub type FingerprintObject;
+    /// What `Runner.selfCheck` gave.
+    #[wasm_bindgen(typescript_type = "SelfCheck")]
+    pub type CheckObject;
 }
 
 /// An image beside the tensor that is made from it.
@@ -48,10 +54,26 @@ pub struct Runner(cxr_run::Runner);
 
 #[wasm_bindgen]
 impl Runner {
-    /// Loads the model for the tensors that `recipe` makes.
+    /// Loads the model for the tensors that `recipe` makes, in the form that another runner's `check` found right.
     #[wasm_bindgen(constructor)]
-    pub fn new(files: &ModelFiles, recipe: &RecipeObject) -> Result<Self, Refusal> {
-        Ok(Self(cxr_run::Runner::new(&files.0, &recipe.parse()?)?))
+    pub fn new(
+        files: &ModelFiles,
+        recipe: &RecipeObject,
+        check: Option<CheckObject>,
+    ) -> Result<Self, Refusal> {
+        let check = check.map(|check| from_js(check.into())).transpose()?;
+        Ok(Self(cxr_run::Runner::after(check, &files.0, &recipe.parse()?)?))
+    }
+
+    /// Loads the model, runs both its optimised and its plain graph on an image, and keeps the right one.
+    pub fn checked(files: &ModelFiles, recipe: &RecipeObject, image: &Input) -> Result<Self, Refusal> {
+        Ok(Self(cxr_run::Runner::checked(&files.0, &recipe.parse()?, &image.bytes(MAX_FILE_BYTES)?)?))
+    }
+
+    /// What the check on loading found, if it was made.
+    #[wasm_bindgen(js_name = selfCheck, unchecked_return_type = "SelfCheck | undefined")]
+    pub fn self_check(&self) -> JsValue {
+        self.0.self_check().map_or(JsValue::UNDEFINED, |check| to_js(&check))
     }
 
     /// Changes the recipe without loading again. Gives `false`, and changes nothing, if the tensor's shape differs.
@@ -71,12 +93,25 @@ impl Runner {
     }
 
     /// Scores one file. A file that cannot be scored gives a record that says why.
+    ///
+    /// `earlier` is a line from `resume`, under any id. If it is that of the same content, the model is not run.
     #[wasm_bindgen(unchecked_return_type = "RecordLine")]
-    pub fn record(&self, id: &str, image: &Input) -> JsValue {
-        record_line(record_of(id, image, |bytes| self.0.record(id, bytes)))
+    pub fn record(&self, id: &str, image: &Input, earlier: Option<String>) -> JsValue {
+        let earlier =
+            earlier.and_then(|line| PartialRun::read_records("", line.as_bytes(), None).ok()?.pop_first());
+        let mut resumed = false;
+        let record = record_of(id, image, |bytes| match earlier {
+            Some((_, earlier)) if self.0.reuse(&earlier, bytes) => {
+                resumed = true;
+                ImageRecord { id: id.into(), ..earlier }
+            }
+            _ => self.0.record(id, bytes),
+        });
+        record_line(record, resumed)
     }
 
-    /// Which of `files` a partial run has already scored. It is refused if the model or recipe has changed.
+    /// The lines of a partial run that have the hash of one of `files`, or else its id and size.
+    /// It is refused if the model or recipe has changed.
     #[wasm_bindgen(unchecked_return_type = "Resumed")]
     pub fn resume(
         &self,
@@ -85,11 +120,22 @@ impl Runner {
         fingerprint: FingerprintObject,
         #[wasm_bindgen(unchecked_param_type = "FileSize[]")] files: JsValue,
     ) -> Result<JsValue, Refusal> {
-        let records = self.records(name, partial, fingerprint)?;
-        let mut files: Vec<FileSize> = from_js(files)?;
-        files.retain(|file| records.get(&file.id).is_some_and(|record| record.stands_for(file.bytes as u64)));
-        let lines = files.iter().map(|file| PartialRun::line(&records[&file.id])).collect();
-        Ok(to_js(&Resumed { ids: files.into_iter().map(|file| file.id).collect(), lines }))
+        let mut records = self.records(name, partial, fingerprint)?;
+        records.retain(|_, record| self.0.could_have_made(record));
+        let by_hash: HashMap<_, _> =
+            records.values().filter_map(|record| Some((record.file_hash.as_ref()?, record))).collect();
+        let mut resumed = Resumed::default();
+        for FileSize { id, bytes, hash } in from_js::<Vec<_>>(files)? {
+            let same = hash.as_ref().and_then(|hash| by_hash.get(hash).copied());
+            let could_be = |record: &&ImageRecord| {
+                record.stands_for(bytes as u64) && (hash.is_none() || record.file_hash.is_none())
+            };
+            let Some(record) = same.or(records.get(&id).filter(could_be)) else { continue };
+            resumed.lines += &PartialRun::line(&ImageRecord { id: id.clone(), ..record.clone() });
+            resumed.verified.extend(same.map(|_| id.clone()));
+            resumed.ids.push(id);
+        }
+        Ok(to_js(&resumed))
     }
 
     /// The predictions and image index of a run. It is refused if the model or recipe has changed.
@@ -113,7 +159,7 @@ impl Runner {
                 .iter()
                 .fold([f32::MAX, f32::MIN], |[low, high], &value| [low.min(value), high.max(value)]),
             scores: self.0.scores(&tensor.data)?,
-            warnings: image.warnings().iter().map(ToString::to_string).collect(),
+            warnings: image.warnings_under(&self.0.plan().recipe).iter().map(ToString::to_string).collect(),
         }))
     }
 

@@ -28,5 +28,5 @@ pub use parity::{ParityCheck, ParityVerdict, ReferenceScores};
 pub use partial::PartialRun;
 pub use plan::RunPlan;
 pub use predictions::{OutputKind, Predictions, image_index};
-pub use record::{ImageRecord, Records};
+pub use record::{ImageRecord, Records, file_hash};
 pub use runner::Runner;

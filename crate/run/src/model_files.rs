@@ -1,8 +1,8 @@
 //! A model file with its weights and class embeddings.
 
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cxr_inference::{Model, ModelError, ModelInfo, inspect};
+use cxr_inference::{GraphForm, Model, ModelError, ModelInfo, inspect};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
@@ -67,10 +67,22 @@ impl ModelFiles {
 
     /// Loads the bare model for tensors of `shape`, which has no batch axis.
     pub fn load(&self, shape: [usize; 3]) -> Result<Model, RunError> {
+        self.load_as(GraphForm::default(), shape)
+    }
+
+    pub(crate) fn load_as(&self, form: GraphForm, shape: [usize; 3]) -> Result<Model, RunError> {
+        self.load_by(|bytes, weights| Model::load_as(form, bytes, weights, shape))
+    }
+
+    /// Hands the model and its weights to `load`, whose error or panic is laid to this file.
+    pub(crate) fn load_by<T>(
+        &self,
+        load: impl FnOnce(&[u8], &[(&str, &[u8])]) -> Result<T, ModelError>,
+    ) -> Result<T, RunError> {
         let weights: Vec<_> =
             self.weights.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect();
         let broke_off = ModelError::Damaged { cause: "its steps do not fit together".into() };
-        catch_unwind(|| Model::load(&self.bytes, &weights, shape))
+        catch_unwind(AssertUnwindSafe(|| load(&self.bytes, &weights)))
             .unwrap_or(Err(broke_off))
             .map_err(|error| RunError::file(&self.name, error))
     }

@@ -39,10 +39,9 @@ impl Runner {
         mut progress: impl FnMut(f64),
     ) -> Result<Occlusion, RunError> {
         let plan = self.plan();
-        let class = plan
-            .classes()
-            .iter()
-            .position(|name| name == class)
+        let (class, _) = plan
+            .named()
+            .find(|(_, name)| *name == class)
             .ok_or_else(|| RunError::UnknownClass(class.into()))?;
         let [width, height, channels] =
             [plan.recipe.width, plan.recipe.height, plan.recipe.channels].map(|size| size as usize);
@@ -74,7 +73,10 @@ impl Runner {
             measures.push(log_odds(plan.activation, &self.outputs(&hidden)?, class));
             progress((cell + 1) as f64 / (columns * rows) as f64);
         }
-        if plan.activation == Activation::None && measures.iter().all(|&measure| is_fraction(measure)) {
+        if plan.activation == Activation::None
+            && !plan.remapped
+            && measures.iter().all(|&measure| is_fraction(measure))
+        {
             for measure in &mut measures {
                 let probability = measure.clamp(NEAREST, 1.0 - NEAREST);
                 *measure = libm::log(probability / (1.0 - probability));

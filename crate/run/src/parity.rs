@@ -156,6 +156,9 @@ impl ReferenceScores {
         if named.len() == self.table.columns.len() {
             return Ok((named, false));
         }
+        if named.is_empty() && self.table.columns.len() == plan.named().count() {
+            return Ok((plan.named().map(|(at, _)| at).collect(), true));
+        }
         if named.is_empty() && self.table.columns.len() == plan.classes().len() {
             return Ok(((0..self.table.columns.len()).collect(), true));
         }

@@ -10,11 +10,15 @@ use crate::model_files::sha256;
 use crate::{Fingerprint, ImageRecord, Records, RunError, RunPlan, limits};
 
 const FORMAT: &str = "cxr-eval-partial-run";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Each record's line opens with this, then the first digits of the SHA-256 of the record's JSON.
 const BEFORE_CHECK: &str = "{\"check\":\"";
 const CHECK_DIGITS: usize = 8;
 const BEFORE_RECORD: &str = "\",\"image\":";
+
+/// The recipes that we make, and the field of each that was otherwise when version 1 was written.
+const CORRECTED_SINCE_1: [(&str, &str); 2] =
+    [("torchxrayvision", "intensity"), ("hugging-face", "exif_rotation")];
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -100,7 +104,10 @@ impl PartialRun {
     /// change, since records hold the outputs that come before them.
     pub fn resume(self, fingerprint: &Fingerprint, plan: &RunPlan) -> Result<Records, RunError> {
         let then = &self.heading.sha256;
-        let changed = changed_steps(&self.heading.recipe, &plan.recipe);
+        let mut changed = changed_steps(&self.heading.recipe, &plan.recipe);
+        if self.heading.version == 1 && self.heading.recipe.name == plan.recipe.name {
+            changed.retain(|field| !CORRECTED_SINCE_1.contains(&(&plan.recipe.name, field)));
+        }
         let difference = if (&then.model, &then.weights) != (&fingerprint.model, &fingerprint.weights) {
             "another model".to_owned()
         } else if then.embeddings != fingerprint.embeddings {
@@ -123,7 +130,8 @@ impl PartialRun {
 /// The fields that differ, among those that decide a record.
 fn changed_steps(then: &Recipe, now: &Recipe) -> Vec<String> {
     let steps = |recipe: &Recipe| {
-        let output = RecipeOutput { activation: None, classes: Vec::new(), ..recipe.output.clone() };
+        let output =
+            RecipeOutput { activation: None, fallback: None, classes: Vec::new(), ..recipe.output.clone() };
         match serde_json::to_value(Recipe { name: String::new(), output, ..recipe.clone() }) {
             Ok(Value::Object(fields)) => fields,
             _ => unreachable!("a recipe is a JSON object"),
@@ -172,7 +180,7 @@ fn parse_heading(line: &[u8]) -> Result<Heading, String> {
         |cause: String| format!("line 1 of this partial run is damaged ({cause}). Start the run again.");
     let heading: Heading = serde_json::from_value(stamp).map_err(|error| damaged(error.to_string()))?;
     heading.recipe.validate().map_err(|error| damaged(error.to_string()))?;
-    if heading.version == VERSION { Ok(heading) } else { Err(damaged("no such version".into())) }
+    if heading.version > 0 { Ok(heading) } else { Err(damaged("no such version".into())) }
 }
 
 fn parse_record(line: &[u8]) -> Option<ImageRecord> {

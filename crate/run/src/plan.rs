@@ -1,12 +1,12 @@
 //! What a run will do with a model's outputs, and what was guessed.
 
 use cxr_imaging::{Activation, NotedRecipe, Recipe};
-use cxr_inference::{FinalActivation, ModelInfo, ModelOutput};
+use cxr_inference::{FinalActivation, Model, ModelInfo, ModelOutput, SelfCheck};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::limits;
 use crate::zero_shot::{DEFAULT_TEMPERATURE, Embeddings};
+use crate::{RunError, limits};
 
 /// Every choice in a run, settled.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -17,6 +17,8 @@ pub struct RunPlan {
     pub activation: Activation,
     /// Whether the activation or the graph makes the classes mutually exclusive.
     pub exclusive: bool,
+    /// Whether the graph remaps its own probabilities, so that its outputs are only scores.
+    pub remapped: bool,
     /// Whether the classes have only numbers for names.
     pub unnamed: bool,
     /// The model's output tensors, any of which the recipe may name.
@@ -30,20 +32,36 @@ pub struct RunPlan {
 }
 
 impl RunPlan {
-    /// The name of each class, in the order of the scores.
+    /// The name of each output, in order. It is blank for one that is passed over.
     pub fn classes(&self) -> &[String] {
         &self.recipe.output.classes
     }
 
-    /// Settles the plan and says which output it reads. The error is a cause and a fix.
-    pub(crate) fn settle(
-        fitted: NotedRecipe,
-        info: &ModelInfo,
-        outputs: &[ModelOutput],
-        embeddings: Option<&Embeddings>,
-    ) -> Result<(Self, usize), String> {
+    /// The outputs that have a name, each with its place.
+    pub(crate) fn named(&self) -> impl Iterator<Item = (usize, &String)> {
+        self.classes().iter().enumerate().filter(|(_, name)| !name.trim().is_empty())
+    }
+}
+
+/// All that a runner holds whatever its recipe.
+pub(crate) struct Loaded {
+    pub name: String,
+    pub info: ModelInfo,
+    pub model: Model,
+    pub check: Option<SelfCheck>,
+    pub embeddings: Option<Embeddings>,
+}
+
+impl Loaded {
+    /// Settles the plan and says which output it reads.
+    pub fn plan(&self, fitted: NotedRecipe) -> Result<(RunPlan, usize), RunError> {
+        self.settle(fitted).map_err(|cause| RunError::file(&self.name, cause))
+    }
+
+    fn settle(&self, fitted: NotedRecipe) -> Result<(RunPlan, usize), String> {
+        let (outputs, embeddings) = (self.model.outputs(), self.embeddings.as_ref());
         let NotedRecipe { mut recipe, notes: mut guesses } = fitted;
-        let mut warnings = info.warnings.clone();
+        let mut warnings = self.info.warnings.clone();
         let mut description = vec![recipe.describe()];
         let wanted = &mut recipe.output;
 
@@ -57,6 +75,8 @@ impl RunPlan {
             ));
         }
         wanted.tensor = Some(output.name.clone());
+        let remaps = embeddings.is_none() && self.model.remapped(chosen).is_some();
+        let fallback = wanted.fallback.take();
 
         let (count, guess) = if let Some(embeddings) = embeddings {
             if wanted.temperature.is_none() {
@@ -78,7 +98,7 @@ impl RunPlan {
             (embeddings.classes().len(), (Activation::Sigmoid, "each zero-shot class stands alone"))
         } else {
             wanted.temperature = None;
-            (length(output), guess_activation(output))
+            (length(output), guess_activation(output, remaps, fallback))
         };
         if count > limits::CLASSES || count == 0 {
             return Err(format!(
@@ -98,7 +118,7 @@ impl RunPlan {
         }
         let ends_in = output.ends_in.filter(|_| embeddings.is_none());
         if activation != Activation::None
-            && matches!(ends_in, Some(FinalActivation::Softmax | FinalActivation::Sigmoid))
+            && (remaps || matches!(ends_in, Some(FinalActivation::Softmax | FinalActivation::Sigmoid)))
         {
             warnings.push(format!(
                 "The model already gives probabilities, and a {} is applied to them again. Set the activation to none.",
@@ -106,6 +126,16 @@ impl RunPlan {
             ));
         }
         description.push(describe_activation(activation, count));
+        let remapped = remaps && activation == Activation::None;
+        if remapped {
+            warnings.push("The model remaps its scores after its own sigmoid or softmax, as torchxrayvision does to put each operating point at 0.5. They are not probabilities, so their calibration is not judged.".into());
+        }
+        description.extend(self.check.map(|check| check.to_string()));
+        warnings.extend(
+            self.check
+                .filter(|check| !matches!(check, SelfCheck::Agreed { .. }))
+                .map(|check| check.to_string()),
+        );
 
         let unnamed = wanted.classes.is_empty() && count > 2;
         if wanted.classes.is_empty() {
@@ -119,6 +149,10 @@ impl RunPlan {
                 wanted.classes.len()
             ));
         }
+        let blank = wanted.classes.iter().filter(|class| class.trim().is_empty()).count();
+        if blank > 0 {
+            guesses.push(format!("Outputs without a name are passed over: {blank} of {count}."));
+        }
         if wanted.classes.iter().any(|class| class.eq_ignore_ascii_case("id")) {
             return Err(
                 "an output is named \"id\", like the column of image ids. Give it another name.".into()
@@ -128,7 +162,20 @@ impl RunPlan {
         let exclusive = activation == Activation::Softmax
             || (activation == Activation::None && ends_in == Some(FinalActivation::Softmax));
         let outputs = outputs.to_vec();
-        Ok((Self { recipe, activation, exclusive, unnamed, outputs, guesses, warnings, description }, chosen))
+        Ok((
+            RunPlan {
+                recipe,
+                activation,
+                exclusive,
+                remapped,
+                unnamed,
+                outputs,
+                guesses,
+                warnings,
+                description,
+            },
+            chosen,
+        ))
     }
 }
 
@@ -181,11 +228,19 @@ fn choose_output(
     best.map(|(at, _)| at).ok_or_else(|| "it has no output. Export it again.".into())
 }
 
-fn guess_activation(output: &ModelOutput) -> (Activation, &'static str) {
+fn guess_activation(
+    output: &ModelOutput,
+    remaps: bool,
+    fallback: Option<Activation>,
+) -> (Activation, &'static str) {
     match (output.ends_in, length(output)) {
         (Some(FinalActivation::Softmax), _) => (Activation::None, "the model ends in a softmax of its own"),
         (Some(FinalActivation::Sigmoid), _) => (Activation::None, "the model ends in a sigmoid of its own"),
         (Some(FinalActivation::LogSoftmax), _) => (Activation::Softmax, "the model ends in a log-softmax"),
+        _ if remaps => (Activation::None, "the model remaps the result of a sigmoid or softmax of its own"),
+        _ if let Some(usual) = fallback => {
+            (usual, "the pipeline of transformers takes that for this config.json")
+        }
         (None, 1) => (Activation::Sigmoid, "the model has one output"),
         (None, 2 | 3) => (Activation::Softmax, "two or three outputs usually exclude each other"),
         (None, _) => (Activation::Sigmoid, "four or more outputs are usually separate findings"),

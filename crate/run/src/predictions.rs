@@ -62,7 +62,7 @@ impl<'a> Predictions<'a> {
     /// What the numbers of [`raw_csv`](Self::raw_csv) are.
     pub fn raw_kind(&self) -> OutputKind {
         match self.plan.activation {
-            Activation::None if self.all_fractions() => OutputKind::Probability,
+            Activation::None if !self.plan.remapped && self.all_fractions() => OutputKind::Probability,
             Activation::None => OutputKind::Score,
             Activation::Softmax | Activation::Sigmoid => OutputKind::Logit,
         }
@@ -107,6 +107,10 @@ impl<'a> Predictions<'a> {
                     .into(),
             );
         }
+        let unchecked = self.scored.iter().filter(|record| record.file_hash.is_none()).count();
+        if unchecked > 0 {
+            warnings.push(format!("{unchecked} scores come from an older partial run, and cannot be checked against the whole content of their files. To be sure, start the run again."));
+        }
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for warning in self.scored.iter().flat_map(|record| &record.warnings) {
             *counts.entry(warning).or_default() += 1;
@@ -125,7 +129,10 @@ impl<'a> Predictions<'a> {
                 (*low, *high) = (low.min(score), high.max(score));
             }
         }
-        spans.iter().all(|(low, high)| high - low < CONSTANT_SPAN * high.abs().max(1.0))
+        self.plan
+            .named()
+            .map(|(at, _)| spans[at])
+            .all(|(low, high)| high - low < CONSTANT_SPAN * high.abs().max(1.0))
     }
 
     fn all_fractions(&self) -> bool {
@@ -138,11 +145,18 @@ impl<'a> Predictions<'a> {
     }
 
     fn table(&self, cells: impl Fn(&[f32]) -> Vec<String>) -> String {
-        let header =
-            ["id"].into_iter().chain(self.plan.classes().iter().map(String::as_str)).map(text).collect();
+        // An unnamed output that competes with the others stays, since it can be the one that wins.
+        let mut columns: BTreeMap<_, _> = self.plan.named().map(|(at, name)| (at, text(name))).collect();
+        for at in 0..if self.exclusive() { self.plan.classes().len() } else { 0 } {
+            columns.entry(at).or_insert_with(|| format!("unnamed_{}", at + 1));
+        }
+        let row = |record: &&ImageRecord| {
+            let kept = cells(&record.outputs).into_iter().zip(0..).filter(|(_, at)| columns.contains_key(at));
+            [text(&record.id)].into_iter().chain(kept.map(|(cell, _)| cell)).collect()
+        };
         write_csv(
-            header,
-            self.scored.iter().map(|record| [vec![text(&record.id)], cells(&record.outputs)].concat()),
+            ["id".into()].into_iter().chain(columns.values().cloned()).collect(),
+            self.scored.iter().map(row),
         )
     }
 }
@@ -150,7 +164,16 @@ impl<'a> Predictions<'a> {
 /// One row per file: why it was not scored, its pixel hash, and its DICOM keys and subgroup columns.
 pub fn image_index(records: &Records) -> String {
     let header = "id,problem,pixel_hash,sop_uid,series_uid,study_uid,accession,patient,view,sex,age,manufacturer,institution,month";
-    let rows = records.values().map(|ImageRecord { id, problem, pixel_hash, header, .. }| {
+    let mut issuers: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for record in records.values().filter(|record| record.issuer.is_some()) {
+        issuers.entry(&record.header.patient).or_default().insert(&record.issuer);
+    }
+    let rows = records.values().map(|ImageRecord { id, problem, pixel_hash, header, issuer, .. }| {
+        // Only an id that several issuers use is told apart, so that the others still join a truth table.
+        let patient = header.patient.as_ref().map(|patient| match issuer {
+            Some(issuer) if issuers[&header.patient].len() > 1 => format!("{patient} ({issuer})"),
+            _ => patient.clone(),
+        });
         let age = header.age.map(|years| years.to_string());
         let cells = [
             problem,
@@ -159,7 +182,7 @@ pub fn image_index(records: &Records) -> String {
             &header.series_uid,
             &header.study_uid,
             &header.accession,
-            &header.patient,
+            &patient,
             &header.view,
             &header.sex,
             &age,

@@ -5,9 +5,10 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use cxr_run::{Fingerprint, ImageRecord, PartialRun, Records, RunPlan};
+use cxr_run::{Fingerprint, ImageRecord, PartialRun, Records, Runner};
+use rayon::prelude::*;
 
-use super::images::ImageFile;
+use super::images::Images;
 use crate::failure::Failure;
 use crate::output::{tell, write_file};
 
@@ -21,14 +22,15 @@ pub fn beside(out: &Path) -> Option<PathBuf> {
 pub struct Journal(Option<(PathBuf, Mutex<File>)>);
 
 impl Journal {
-    /// Starts the partial run at `path`, or continues it, and gives the records that still stand for `files`.
+    /// Starts the partial run at `path`, or continues it, and gives the records that still stand for `images`.
     pub fn open(
         path: Option<&Path>,
         restart: bool,
         fingerprint: &Fingerprint,
-        plan: &RunPlan,
-        files: &[ImageFile],
+        runner: &Runner,
+        images: &Images,
     ) -> Result<(Self, Records), Failure> {
+        let (plan, files) = (runner.plan(), &images.files);
         let Some(path) = path else { return Ok((Self(None), Records::new())) };
         let mut records = match File::open(path) {
             Ok(file) if !restart => PartialRun::read(&path.display().to_string(), BufReader::new(file))
@@ -48,11 +50,12 @@ impl Journal {
             .open(path)
             .map_err(|error| Failure::unwritable(path.display(), &error))?;
 
-        let kept: Records = files
-            .iter()
-            .filter_map(|file| {
-                records.remove_entry(&file.id).filter(|(_, record)| record.stands_for(file.bytes))
-            })
+        let earlier: Vec<_> =
+            files.iter().filter_map(|file| Some((file, records.remove(&file.id)?))).collect();
+        let kept: Records = earlier
+            .into_par_iter()
+            .filter(|(file, record)| images.read(file).is_ok_and(|bytes| runner.reuse(record, &bytes)))
+            .map(|(file, record)| (file.id.clone(), record))
             .collect();
         if !kept.is_empty() {
             tell(

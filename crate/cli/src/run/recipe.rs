@@ -31,15 +31,17 @@ pub fn read(name: &Path) -> Result<Recipe, Failure> {
     if !is_hugging_face.iter().any(|key| json.contains(key)) || json.contains("\"cxr-eval-recipe\"") {
         return Recipe::from_json(&json).map_err(|error| refuse(name, error));
     }
-    let mut noted = Recipe::from_hugging_face(&json, None).map_err(|error| refuse(name, error))?;
-    let config = name.with_file_name("config.json");
-    if config.is_file() {
-        let labels = text(&config)?;
-        if labels.contains("\"id2label\"") {
-            noted.recipe.output =
-                Recipe::hugging_face_labels(&labels).map_err(|error| refuse(&config, error))?;
-            noted.notes.push(format!("The class names are those of {}.", config.display()));
-        }
+    let beside = name.with_file_name("config.json");
+    let config = if beside.is_file() { text(&beside)? } else { String::new() };
+    let is_its_own =
+        ["\"id2label\"", "\"model_type\"", "\"num_channels\""].iter().any(|key| config.contains(key));
+    let config = if is_its_own { config.as_str() } else { "{}" };
+    let mut noted = Recipe::from_hugging_face(&json, Some(config)).map_err(|error| {
+        let alone = Recipe::from_hugging_face(&json, None);
+        refuse(if alone.err().as_ref() == Some(&error) { name } else { &beside }, error)
+    })?;
+    if !noted.recipe.output.classes.is_empty() {
+        noted.notes.push(format!("The class names are those of {}.", beside.display()));
     }
     noted.notes.iter().for_each(|note| tell("guess", note));
     Ok(noted.recipe)

@@ -2,7 +2,12 @@
 //!
 //! Both libraries allocate for whatever the codestream's headers call for, so those are read here first.
 
-use hayro_jpeg2000::{DecodeSettings, DecoderContext};
+use std::borrow::Cow;
+
+use hayro_jpeg2000::{
+    DecodeError, DecodeSettings, DecoderContext, DecodingError, MarkerError, ValidationError,
+};
+use oxideav_jpeg2000::Jpeg2000Error;
 
 use super::{Frame, Samples, interleave};
 use crate::ImageError;
@@ -24,6 +29,8 @@ struct Survey {
     high_throughput: bool,
     colour_transform: bool,
     tiles: [u64; 2],
+    /// Where the last tile starts, if it states no length and runs to the end.
+    open_tile: Option<usize>,
     /// The most under any one coding style, for one channel.
     layers: u64,
     precincts: u64,
@@ -34,27 +41,54 @@ fn damaged() -> ImageError {
     Dicom.damaged("its JPEG 2000 data is invalid or ends early")
 }
 
+fn rare() -> ImageError {
+    Dicom.unsupported("a rare kind of JPEG 2000")
+}
+
+fn explain(error: DecodeError) -> ImageError {
+    match error {
+        DecodeError::Marker(MarkerError::Unsupported)
+        | DecodeError::Validation(ValidationError::ImageTooLarge)
+        | DecodeError::Decoding(DecodingError::TooManyBitplanes) => rare(),
+        _ => damaged(),
+    }
+}
+
+/// Writes the length of a last tile that states none. Otherwise hayro takes the end marker, and any padding after
+/// it, for data.
+fn closed(codestream: &[u8], open_tile: Option<usize>) -> Result<Cow<'_, [u8]>, ImageError> {
+    let Some(start) = open_tile else { return Ok(codestream.into()) };
+    let length = codestream[start..].windows(2).rposition(|pair| pair == [0xFF, END]).ok_or_else(damaged)?;
+    let mut closed = codestream.to_vec();
+    closed[start + 6..][..4].copy_from_slice(&(length as u32).to_be_bytes());
+    Ok(closed.into())
+}
+
 pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
     // DICOM forbids the JP2 wrapper, but some writers add it.
     let start = data.windows(START.len()).position(|bytes| bytes == START).ok_or_else(damaged)?;
     let codestream = &data[start..];
     let survey = Survey::of(codestream, frame)?;
+    let codestream = &*closed(codestream, survey.open_tile)?;
 
     let half = 1_i32 << (survey.bits - 1);
     let lowest = if survey.signed { -half } else { 0 };
     let word = |value: i32| value.clamp(lowest, lowest + 2 * half - 1) as u16;
     let mut planar = Vec::new();
     if survey.high_throughput {
-        let image = oxideav_jpeg2000::decode_j2k(codestream).or(Err(damaged()))?;
+        let image = oxideav_jpeg2000::decode_j2k(codestream).map_err(|error| match error {
+            Jpeg2000Error::Unsupported(_) | Jpeg2000Error::LimitExceeded(_) => rare(),
+            _ => damaged(),
+        })?;
         image
             .components
             .iter()
             .for_each(|plane| planar.extend(plane.samples.iter().map(|&value| word(value))));
     } else {
         let settings = DecodeSettings { strict: true, ..DecodeSettings::default() };
-        let image = hayro_jpeg2000::Image::new(codestream, &settings).or(Err(damaged()))?;
+        let image = hayro_jpeg2000::Image::new(codestream, &settings).map_err(explain)?;
         let mut context = DecoderContext::default();
-        for plane in image.decode(&mut context).or(Err(damaged()))?.components() {
+        for plane in image.decode(&mut context).map_err(explain)?.components() {
             // This library shifts signed samples up as it does unsigned ones.
             planar.extend(
                 plane.samples().iter().map(|&value| word(((value + 0.5) as i32).saturating_add(lowest))),
@@ -95,6 +129,7 @@ impl Survey {
                     if marker == START_OF_TILE {
                         let length = big_endian(contents.get(2..6).ok_or_else(damaged)?);
                         tile_end = if length == 0 { 0 } else { at.saturating_add(length) };
+                        survey.open_tile = (length == 0).then_some(at);
                         tiles_seen.insert(big_endian(&contents[..2]));
                     }
                     survey.note_style(marker, contents, frame).ok_or_else(damaged)?;

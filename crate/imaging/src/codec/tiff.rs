@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use tiff::decoder::{Decoder, DecodingResult};
+use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
@@ -14,6 +14,9 @@ use crate::tone::Tone;
 use crate::{Image, ImageError};
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
+    if has_text_past_its_end(bytes) {
+        return Err(Tiff.damaged("a tag states more text than the file holds"));
+    }
     let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(explain)?;
     let (width, height) = decoder.dimensions().map_err(explain)?;
     let colour = decoder.colortype().map_err(explain)?;
@@ -69,6 +72,34 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
     Ok(image)
 }
 
+/// Looks at the tags of the first two pages, which are all that are read. On a text that is stated to be very
+/// long the library prints to the terminal, already as it opens the file.
+fn has_text_past_its_end(bytes: &[u8]) -> bool {
+    const ASCII: usize = 2;
+    let number = |at: usize, size: usize| {
+        let (field, append) =
+            (bytes.get(at..)?.get(..size)?.iter(), |all: u64, &byte| all << 8 | u64::from(byte));
+        let number = if bytes[0] == b'M' { field.fold(0, append) } else { field.rev().fold(0, append) };
+        Some(usize::try_from(number).unwrap_or(usize::MAX))
+    };
+    // BigTIFF has wider offsets and counts.
+    let (offset, count) = if number(2, 2) == Some(43) { (8, 8) } else { (4, 2) };
+    let (entry, mut link) = (4 + 2 * offset, offset);
+    for _page in 0..2 {
+        let Some(start) = number(link, offset).filter(|&start| start > 0) else { break };
+        let Some(tags) = number(start, count) else { break };
+        link = start + count;
+        for _ in 0..tags.min(bytes.len() / entry) {
+            let length = number(link + 4, offset).filter(|_| number(link + 2, 2) == Some(ASCII));
+            if length.is_some_and(|length| length > bytes.len().min(Limits::default().decoding_buffer_size)) {
+                return true;
+            }
+            link += entry;
+        }
+    }
+    false
+}
+
 fn interleaved<T: Copy>(samples: Vec<T>, frame: Frame, planar: bool) -> Result<Vec<T>, ImageError> {
     if samples.len() != frame.samples() {
         return Err(Tiff.unsupported("extra or oversized channels"));
@@ -79,7 +110,10 @@ fn interleaved<T: Copy>(samples: Vec<T>, frame: Frame, planar: bool) -> Result<V
 fn explain(error: TiffError) -> ImageError {
     match error {
         TiffError::UnsupportedError(_) => Tiff.unsupported("a palette, or a rare compression or colour form"),
-        TiffError::LimitsExceeded => Tiff.damaged("it states a size that no radiograph has"),
+        TiffError::LimitsExceeded => ImageError::PastLimit {
+            limit: Limits::default().decoding_buffer_size >> 20,
+            unit: "MB when unpacked, or half that in one strip",
+        },
         TiffError::IoError(_) => Tiff.damaged("its pixels end early or are invalid"),
         _ => Tiff.damaged("its tags or pixels are invalid"),
     }

@@ -22,7 +22,12 @@ const ITEM: Tag = Tag(0xFFFE, 0xE000);
 const ITEM_END: Tag = Tag(0xFFFE, 0xE00D);
 const SEQUENCE_END: Tag = Tag(0xFFFE, 0xE0DD);
 /// The sequences whose first item is kept. Others are stepped over.
-const WANTED: [Tag; 3] = [tags::MODALITY_LUT_SEQUENCE, tags::VOILUT_SEQUENCE, tags::VIEW_CODE_SEQUENCE];
+const WANTED: [Tag; 4] = [
+    tags::ISSUER_OF_PATIENT_ID_QUALIFIERS_SEQUENCE,
+    tags::MODALITY_LUT_SEQUENCE,
+    tags::VOILUT_SEQUENCE,
+    tags::VIEW_CODE_SEQUENCE,
+];
 
 /// How element headers and numbers are written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

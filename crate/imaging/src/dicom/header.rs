@@ -1,28 +1,42 @@
 //! The few elements that identify and describe a case.
 
 use dicom_core::Tag;
-use dicom_dictionary_std::tags;
-use dicom_encoding::text::{SpecificCharacterSet, TextCodec};
+use dicom_dictionary_std::{tags, uids};
 
 use super::data_set::DataSet;
+use super::text;
 use crate::Header;
 
-/// None of these elements may pass 64 characters, of at most four bytes each.
-const MAX_TEXT_BYTES: usize = 256;
+/// None of these elements may pass 64 characters, each of at most four bytes or an escape sequence and two.
+const MAX_TEXT_BYTES: usize = 512;
+
+/// The text of an element of `item`, in the character set of the whole `data_set`.
+fn text_in(data_set: &DataSet, item: &DataSet, tag: Tag) -> Option<String> {
+    let bytes = item.bytes(tag);
+    let character_set = data_set.bytes(tags::SPECIFIC_CHARACTER_SET);
+    Some(text::decode(character_set, &bytes[..bytes.len().min(MAX_TEXT_BYTES)]))
+        .filter(|text| !text.is_empty())
+}
+
+/// Who gave out the patient's id (PS3.3 10.15): by name, or else by universal id.
+pub(super) fn issuer(data_set: &DataSet) -> Option<String> {
+    text_in(data_set, data_set, tags::ISSUER_OF_PATIENT_ID).or_else(|| {
+        let qualifiers = data_set.first_item(tags::ISSUER_OF_PATIENT_ID_QUALIFIERS_SEQUENCE)?;
+        text_in(data_set, qualifiers, tags::UNIVERSAL_ENTITY_ID)
+    })
+}
+
+/// Whether this is the detector's image before processing (PS3.3 C.8.11.1.1.1).
+pub(super) fn is_unprocessed(data_set: &DataSet) -> bool {
+    match data_set.code(tags::PRESENTATION_INTENT_TYPE) {
+        "" => data_set.code(tags::SOP_CLASS_UID) == uids::DIGITAL_X_RAY_IMAGE_STORAGE_FOR_PROCESSING,
+        intent => intent.eq_ignore_ascii_case("FOR PROCESSING"),
+    }
+}
 
 pub(super) fn read(data_set: &DataSet) -> Header {
-    // With code extensions the last value names the set that goes beyond ASCII.
-    let named = String::from_utf8_lossy(data_set.bytes(tags::SPECIFIC_CHARACTER_SET));
-    let character_set = named.rsplit('\\').find_map(|name| SpecificCharacterSet::from_code(name.trim()));
-    let character_set = character_set.unwrap_or_default();
-    let text_in = |data_set: &DataSet, tag: Tag| {
-        let bytes = data_set.bytes(tag);
-        let bytes = &bytes[..bytes.len().min(MAX_TEXT_BYTES)];
-        let text = character_set.decode(bytes).unwrap_or_else(|_| bytes.escape_ascii().to_string());
-        Some(text.trim_matches([' ', '\0']).to_owned()).filter(|text| !text.is_empty())
-    };
-    let text = |tag: Tag| text_in(data_set, tag);
-    let coded_view = || text_in(data_set.first_item(tags::VIEW_CODE_SEQUENCE)?, tags::CODE_MEANING);
+    let text = |tag: Tag| text_in(data_set, data_set, tag);
+    let coded_view = || text_in(data_set, data_set.first_item(tags::VIEW_CODE_SEQUENCE)?, tags::CODE_MEANING);
     Header {
         sop_uid: text(tags::SOP_INSTANCE_UID),
         series_uid: text(tags::SERIES_INSTANCE_UID),

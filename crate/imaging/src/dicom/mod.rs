@@ -1,9 +1,11 @@
 //! DICOM files, with or without a preamble.
 
 mod data_set;
+mod depth;
 mod header;
 mod pixels;
 mod presentation;
+mod text;
 
 use std::io::Read;
 
@@ -49,7 +51,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
                 return Err(why_no_pixels(meta, data_set));
             }
             let image = pixels::decode(data_set, meta.code(tags::TRANSFER_SYNTAX_UID))?;
-            Ok(Image { header: header::read(data_set), ..image })
+            Ok(Image {
+                header: header::read(data_set),
+                issuer: header::issuer(data_set),
+                unprocessed: header::is_unprocessed(data_set),
+                ..image
+            })
         },
     )
 }

@@ -6,13 +6,14 @@ use dicom_core::VR;
 use dicom_dictionary_std::{tags, uids};
 
 use super::data_set::{DataSet, Encoding};
+use super::depth::{Compression, Depth};
 use super::presentation;
 use crate::ImageFormat::Dicom;
 use crate::codec::{Frame, Samples, interleave, jpeg, jpeg2000, rle};
 use crate::image::Planes;
 use crate::plane::PlaneSplitter;
 use crate::tone::Tone;
-use crate::{Image, ImageError, ImageWarning};
+use crate::{Image, ImageError};
 
 /// The JPEG family's transfer syntaxes are this and a number (PS3.6 annex A).
 const JPEG_FAMILY: &str = "1.2.840.10008.1.2.4.";
@@ -21,24 +22,21 @@ const JPEG_FAMILY: &str = "1.2.840.10008.1.2.4.";
 struct Description<'a> {
     frame: Frame,
     photometric: &'a str,
-    allocated: u32,
-    stored: u32,
-    /// How far above bit 0 the stored bits start. Only old files have them anywhere else.
-    shift: u32,
-    signed: bool,
+    depth: Depth,
 }
 
 pub(super) fn decode(data_set: &DataSet, transfer_syntax: &str) -> Result<Image, ImageError> {
     let description = Description::read(data_set)?;
-    let Description { frame, photometric, stored, signed, .. } = description;
-    let (mut samples, lossy) = description.samples(data_set, transfer_syntax)?;
-    let mut warnings = Vec::new();
-    if description.make_codes(&mut samples, lossy) {
-        warnings.push(ImageWarning::UnusedBitsSet);
-    }
+    let Description { mut frame, photometric, depth } = description;
+    let (mut samples, compression) = description.samples(data_set, transfer_syntax)?;
+    let (mut stored, doubt) = depth.make_codes(&mut samples, compression);
+    let mut warnings = Vec::from_iter(doubt);
 
-    let mut tone = Tone { signed, ..Tone::plain(stored) };
-    if frame.channels == 1 {
+    let mut tone = Tone { signed: depth.signed, ..Tone::plain(stored) };
+    if photometric == "PALETTE COLOR" {
+        stored = presentation::apply_palette(data_set, &tone, &mut samples.words, &mut warnings)?;
+        (tone, frame.channels) = (Tone::plain(stored), 3);
+    } else if frame.channels == 1 {
         tone = presentation::read(data_set, tone, &mut warnings)?;
     } else if photometric.starts_with("YBR_FULL") && !samples.made_rgb {
         ybr_to_rgb(&mut samples.words, stored);
@@ -69,9 +67,9 @@ impl<'a> Description<'a> {
         .check(Dicom)?;
         let photometric = data_set.code(tags::PHOTOMETRIC_INTERPRETATION);
         match (photometric, frame.channels) {
-            ("MONOCHROME1" | "MONOCHROME2", 1)
+            ("MONOCHROME1" | "MONOCHROME2" | "PALETTE COLOR", 1)
             | ("RGB" | "YBR_FULL" | "YBR_FULL_422" | "YBR_ICT" | "YBR_RCT", 3) => {}
-            ("PALETTE COLOR" | "YBR_PARTIAL_420" | "YBR_PARTIAL_422", _) => {
+            ("YBR_PARTIAL_420" | "YBR_PARTIAL_422" | "HSV" | "ARGB" | "CMYK" | "XYB", _) => {
                 return Err(Dicom.unsupported(photometric));
             }
             _ => {
@@ -91,16 +89,20 @@ impl<'a> Description<'a> {
         let top = data_set.word(tags::HIGH_BIT).map_or(stored, |bit| u32::from(bit) + 1);
         let shift = if (stored..=allocated).contains(&top) { top - stored } else { 0 };
         let signed = data_set.word(tags::PIXEL_REPRESENTATION) == Some(1);
-        Ok(Self { frame, photometric, allocated, stored, shift, signed })
+        Ok(Self { frame, photometric, depth: Depth { allocated, stored, shift, signed } })
     }
 
-    /// The decoded samples, and whether their compression may have lost anything.
-    fn samples(&self, data_set: &DataSet, transfer_syntax: &str) -> Result<(Samples, bool), ImageError> {
+    /// The decoded samples, and what their compression did to them.
+    fn samples(
+        &self,
+        data_set: &DataSet,
+        transfer_syntax: &str,
+    ) -> Result<(Samples, Compression), ImageError> {
         let data = match data_set.fragments[..] {
             [] if transfer_syntax.starts_with(JPEG_FAMILY) => {
                 return Err(Dicom.damaged("its pixels are not compressed as its transfer syntax states"));
             }
-            [] => return Ok((self.native(data_set)?, false)),
+            [] => return Ok((self.native(data_set)?, Compression::default())),
             [only] | [_, only] => Cow::Borrowed(only),
             [_, ref several @ ..] => Cow::Owned(several.concat()),
         };
@@ -112,16 +114,19 @@ impl<'a> Description<'a> {
             Some(90 | 91 | 201..=203) => jpeg2000::decode(&data, self.frame),
             Some(100..=108) => Err(ImageError::MultiFrame),
             Some(110..=112) => Err(Dicom.unsupported("JPEG XL")),
-            None if transfer_syntax == uids::RLE_LOSSLESS => rle::decode(&data, self.frame, self.allocated),
+            None if transfer_syntax == uids::RLE_LOSSLESS => {
+                rle::decode(&data, self.frame, self.depth.allocated)
+            }
             _ => Err(Dicom.unsupported("a private or rare compression")),
         }?;
-        Ok((samples, matches!(number, Some(50..=56 | 81 | 91 | 203))))
+        let lossy = matches!(number, Some(50..=56 | 81 | 91 | 203));
+        Ok((samples, Compression { lossy, has_own_depth: matches!(number, Some(80..)) }))
     }
 
     fn native(&self, data_set: &DataSet) -> Result<Samples, ImageError> {
         let Frame { width, height, channels } = self.frame;
         let bytes = data_set.bytes(tags::PIXEL_DATA);
-        let present = bytes.len() / (self.allocated as usize / 8);
+        let present = bytes.len() / (self.depth.allocated as usize / 8);
         // Some files keep this name after their colour was brought back to full size.
         let halved =
             self.photometric == "YBR_FULL_422" && width.is_multiple_of(2) && present < self.frame.samples();
@@ -134,7 +139,7 @@ impl<'a> Description<'a> {
         }
         let in_words =
             data_set.encoding == Encoding::BigEndian && data_set.vr(tags::PIXEL_DATA) == Some(VR::OW);
-        let mut words: Vec<u16> = match self.allocated {
+        let mut words: Vec<u16> = match self.depth.allocated {
             16 => data_set.words(tags::PIXEL_DATA).take(needed).collect(),
             _ if in_words => {
                 data_set.words(tags::PIXEL_DATA).flat_map(|word| [word & 0xFF, word >> 8]).collect()
@@ -148,30 +153,7 @@ impl<'a> Description<'a> {
         } else if channels == 3 && data_set.word(tags::PLANAR_CONFIGURATION) == Some(1) {
             words = interleave(&words, channels);
         }
-        Ok(Samples { words, bits: self.allocated, made_rgb: false })
-    }
-
-    /// Turns samples into codes counted from the lowest stored value. Returns whether set bits were dropped.
-    fn make_codes(&self, samples: &mut Samples, lossy: bool) -> bool {
-        let shift = if samples.bits == self.allocated { self.shift } else { 0 };
-        // Lossy compression can overshoot the stored range, which must clamp and not wrap round.
-        let bits = if lossy { samples.bits - shift } else { samples.bits.min(self.stored) };
-        let (up, down) = (16 - bits - shift, 16 - bits);
-        let highest = u16::MAX >> (16 - self.stored);
-        if self.signed {
-            let half = (highest / 2) as i16;
-            for word in &mut samples.words {
-                let value = ((*word << up) as i16 >> down).clamp(-half - 1, half);
-                *word = (value as u16).wrapping_add(half as u16 + 1);
-            }
-            return false;
-        }
-        let mut set_bits = 0;
-        for word in &mut samples.words {
-            set_bits |= *word;
-            *word = (*word << up >> down).min(highest);
-        }
-        set_bits.leading_zeros() < up
+        Ok(Samples { words, bits: self.depth.allocated, made_rgb: false })
     }
 }
 

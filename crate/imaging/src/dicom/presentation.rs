@@ -49,6 +49,38 @@ pub(super) fn read(
     Ok(tone)
 }
 
+/// Replaces each code by its red, green and blue (PS3.3 C.7.6.3.1.5). Gives the bits of those.
+pub(super) fn apply_palette(
+    data_set: &DataSet,
+    tone: &Tone,
+    codes: &mut Vec<u16>,
+    warnings: &mut Vec<ImageWarning>,
+) -> Result<u32, ImageError> {
+    if data_set.has(tags::SEGMENTED_RED_PALETTE_COLOR_LOOKUP_TABLE_DATA) {
+        return Err(Dicom.unsupported("a segmented palette"));
+    }
+    let parts = [
+        (tags::RED_PALETTE_COLOR_LOOKUP_TABLE_DESCRIPTOR, tags::RED_PALETTE_COLOR_LOOKUP_TABLE_DATA),
+        (tags::GREEN_PALETTE_COLOR_LOOKUP_TABLE_DESCRIPTOR, tags::GREEN_PALETTE_COLOR_LOOKUP_TABLE_DATA),
+        (tags::BLUE_PALETTE_COLOR_LOOKUP_TABLE_DESCRIPTOR, tags::BLUE_PALETTE_COLOR_LOOKUP_TABLE_DATA),
+    ];
+    let [Ok(red), Ok(green), Ok(blue)] =
+        parts.map(|(descriptor, data)| table(data_set, descriptor, data, tone.signed))
+    else {
+        return Err(Dicom.damaged("its palette is missing or invalid"));
+    };
+    let tables = [red, green, blue];
+    let bits = if tables.iter().flat_map(|table| &table.entries).any(|&entry| entry > 255) { 16 } else { 8 };
+    if bits != tables[0].bits {
+        warnings.push(ImageWarning::MisstatedTableDepth);
+    }
+    let colour = |code: u16| {
+        tables.each_ref().map(|table| table.apply((i32::from(code) + tone.lowest()).into()) as u16)
+    };
+    *codes = codes.iter().flat_map(|&code| colour(code)).collect();
+    Ok(bits)
+}
+
 /// The first value of a decimal string. Some writers use their locale's decimal comma.
 fn decimal(data_set: &DataSet, tag: Tag) -> Result<Option<f64>, Invalid> {
     match data_set.code(tag) {
@@ -83,16 +115,16 @@ fn window(data_set: &DataSet) -> Result<Voi, Invalid> {
 
 /// The first table of a sequence. Its first input is signed when its inputs can be, whatever the VR says.
 fn lut(data_set: &DataSet, sequence: Tag, signed_input: bool) -> Result<Option<Lut>, Invalid> {
-    let Some(item) = data_set.first_item(sequence).filter(|item| !item.bytes(tags::LUT_DATA).is_empty())
-    else {
-        return Ok(None);
-    };
-    let [count, first, bits @ 8..=16] = item.words(tags::LUT_DESCRIPTOR).take(4).collect::<Vec<_>>()[..]
-    else {
+    let item = data_set.first_item(sequence).filter(|item| !item.bytes(tags::LUT_DATA).is_empty());
+    item.map(|item| table(item, tags::LUT_DESCRIPTOR, tags::LUT_DATA, signed_input)).transpose()
+}
+
+fn table(item: &DataSet, descriptor: Tag, data: Tag, signed_input: bool) -> Result<Lut, Invalid> {
+    let [count, first, bits @ 8..=16] = item.words(descriptor).take(4).collect::<Vec<_>>()[..] else {
         return Err(Invalid);
     };
     let count = if count == 0 { 1 << 16 } else { usize::from(count) };
-    let mut entries: Vec<u16> = item.words(tags::LUT_DATA).take(count).collect();
+    let mut entries: Vec<u16> = item.words(data).take(count).collect();
     if bits == 8 && entries.len() < count {
         // Entries of 8 bits may be packed two to a word.
         entries = entries.iter().flat_map(|word| word.to_le_bytes()).map(u16::from).take(count).collect();
@@ -101,5 +133,5 @@ fn lut(data_set: &DataSet, sequence: Tag, signed_input: bool) -> Result<Option<L
         return Err(Invalid);
     }
     let first_input = if signed_input { (first as i16).into() } else { first.into() };
-    Ok(Some(Lut { first_input, bits: bits.into(), entries }))
+    Ok(Lut { first_input, bits: bits.into(), entries })
 }

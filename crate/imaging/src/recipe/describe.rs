@@ -29,6 +29,7 @@ impl Recipe {
         let source = match self.intensity {
             Intensity::Viewer => "as a viewer shows it (through any DICOM rescale, window or lookup table)",
             Intensity::FullRange => "from the full range of the stored bits",
+            Intensity::FromZero => "from zero to the largest number of the stored bits",
             Intensity::MinMax => "from each image's own minimum and maximum",
         };
         let precision = match self.precision {

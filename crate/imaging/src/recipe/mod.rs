@@ -2,6 +2,7 @@
 
 mod describe;
 mod hugging_face;
+mod processors;
 mod stages;
 mod target;
 
@@ -12,7 +13,7 @@ pub use target::Target;
 use ts_rs::TS;
 
 use crate::limits::{MAX_RECIPE_BYTES, MAX_TENSOR_SIDE};
-use crate::{Header, ImageError, RecipeError};
+use crate::{Header, Image, ImageError, RecipeError};
 
 const FORMAT: &str = "cxr-eval-recipe";
 const VERSION: u32 = 1;
@@ -144,7 +145,7 @@ impl Recipe {
                 ..plain
             },
             "torchxrayvision" => Self {
-                intensity: Intensity::FullRange,
+                intensity: Intensity::FromZero,
                 precision: Precision::Float,
                 colour: Colour::Grey,
                 grey: GreyConversion::FirstChannel,
@@ -222,6 +223,15 @@ impl Recipe {
         self.output.validate()
     }
 
+    /// Whether this recipe scores this image, or else the reason for the ledger.
+    pub fn admit_image(&self, image: &Image) -> Result<(), ImageError> {
+        self.admit(image.header())?;
+        if self.modalities == Modalities::Radiographs && image.unprocessed {
+            return Err(ImageError::Unprocessed);
+        }
+        Ok(())
+    }
+
     /// Whether this recipe scores an image with this header, or else the reason for the ledger.
     pub fn admit(&self, header: &Header) -> Result<(), ImageError> {
         if self.modalities == Modalities::Radiographs
@@ -242,10 +252,11 @@ impl RecipeOutput {
         let is_positive = |temperature: f64| temperature.is_finite() && temperature > 0.0;
         require(self.temperature.is_none_or(is_positive), "output.temperature", "above zero")?;
         let mut seen = std::collections::BTreeSet::new();
+        let mut named = self.classes.iter().filter(|class| !class.trim().is_empty());
         require(
-            self.classes.iter().all(|class| !class.trim().is_empty() && seen.insert(class)),
+            named.all(|class| seen.insert(class)) && seen.is_empty() == self.classes.is_empty(),
             "output.classes",
-            "names that are neither blank nor repeated",
+            "names that are neither blank nor repeated, but for blanks among them at outputs to pass over",
         )
     }
 }

@@ -7,7 +7,7 @@ use ts_rs::TS;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Modalities {
-    /// CR, DX and RG, and files that name no real modality (OT, SC, DR, XR or none).
+    /// CR, DX and RG, and files that name no real modality (OT, SC, DR, XR or none), unless they are unprocessed.
     #[default]
     Radiographs,
     /// Every single-frame image.
@@ -36,6 +36,8 @@ pub enum Intensity {
     FullRange,
     /// The darkest pixel of each image becomes black and the brightest white, after any modality transform.
     MinMax,
+    /// As `full_range`, but a signed image has black at 0 and may go below it, as in torchxrayvision.
+    FromZero,
 }
 
 /// Whether brightness is held in whole levels between the stages.
@@ -78,7 +80,7 @@ pub enum GreyConversion {
     /// `Image.convert("L")`.
     #[default]
     Pillow,
-    /// `cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)`.
+    /// `cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)`. Like `cv2.imread`, it takes 16-bit grey to 8 bits by its high byte.
     Opencv,
     /// The red channel.
     FirstChannel,
@@ -285,7 +287,11 @@ pub struct RecipeOutput {
     pub tensor: Option<String>,
     /// The activation.
     pub activation: Option<Activation>,
-    /// The name of each output, in order.
+    /// Where `activation` is left out, the guess for a model that has no activation of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub fallback: Option<Activation>,
+    /// The name of each output, in order. An output whose name is blank is passed over.
     pub classes: Vec<String>,
     /// For zero-shot scoring, what cosine similarities are divided by.
     pub temperature: Option<f64>,

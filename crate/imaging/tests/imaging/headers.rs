@@ -1,7 +1,8 @@
 //! Headers, warnings, hashes and the reasons that the ledger shows.
 
 use cxr_imaging::ImageWarning::{
-    ConflictingPolarity, LowBitsOnly, MisstatedTableDepth, SixteenBitGrey, UnusableWindow, UnusedBitsSet,
+    ConflictingPolarity, DeeperThanStated, LowBitsOnly, MisstatedHighBit, MisstatedTableDepth,
+    SixteenBitGrey, UnusableWindow, UnusedBitsSet,
 };
 use cxr_imaging::{Header, ImageError, Laterals, Modalities, Recipe, decode, read_header};
 
@@ -82,6 +83,18 @@ fn doubts_are_warnings() {
         ("bad-window.dcm", &[UnusableWindow]),
         ("lut-depth.dcm", &[MisstatedTableDepth]),
         ("overlay-bits.dcm", &[UnusedBitsSet]),
+        ("overlay-signed.dcm", &[UnusedBitsSet]),
+        ("signed.dcm", &[]),
+        ("signed-unextended.dcm", &[]),
+        ("high-bit.dcm", &[]),
+        ("low-under-high-bit.dcm", &[MisstatedHighBit]),
+        ("low-under-high-bit-signed.dcm", &[MisstatedHighBit]),
+        ("j2k-deeper.dcm", &[]),
+        ("j2k-over.dcm", &[DeeperThanStated]),
+        ("j2k-over-lossy.dcm", &[DeeperThanStated]),
+        ("j2k-over-signed.dcm", &[DeeperThanStated]),
+        ("jpeg-ls-over.dcm", &[DeeperThanStated]),
+        ("palette.dcm", &[]),
     ] {
         assert_eq!(image(name).warnings(), expected, "{name}");
     }
@@ -98,5 +111,31 @@ fn the_pixel_hash_follows_the_pixels_and_not_the_file() {
     }
     for other in ["coloured-late.png", "grey.jpg", "turned.tif"] {
         assert_ne!(hash(other), hash("grey8.png"), "{other}");
+    }
+}
+
+#[test]
+fn an_unprocessed_image_is_left_out_unless_asked_for() {
+    let any = Recipe { modalities: Modalities::Any, ..Recipe::default() };
+    for name in ["unprocessed.dcm", "unprocessed-class.dcm"] {
+        assert_eq!(Recipe::default().admit_image(&image(name)), Err(ImageError::Unprocessed));
+        assert_eq!(any.admit_image(&image(name)), Ok(()));
+    }
+    assert_eq!(Recipe::default().admit_image(&image("header.dcm")), Ok(()));
+}
+
+#[test]
+fn text_is_read_in_every_character_set() {
+    let mut cases: Vec<(String, Vec<u8>, String)> =
+        serde_json::from_str(include_str!("../../../../tests/fixtures/imaging/texts.json")).unwrap();
+    // The first is from PS3.5 annex K, and the second from the table of ISO 8859-15.
+    cases.push(("\\ISO 2022 IR 58".into(), b"\x1b$)A\xd5\xc5".to_vec(), "张".into()));
+    cases.push(("ISO_IR 203".into(), b"\xa4\xbd".to_vec(), "€œ".into()));
+    cases.push((String::new(), b"a\0b\x1b".to_vec(), "a b".into()));
+    for (character_set, bytes, text) in cases {
+        let element =
+            |number: u8, value: &[u8]| [&[8, 0, number, 0, value.len() as u8, 0, 0, 0], value].concat();
+        let file = [element(0x05, character_set.as_bytes()), element(0x80, &bytes)].concat();
+        assert_eq!(read_header(&file).unwrap().institution, Some(text), "{character_set}");
     }
 }

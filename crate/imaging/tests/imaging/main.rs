@@ -4,6 +4,7 @@ mod damage;
 mod display;
 mod files;
 mod headers;
+mod hugging_face;
 mod limits;
 mod oracle;
 mod real_data;
