@@ -1,6 +1,7 @@
 /** Models and images that need care to give their own numbers. Each right.csv is onnxruntime's or transformers'. */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertClose, cli, fixture, parseCsv, parseCsvRows, scratch, tryCli } from "../support/index.mjs";
@@ -76,4 +77,26 @@ test("a TIFF that states an endless text is refused in one line", (t) => {
   tiff.write("0200ffffff7f", tiff.readUInt32LE(4) + 4, "hex");
   const { stderr } = tryCli(["tensor", "a.tif", "--stored", "--out", "a.npy"], { cwd: scratch(t, { "a.tif": tiff }) });
   assert.match(stderr, /^error: a\.tif: This TIFF file is damaged[^\n]*\n$/);
+});
+
+test("score states the run that wrote its predictions, and does not take remapped scores for probabilities", (t) => {
+  const [out, cwd] = [join(scratch(t), "out.csv"), fixture("faults", "operating-points")];
+  const { csv } = run(t, "operating-points", "model.onnx", "images", "recipe.json");
+  const name = parseCsv(readFileSync(join(cwd, "truth.csv"), "utf8")).map(Object.keys)[0][1];
+  const classes = parseCsvRows(csv)[0].slice(1).map((_, at) => (at === 0 ? name : ""));
+  cli(["run", "--model", "model.onnx", "--images", "images", "--recipe", "recipe.json", "--classes", classes.join(), "--out", out], { cwd });
+  const score = (format) => cli(["score", "--truth", "truth.csv", "--predictions", out, "--resamples", 0, "--format", format], { cwd });
+  const brier = () => parseCsv(score("csv").stdout).find(({ metric }) => metric === "brier").estimate;
+
+  const stated = JSON.parse(score("json").stdout).run;
+  assert.equal(stated.model_sha256, createHash("sha256").update(readFileSync(join(cwd, "model.onnx"))).digest("hex"));
+  assert.equal(JSON.parse(stated.recipe).output.activation, "none");
+  assert.match(stated.description.join(" "), /optimised/);
+  assert.match(stated.warnings.join(" "), /not probabilities/);
+  assert.equal(brier(), "");
+
+  appendFileSync(out, "\n");
+  const { stdout, stderr } = score("json");
+  assert.equal(JSON.parse(stdout).run, null);
+  assert.match(stderr, /out\.csv\.run\.json: it is passed over/);
 });

@@ -25,14 +25,9 @@ export interface RunRequest {
 }
 
 /** What a run ends in. `score` takes it as predictions. */
-export interface ModelRun extends bindings.RunTables {
+export interface ModelRun extends bindings.RunTables, bindings.RunAccount {
   /** The model's file name without its extension. */
   name: string;
-  model_sha256: string;
-  /** The recipe as a saved file. */
-  recipe: string;
-  /** What was done, a sentence per step. */
-  description: string[];
   /** What was guessed rather than stated. Show these. */
   guesses: string[];
 }
@@ -64,17 +59,9 @@ export function run(request: RunRequest): Promise<ModelRun> {
     }
 
     const runner = current();
-    const tables = runner.tables(runner.heading(fingerprint) + [...lines.values()].join(""), fingerprint);
-    const plan = runner.plan();
-    return {
-      ...tables,
-      name: model.name.replace(/^.*[/\\]|\.[^./\\]*$/g, ""),
-      model_sha256: fingerprint.model,
-      recipe: bindings.saveRecipe(plan.recipe),
-      description: plan.description,
-      guesses: [...notes, ...plan.guesses],
-      warnings: [...plan.warnings, ...tables.warnings],
-    };
+    const { record, ...tables } = runner.result(runner.heading(fingerprint) + [...lines.values()].join(""), fingerprint);
+    const name = model.name.replace(/^.*[/\\]|\.[^./\\]*$/g, "");
+    return { ...tables, ...record, name, guesses: [...notes, ...runner.plan().guesses] };
   });
 }
 

@@ -1,11 +1,14 @@
 //! The cxr-eval command line.
 
+#![forbid(unsafe_code)]
+
 mod failure;
 mod flag_values;
 mod input;
 mod output;
 mod reading_flags;
 mod run;
+mod run_record;
 mod score;
 mod split;
 mod tensor;

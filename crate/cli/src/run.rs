@@ -7,11 +7,11 @@ pub mod recipe;
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cxr_imaging::{Activation, Recipe};
 use cxr_run::{
-    ImageRecord, ModelFiles, ParityVerdict, Predictions, Records, ReferenceScores, RunError, Runner,
-    image_index, limits,
+    ImageRecord, ModelFiles, ParityCheck, ParityVerdict, Predictions, Records, ReferenceScores, RunError,
+    RunResult, Runner, image_index, limits,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -21,6 +21,7 @@ use self::journal::Journal;
 use crate::failure::Failure;
 use crate::input::read_file;
 use crate::output::{protect_inputs, tell, write_file};
+use crate::run_record::{self, SavedRun};
 
 /// More files that were not scored than this are only counted.
 const PROBLEMS_SHOWN: usize = 20;
@@ -41,12 +42,15 @@ pub struct Args {
     /// Where to write the image index: each file's problem, pixel hash and DICOM keys
     #[arg(long, value_name = "FILE")]
     index: Option<PathBuf>,
+    /// Where to write the model's hash, the recipe and the warnings, for `score` [default: OUT.run.json]
+    #[arg(long, value_name = "FILE", requires = "model")]
+    run_record: Option<PathBuf>,
     /// The name of each output, in the model's order. One left blank is passed over
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', requires = "model")]
     classes: Vec<String>,
     /// What turns outputs into probabilities [default: the recipe's, else a shown guess]
-    #[arg(long, requires = "model")]
-    activation: Option<ActivationName>,
+    #[arg(long, requires = "model", value_parser = PossibleValuesParser::new(["softmax", "sigmoid", "none"]).try_map(|name| serde_json::from_value::<Activation>(name.into())))]
+    activation: Option<Activation>,
     /// Write the outputs before any activation
     #[arg(long, requires = "model")]
     raw: bool,
@@ -73,13 +77,6 @@ pub struct Args {
     workers: Option<u16>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ActivationName {
-    Softmax,
-    Sigmoid,
-    None,
-}
-
 impl Args {
     /// The recipe, with what the flags say about the outputs.
     fn recipe(&self, name: &Path) -> Result<Recipe, Failure> {
@@ -88,12 +85,7 @@ impl Args {
         if !self.classes.is_empty() {
             output.classes = self.classes.iter().map(|class| class.trim().to_owned()).collect();
         }
-        let activation = self.activation.map(|name| match name {
-            ActivationName::Softmax => Activation::Softmax,
-            ActivationName::Sigmoid => Activation::Sigmoid,
-            ActivationName::None => Activation::None,
-        });
-        output.activation = activation.or(output.activation);
+        output.activation = self.activation.or(output.activation);
         output.tensor = self.output_tensor.clone().or(output.tensor.take());
         output.temperature = self.temperature.or(output.temperature);
         recipe.validate().map_err(|error| Failure::Usage(error.to_string()))?;
@@ -143,8 +135,14 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
     let recipe = args.recipe(recipe)?;
     let (files, weights) = model::read(model, args.embeddings.as_deref())?;
     let partial = args.partial.clone().or_else(|| journal::beside(out));
-    let outputs: Vec<&Path> =
-        [Some(out), args.index.as_deref(), partial.as_deref()].into_iter().flatten().collect();
+    // A record left among the images would be one of the files of the next run.
+    let is_among_images = place(out)?.starts_with(args.images.canonicalize().unwrap_or(args.images.clone()));
+    let usual = journal::beside(out).filter(|_| !is_among_images).map(|_| run_record::beside(out));
+    let record = args.run_record.clone().or(usual);
+    let outputs: Vec<&Path> = [Some(out), args.index.as_deref(), partial.as_deref(), record.as_deref()]
+        .into_iter()
+        .flatten()
+        .collect();
     let images = args.list_images(&outputs, &weights)?;
     let (runner, fingerprint) = rayon::join(|| load(&files, &recipe, &images), || files.fingerprint());
     let runner = runner.map_err(Failure::refused)?;
@@ -153,9 +151,7 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
     let plan = runner.plan();
     plan.guesses.iter().for_each(|guess| tell("guess", guess));
     plan.warnings.iter().for_each(|warning| tell("warning", warning));
-    if let Some(reference) = &args.parity {
-        check_parity(reference, &runner, &images)?;
-    }
+    let parity = args.parity.as_ref().map(|table| check_parity(table, &runner, &images)).transpose()?;
 
     let (journal, mut records) =
         Journal::open(partial.as_deref(), args.restart, &fingerprint, &runner, &images)?;
@@ -169,30 +165,37 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
     drop(journal);
 
     list_problems(&records, args.index.is_some());
-    if let Some(index) = &args.index {
-        write_file(index, image_index(&records).as_bytes())?;
-    }
-    let predictions = Predictions::new(plan, &records);
-    if predictions.count() > 0 {
-        write_file(out, if args.raw { predictions.raw_csv() } else { predictions.csv() }.as_bytes())?;
+    let RunResult { tables, record: run } = RunResult::new(plan, &fingerprint, &records, parity.as_ref());
+    args.index.iter().try_for_each(|index| write_file(index, tables.index.as_bytes()))?;
+    if tables.scored > 0 {
+        let csv = if args.raw { &tables.raw } else { &tables.predictions }.as_bytes();
+        let saved = SavedRun { predictions_sha256: cxr_saved::sha256(csv), remapped: plan.remapped, run };
+        write_file(out, csv)?;
+        match &record {
+            Some(path) => write_file(path, run_record::SAVED.write(&saved).as_bytes())?,
+            None => tell(
+                "note",
+                "No record of this run was written. For `score` to state it, give both commands --run-record FILE.",
+            ),
+        }
     }
     if let (Some(partial), None) = (&partial, &args.partial) {
         std::fs::remove_file(partial).map_err(|error| Failure::unwritable(partial.display(), &error))?;
     }
-    if predictions.count() == 0 {
+    if tables.scored == 0 {
         return Err(Failure::Refused(format!(
             "{}: none of its files could be scored, for the reasons above.",
             args.images.display()
         )));
     }
-    predictions.warnings().iter().for_each(|warning| tell("warning", warning));
-    if !args.raw && predictions.saturates() {
+    tables.warnings.iter().for_each(|warning| tell("warning", warning));
+    if !args.raw && Predictions::new(plan, &records).saturates() {
         tell(
             "warning",
             "Several probabilities are exactly 1, so their order is lost. To keep it, write --raw and score with --scores logit.",
         );
     }
-    tell("done", &format!("{} of {} files scored.", predictions.count(), records.len()));
+    tell("done", &format!("{} of {} files scored.", tables.scored, records.len()));
     Ok(())
 }
 
@@ -213,7 +216,7 @@ fn index_only(args: &Args, index: &Path) -> Result<(), Failure> {
     write_file(index, image_index(&records).as_bytes())
 }
 
-fn check_parity(path: &Path, runner: &Runner, images: &Images) -> Result<(), Failure> {
+fn check_parity(path: &Path, runner: &Runner, images: &Images) -> Result<ParityCheck, Failure> {
     let name = path.display().to_string();
     let reference =
         ReferenceScores::read(&name, &read_file(path, limits::TABLE_BYTES)?).map_err(Failure::refused)?;
@@ -229,7 +232,7 @@ fn check_parity(path: &Path, runner: &Runner, images: &Images) -> Result<(), Fai
             return Err(Failure::Refused(format!("{name}: {} The largest: {}", check.summary, check.worst)));
         }
     }
-    Ok(())
+    Ok(check)
 }
 
 /// Makes the record of each file, on all workers, and hands each to `keep` as soon as it is made.

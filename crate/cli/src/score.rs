@@ -4,13 +4,15 @@ mod analysis_flags;
 
 use std::path::{Path, PathBuf};
 
-use cxr_cohort::{Cohort, Guess, Inputs, PredictionSource, Source};
-use cxr_evaluation::{CriterionCheck, Depth, ExportForm, Presentation, Protocol, Severity, Study};
+use cxr_cohort::{Cohort, Guess, Inputs, PredictionSource, ScoreKind, Source};
+use cxr_evaluation::{CriterionCheck, Depth, ExportForm, Presentation, Protocol, RunRecord, Severity, Study};
+use cxr_run::RunAccount;
 use cxr_stats::Verdict;
 
 use self::analysis_flags::AnalysisFlags;
 use crate::failure::Failure;
 use crate::reading_flags::{PredictionFlags, TruthFlags};
+use crate::run_record::{self, SavedRun};
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -45,6 +47,9 @@ struct Files {
     /// The image index that `run --index` wrote: DICOM keys, patients, subgroups and pixel hashes
     #[arg(long, value_name = "FILE")]
     image_index: Option<PathBuf>,
+    /// The record that `run` wrote, for the report to state [default: PREDICTIONS.run.json, if it is there]
+    #[arg(long, value_name = "FILE")]
+    run_record: Option<PathBuf>,
     /// Write the results here instead of to standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -112,11 +117,13 @@ pub fn execute(args: Args) -> Result<(), Failure> {
 
 impl Files {
     fn protect(&self) -> Result<(), Failure> {
+        let records = self.run_records();
         let inputs = [&self.truth, &self.protocol]
             .into_iter()
             .chain(&self.predictions)
             .chain(&self.train)
-            .chain(&self.image_index);
+            .chain(&self.image_index)
+            .chain(&records);
         let outputs: Vec<&PathBuf> = [&self.out, &self.comparisons, &self.left_out, &self.save_protocol]
             .into_iter()
             .flatten()
@@ -140,13 +147,52 @@ impl Files {
             self.predictions.iter().map(|path| table(path)).collect::<Result<_, _>>()?;
         let training = self.train.as_deref().map(input::truth).transpose()?;
         let image_index = self.image_index.as_deref().map(input::table).transpose()?;
+        let runs = self.runs(&predictions)?;
+        let stated = |run: &Option<SavedRun>| {
+            let is_remapped = run.as_ref().is_some_and(|run| run.remapped);
+            (is_remapped && protocol.reading.scores.is_none()).then_some((ScoreKind::Score, false))
+        };
+        let sources = predictions
+            .iter()
+            .zip(&runs)
+            .map(|(source, run)| PredictionSource { source, stated: stated(run) });
         let inputs = Inputs {
             truth: &truth,
-            predictions: predictions.iter().map(|source| PredictionSource { source, stated: None }).collect(),
+            predictions: sources.collect(),
             training: training.as_ref(),
             image_index: image_index.as_ref(),
         };
-        Ok(Study::new(&inputs, protocol, None)?)
+        // An evaluation has room for one account of a run, which must not be taken for that of another.
+        let run = <[_; 1]>::try_from(Vec::from_iter(runs.into_iter().flatten())).ok().map(|[saved]| {
+            let RunAccount { model_sha256, recipe, description, warnings } = saved.run;
+            RunRecord { model_sha256, recipe, description, warnings }
+        });
+        Ok(Study::new(&inputs, protocol, run)?)
+    }
+
+    fn run_records(&self) -> Vec<PathBuf> {
+        let usual =
+            self.predictions.iter().map(|path| run_record::beside(path)).filter(|path| path.is_file());
+        self.run_record.clone().map_or_else(|| usual.collect(), |named| vec![named])
+    }
+
+    /// The record of each prediction file that has one.
+    fn runs(&self, predictions: &[Source]) -> Result<Vec<Option<SavedRun>>, Failure> {
+        let mut runs: Vec<_> = predictions.iter().map(|_| None).collect();
+        let paths = self.run_records();
+        for path in &paths {
+            let saved = run_record::read(path)?;
+            let warn = |text: &str| output::tell("warning", &format!("{}: {text}", path.display()));
+            let is_its =
+                |&at: &usize| runs[at].is_none() && predictions[at].sha256() == saved.predictions_sha256;
+            let Some(at) = (0..runs.len()).find(is_its) else {
+                warn("it is passed over, as the predictions are not those that this run wrote.");
+                continue;
+            };
+            saved.run.warnings.iter().filter(|_| paths.len() > 1).for_each(|warning| warn(warning));
+            runs[at] = Some(saved);
+        }
+        Ok(runs)
     }
 }
 

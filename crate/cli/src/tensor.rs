@@ -51,6 +51,8 @@ pub fn execute(args: Args) -> Result<(), Failure> {
 }
 
 /// Version 1.0 of NumPy's format, for an array of at least two axes.
+///
+/// The file is NumPy's own byte for byte, so that `cmp` can compare the two. The libraries spell the header otherwise.
 fn npy(element: &str, shape: &[usize], values: impl Iterator<Item = [u8; 4]>) -> Vec<u8> {
     const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
     let sizes: Vec<_> = shape.iter().map(usize::to_string).collect();

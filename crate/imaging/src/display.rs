@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::image::look_up;
 use crate::plane::Plane;
-use crate::prepare::look_up;
 use crate::resample::{Level, resample};
 use crate::tone::extent;
 use crate::{Image, ImageWarning, Intensity, Resampler};

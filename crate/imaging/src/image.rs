@@ -1,13 +1,12 @@
 //! A decoded image: its values as stored, and what they mean.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::plane::Plane;
 use crate::tone::{Tone, extent};
-use crate::{GreyConversion, Header, ImageFormat, Intensity, Precision, Recipe};
+use crate::{Header, ImageFormat, Intensity};
 
 /// One plane for grey, whatever the file's own form, or three for colour.
 #[derive(Debug, Clone)]
@@ -47,61 +46,54 @@ pub struct Image {
 }
 
 /// Something about an image that may make its tensor differ from what the model's author had.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
 pub enum ImageWarning {
     /// A PNG or TIFF with 16 bits of grey.
+    #[error(
+        "16-bit grey is scaled from black to white. Pillow would clip it to white, so check what the \
+         model's author did."
+    )]
     SixteenBitGrey,
     /// A deep image that spans less than a quarter of the brightness range.
+    #[error(
+        "Only the low bits, or a narrow band of values, are in use, so the image is dark or flat unless \
+         the recipe's intensity is min-max."
+    )]
     LowBitsOnly,
     /// The DICOM window or VOI LUT is invalid.
+    #[error(
+        "The DICOM window or VOI lookup table is invalid and was passed over. Look at the image's contrast."
+    )]
     UnusableWindow,
     /// A lookup table's entries pass its stated depth, or stay under a quarter of it.
+    #[error(
+        "A DICOM lookup table states a depth that does not fit its entries, so their own depth was used."
+    )]
     MisstatedTableDepth,
     /// Photometric Interpretation and Presentation LUT Shape disagree.
+    #[error(
+        "The DICOM header disagrees with itself on whether low values are white. The image was inverted \
+         once: check that bone is white."
+    )]
     ConflictingPolarity,
     /// Bits outside Bits Stored are set.
+    #[error(
+        "Some pixels have bits set outside the DICOM header's Bits Stored, and those bits were dropped. \
+         Look at the image."
+    )]
     UnusedBitsSet,
     /// The values of a JPEG 2000 or JPEG-LS stream need more bits than Bits Stored.
+    #[error(
+        "The compressed pixels need more bits than the DICOM header's Bits Stored. They were kept whole, and \
+         the depth that they need was used. Look at the image."
+    )]
     DeeperThanStated,
     /// The values lie in the low bits, though High Bit puts them higher.
+    #[error(
+        "The DICOM header's High Bit does not fit the pixels, which lie in the low bits and were read from \
+         there. Look at the image."
+    )]
     MisstatedHighBit,
-}
-
-impl fmt::Display for ImageWarning {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::SixteenBitGrey => {
-                "16-bit grey is scaled from black to white. Pillow would clip it to white, so check what the \
-                 model's author did."
-            }
-            Self::LowBitsOnly => {
-                "Only the low bits, or a narrow band of values, are in use, so the image is dark or flat unless \
-                 the recipe's intensity is min-max."
-            }
-            Self::UnusableWindow => {
-                "The DICOM window or VOI lookup table is invalid and was passed over. Look at the image's contrast."
-            }
-            Self::MisstatedTableDepth => {
-                "A DICOM lookup table states a depth that does not fit its entries, so their own depth was used."
-            }
-            Self::ConflictingPolarity => {
-                "The DICOM header disagrees with itself on whether low values are white. The image was inverted \
-                 once: check that bone is white."
-            }
-            Self::DeeperThanStated => {
-                "The compressed pixels need more bits than the DICOM header's Bits Stored. They were kept whole, and \
-                 the depth that they need was used. Look at the image."
-            }
-            Self::MisstatedHighBit => {
-                "The DICOM header's High Bit does not fit the pixels, which lie in the low bits and were read from \
-                 there. Look at the image."
-            }
-            Self::UnusedBitsSet => {
-                "Some pixels have bits set outside the DICOM header's Bits Stored, and those bits were dropped. \
-                 Look at the image."
-            }
-        })
-    }
 }
 
 /// The decoded values before any lookup table. Alpha is dropped, and a palette, CMYK or YBR has become RGB.
@@ -167,21 +159,6 @@ impl Image {
         &self.warnings
     }
 
-    /// Those of the warnings that hold under this recipe.
-    pub fn warnings_under(&self, recipe: &Recipe) -> Vec<ImageWarning> {
-        let holds =
-            |warning: &ImageWarning| *warning != ImageWarning::SixteenBitGrey || !self.by_high_byte(recipe);
-        self.warnings.iter().copied().filter(holds).collect()
-    }
-
-    /// Whether the recipe reads this image as `cv2.imread` reads 16-bit grey.
-    pub(crate) fn by_high_byte(&self, recipe: &Recipe) -> bool {
-        (recipe.grey, recipe.precision) == (GreyConversion::Opencv, Precision::EightBit)
-            && recipe.intensity != Intensity::MinMax
-            && self.warnings.contains(&ImageWarning::SixteenBitGrey)
-            && !self.tone.signed
-    }
-
     /// Who gave out the DICOM patient id, which is unique only among those of one issuer.
     pub fn issuer(&self) -> Option<&str> {
         self.issuer.as_deref()
@@ -238,4 +215,11 @@ fn used_codes<T: Copy + Ord + Into<usize>>(planes: &[Plane<T>]) -> RangeInclusiv
         }
     }
     least.into()..=greatest.into()
+}
+
+/// The image's planes through a table with an entry for each code in use.
+pub(crate) fn look_up<T: Copy>(image: &Image, table: &[T]) -> Vec<Plane<T>> {
+    with_planes!(&image.planes, planes => {
+        planes.iter().map(|plane| plane.map(|code| table[usize::from(code)])).collect()
+    })
 }

@@ -15,7 +15,10 @@
 //! # Ok::<(), cxr_imaging::ImageError>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod codec;
+mod decode;
 mod dicom;
 mod display;
 mod equalise;
@@ -31,9 +34,10 @@ mod resample;
 mod tensor;
 mod tone;
 
+pub use decode::{RECOGNISE_BYTES, decode, read_header, recognise};
 pub use display::{DisplayImage, DisplayWindow, Picture};
 pub use error::{ImageError, RecipeError};
-pub use format::{ImageFormat, RECOGNISE_BYTES, decode, read_header, recognise};
+pub use format::ImageFormat;
 pub use header::Header;
 pub use image::{Image, ImageWarning, Stored};
 pub use prepare::prepare;

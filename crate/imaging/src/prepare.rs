@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use crate::equalise::equalise;
-use crate::image::{Planes, with_planes};
+use crate::image::{Planes, look_up};
 use crate::plane::{Plane, Region, check_size};
 use crate::resample::{Level, resample};
 use crate::tone::Tone;
 use crate::{
-    Centring, Colour, EqualiseAt, ExifRotation, GreyConversion, Image, ImageError, Intensity, Precision,
-    Recipe, Resize, Square, Target, Tensor, Trim,
+    Centring, Colour, EqualiseAt, ExifRotation, GreyConversion, Image, ImageError, ImageWarning, Intensity,
+    Precision, Recipe, Resize, Square, Target, Tensor, Trim,
 };
 
 /// The tensor that a model gets for this image: the recipe, [fitted](Recipe::fit_to) to the model, followed.
@@ -46,11 +46,21 @@ pub fn prepare(image: &Image, recipe: &Recipe, target: &Target) -> Result<Tensor
     Ok(Tensor::new(&planes, recipe))
 }
 
-/// The image's planes through a table with an entry for each code in use.
-pub(crate) fn look_up<T: Copy>(image: &Image, table: &[T]) -> Vec<Plane<T>> {
-    with_planes!(&image.planes, planes => {
-        planes.iter().map(|plane| plane.map(|code| table[usize::from(code)])).collect()
-    })
+impl Image {
+    /// Those of the warnings that hold under this recipe.
+    pub fn warnings_under(&self, recipe: &Recipe) -> Vec<ImageWarning> {
+        let holds =
+            |warning: &ImageWarning| *warning != ImageWarning::SixteenBitGrey || !self.by_high_byte(recipe);
+        self.warnings.iter().copied().filter(holds).collect()
+    }
+
+    /// Whether the recipe reads this image as `cv2.imread` reads 16-bit grey.
+    fn by_high_byte(&self, recipe: &Recipe) -> bool {
+        (recipe.grey, recipe.precision) == (GreyConversion::Opencv, Precision::EightBit)
+            && recipe.intensity != Intensity::MinMax
+            && self.warnings.contains(&ImageWarning::SixteenBitGrey)
+            && !self.tone.signed
+    }
 }
 
 fn to_tensor_size<T: Level>(

@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Refusal, to_js};
+use crate::boundary::{Thrown, to_js};
 use crate::input::{Input, Reader};
 
 /// A zip archive, read one entry at a time.
@@ -13,7 +13,7 @@ pub struct Archive(cxr_run::Archive<Reader>);
 impl Archive {
     /// Reads the directory. `name` is for messages.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str, zip: &Input) -> Result<Self, Refusal> {
+    pub fn new(name: &str, zip: &Input) -> Result<Self, Thrown> {
         Ok(Self(cxr_run::Archive::open(name, zip.reader()?)?))
     }
 
@@ -24,8 +24,8 @@ impl Archive {
     }
 
     /// Unpacks one file.
-    pub fn read(&mut self, index: u32) -> Result<Vec<u8>, Refusal> {
-        self.0.read(index).map_err(|message| Refusal { message })
+    pub fn read(&mut self, index: u32) -> Result<Vec<u8>, Thrown> {
+        self.0.read(index).map_err(|message| Thrown { message })
     }
 
     /// The first `count` bytes of one file.

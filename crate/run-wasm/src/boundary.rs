@@ -9,25 +9,25 @@ use wasm_bindgen::JsValue;
 
 /// An error, thrown as a plain object so that it survives `postMessage`.
 #[derive(Serialize)]
-pub struct Refusal {
+pub struct Thrown {
     pub message: String,
 }
 
-impl Refusal {
+impl Thrown {
     pub fn of_file(name: &str, cause: impl Display) -> Self {
         Self { message: format!("{name}: {cause}") }
     }
 }
 
-impl<E: std::error::Error> From<E> for Refusal {
+impl<E: std::error::Error> From<E> for Thrown {
     fn from(error: E) -> Self {
         Self { message: error.to_string() }
     }
 }
 
-impl From<Refusal> for JsValue {
-    fn from(refusal: Refusal) -> Self {
-        to_js(&refusal)
+impl From<Thrown> for JsValue {
+    fn from(thrown: Thrown) -> Self {
+        to_js(&thrown)
     }
 }
 
@@ -35,6 +35,6 @@ pub fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&Serializer::json_compatible()).expect("boundary types have only text keys")
 }
 
-pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Refusal> {
+pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Thrown> {
     Ok(serde_wasm_bindgen::from_value(value)?)
 }

@@ -6,7 +6,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
 
-use crate::boundary::Refusal;
+use crate::boundary::Thrown;
 
 /// Each read of a `Blob` is a round trip to another process, so small reads are served from a window this large.
 const WINDOW_BYTES: u64 = 256 << 10;
@@ -33,7 +33,7 @@ pub struct Reader {
 }
 
 impl Input {
-    pub fn reader(&self) -> Result<Reader, Refusal> {
+    pub fn reader(&self) -> Result<Reader, Thrown> {
         let (content, length) = if let Some(bytes) = self.dyn_ref::<Uint8Array>() {
             (Content::Bytes(bytes.clone()), bytes.length().into())
         } else if let Some(text) = self.as_string() {
@@ -41,7 +41,7 @@ impl Input {
         } else if let Some(blob) = self.dyn_ref::<Blob>() {
             (Content::Blob(blob.clone()), blob.size() as u64)
         } else {
-            return Err(Refusal {
+            return Err(Thrown {
                 message: "A file must be given as a Uint8Array, a string or a Blob.".into(),
             });
         };
@@ -49,10 +49,10 @@ impl Input {
     }
 
     /// The whole file, unless it has more than `limit` bytes.
-    pub fn bytes(&self, limit: usize) -> Result<Vec<u8>, Refusal> {
+    pub fn bytes(&self, limit: usize) -> Result<Vec<u8>, Thrown> {
         let reader = self.reader()?;
         if reader.length > limit as u64 {
-            return Err(Refusal {
+            return Err(Thrown {
                 message: format!("The file is larger than the limit of {} MB.", limit >> 20),
             });
         }
@@ -60,8 +60,8 @@ impl Input {
     }
 
     /// As [`bytes`](Self::bytes), with the file's name in any error.
-    pub fn named_bytes(&self, name: &str, limit: usize) -> Result<Vec<u8>, Refusal> {
-        self.bytes(limit).map_err(|refusal| Refusal::of_file(name, refusal.message))
+    pub fn named_bytes(&self, name: &str, limit: usize) -> Result<Vec<u8>, Thrown> {
+        self.bytes(limit).map_err(|thrown| Thrown::of_file(name, thrown.message))
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! A file is given as a `Uint8Array`, a string or, in a worker, a `Blob`. Errors are thrown as `{ message }`.
 
+#![forbid(unsafe_code)]
+
 mod archive;
 mod boundary;
 mod input;
@@ -42,9 +44,10 @@ pub fn declarations() -> String {
             TensorLayout, Trim, ValueRange
         },
         cxr_inference::{CheckObstacle, SelfCheck, FinalActivation, InputElement, InputLayout, ModelInfo, ModelInput, ModelOutput, UnsupportedOperator},
-        cxr_run::{ArchiveEntry, Fingerprint, Occlusion, OutputKind, ParityCheck, ParityVerdict, RunPlan},
+        cxr_run::{ArchiveEntry, Fingerprint, Occlusion, OutputKind, ParityCheck, ParityVerdict, RunPlan,
+            FileProblem, RunAccount, RunResult, RunTables},
         picture::{Pixels},
-        records::{FileProblem, FileSize, RecordLine, Resumed, RunTables},
+        records::{FileSize, RecordLine, Resumed},
         runner::{TensorPreview}
     ]
     .map(|declaration| format!("export {declaration}\n"))

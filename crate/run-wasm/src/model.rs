@@ -5,7 +5,7 @@ use cxr_inference::limits::MODEL_BYTES;
 use cxr_run::limits::TABLE_BYTES;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Refusal, to_js};
+use crate::boundary::{Thrown, to_js};
 use crate::input::Input;
 use crate::recipe::RecipeObject;
 
@@ -17,7 +17,7 @@ pub struct ModelFiles(pub(crate) cxr_run::ModelFiles);
 impl ModelFiles {
     /// Reads what an ONNX file says about itself. `name` is for messages.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str, onnx: &Input) -> Result<Self, Refusal> {
+    pub fn new(name: &str, onnx: &Input) -> Result<Self, Thrown> {
         Ok(Self(cxr_run::ModelFiles::new(name, onnx.named_bytes(name, MODEL_BYTES)?)?))
     }
 
@@ -29,19 +29,19 @@ impl ModelFiles {
 
     /// Supplies one of the `weight_files` that `info` names.
     #[wasm_bindgen(js_name = addWeights)]
-    pub fn add_weights(&mut self, name: &str, weights: &Input) -> Result<(), Refusal> {
+    pub fn add_weights(&mut self, name: &str, weights: &Input) -> Result<(), Thrown> {
         self.0.add_weights(name, weights.named_bytes(name, MODEL_BYTES)?);
         Ok(())
     }
 
     /// Makes the model the image encoder of a zero-shot classifier.
     #[wasm_bindgen(js_name = setEmbeddings)]
-    pub fn set_embeddings(&mut self, name: &str, table: &Input) -> Result<(), Refusal> {
+    pub fn set_embeddings(&mut self, name: &str, table: &Input) -> Result<(), Thrown> {
         Ok(self.0.set_embeddings(name, &table.named_bytes(name, TABLE_BYTES)?)?)
     }
 
     /// Whether this file gives the model a tensor, as the image of `Runner.checked` must.
-    pub fn takes(&self, recipe: &RecipeObject, image: &Input) -> Result<bool, Refusal> {
+    pub fn takes(&self, recipe: &RecipeObject, image: &Input) -> Result<bool, Thrown> {
         Ok(self.0.takes(&recipe.parse()?, &image.bytes(MAX_FILE_BYTES).unwrap_or_default())?)
     }
 
@@ -60,10 +60,10 @@ pub struct Model(cxr_inference::Model);
 impl Model {
     /// Loads the model for tensors of `shape`: three sizes in the model's own order, without the batch.
     #[wasm_bindgen(constructor)]
-    pub fn new(files: &ModelFiles, shape: &[usize]) -> Result<Self, Refusal> {
+    pub fn new(files: &ModelFiles, shape: &[usize]) -> Result<Self, Thrown> {
         let shape = shape
             .try_into()
-            .map_err(|_| Refusal { message: "A shape has three sizes, without the batch.".into() })?;
+            .map_err(|_| Thrown { message: "A shape has three sizes, without the batch.".into() })?;
         Ok(Self(files.0.load(shape)?))
     }
 
@@ -74,7 +74,7 @@ impl Model {
     }
 
     /// The values of all outputs, one after another.
-    pub fn run(&self, tensor: &[f32]) -> Result<Vec<f32>, Refusal> {
+    pub fn run(&self, tensor: &[f32]) -> Result<Vec<f32>, Thrown> {
         Ok(self.0.run(tensor)?.into_iter().flat_map(|output| output.values).collect())
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use ts_rs::TS;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Refusal, to_js};
+use crate::boundary::{Thrown, to_js};
 use crate::input::Input;
 
 /// What `ImageData` is made from.
@@ -26,13 +26,13 @@ impl From<Picture> for Pixels {
     }
 }
 
-pub fn decode_input(image: &Input) -> Result<Image, Refusal> {
+pub fn decode_input(image: &Input) -> Result<Image, Thrown> {
     Ok(decode(&image.bytes(MAX_FILE_BYTES)?)?)
 }
 
 /// An image as a viewer first shows it, at most `longest_side` pixels a side.
 #[wasm_bindgen(unchecked_return_type = "Pixels")]
-pub fn thumbnail(image: &Input, longest_side: u32) -> Result<JsValue, Refusal> {
+pub fn thumbnail(image: &Input, longest_side: u32) -> Result<JsValue, Thrown> {
     Ok(to_js(&Pixels::from(decode_input(image)?.thumbnail(longest_side))))
 }
 
@@ -52,7 +52,7 @@ pub struct ImageView {
 impl ImageView {
     /// Decodes an image and reduces it to at most `longest_side` pixels a side.
     #[wasm_bindgen(constructor)]
-    pub fn new(image: &Input, longest_side: u32) -> Result<Self, Refusal> {
+    pub fn new(image: &Input, longest_side: u32) -> Result<Self, Thrown> {
         let image = decode_input(image)?;
         Ok(Self { width: image.width(), height: image.height(), display: image.display(longest_side) })
     }

@@ -1,12 +1,12 @@
-//! The lines of a run, and the tables that are made from them.
+//! The lines of a run.
 
 use cxr_imaging::limits::MAX_FILE_BYTES;
-use cxr_run::{ImageRecord, OutputKind, PartialRun, Predictions, Records, RunPlan, image_index};
+use cxr_run::{ImageRecord, PartialRun, image_index};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Refusal, to_js};
+use crate::boundary::{Thrown, to_js};
 use crate::input::Input;
 
 /// What became of one file.
@@ -30,13 +30,6 @@ pub struct FileSize {
     pub hash: Option<String>,
 }
 
-/// A file that was not scored.
-#[derive(Serialize, TS)]
-pub struct FileProblem {
-    id: String,
-    problem: String,
-}
-
 /// The records that may still hold, in the order of the files.
 #[derive(Default, Serialize, TS)]
 pub struct Resumed {
@@ -47,51 +40,11 @@ pub struct Resumed {
     pub verified: Vec<String>,
 }
 
-/// What a run ends in.
-#[derive(Serialize, TS)]
-pub struct RunTables {
-    /// CSV of `id` and one probability per class.
-    predictions: String,
-    /// The same before the activation.
-    raw: String,
-    /// What the numbers of `raw` are.
-    raw_kind: OutputKind,
-    /// Whether the classes are mutually exclusive.
-    exclusive: bool,
-    /// The image index, as CSV.
-    index: String,
-    /// How many images were scored.
-    scored: u32,
-    /// The files that were not.
-    problems: Vec<FileProblem>,
-    /// What the outputs and the images suggest is wrong.
-    warnings: Vec<String>,
-}
-
-impl RunTables {
-    pub fn new(plan: &RunPlan, records: &Records) -> Self {
-        let predictions = Predictions::new(plan, records);
-        let problem = |record: &ImageRecord| {
-            Some(FileProblem { problem: record.problem.clone()?, id: record.id.clone() })
-        };
-        Self {
-            predictions: predictions.csv(),
-            raw: predictions.raw_csv(),
-            raw_kind: predictions.raw_kind(),
-            exclusive: predictions.exclusive(),
-            index: image_index(records),
-            scored: predictions.count() as u32,
-            problems: records.values().filter_map(problem).collect(),
-            warnings: predictions.warnings(),
-        }
-    }
-}
-
 /// Makes the record of a file, or one that says why the file cannot be read.
 pub fn record_of(id: &str, image: &Input, record: impl FnOnce(&[u8]) -> ImageRecord) -> ImageRecord {
     image
         .bytes(MAX_FILE_BYTES)
-        .map_or_else(|refusal| ImageRecord::failed(id, refusal.message), |bytes| record(&bytes))
+        .map_or_else(|thrown| ImageRecord::failed(id, thrown.message), |bytes| record(&bytes))
 }
 
 pub fn record_line(record: ImageRecord, resumed: bool) -> JsValue {
@@ -100,7 +53,7 @@ pub fn record_line(record: ImageRecord, resumed: bool) -> JsValue {
 
 /// The hash by which a record knows its file. It is not cryptographic.
 #[wasm_bindgen(js_name = contentHash)]
-pub fn content_hash(image: &Input) -> Result<String, Refusal> {
+pub fn content_hash(image: &Input) -> Result<String, Thrown> {
     Ok(cxr_run::file_hash(&image.bytes(MAX_FILE_BYTES)?))
 }
 
@@ -118,12 +71,12 @@ pub fn failed_record(id: &str, problem: String) -> JsValue {
 
 /// The image index, as CSV, from the lines of records.
 #[wasm_bindgen(js_name = imageIndex)]
-pub fn index_of_lines(lines: &Input) -> Result<String, Refusal> {
+pub fn index_of_lines(lines: &Input) -> Result<String, Thrown> {
     Ok(image_index(&PartialRun::read_records("the image index", lines.reader()?, None)?))
 }
 
 /// Checks a partial run, and gives the recipe that it followed. `name` is for messages.
 #[wasm_bindgen(js_name = partialRunRecipe, unchecked_return_type = "Recipe")]
-pub fn partial_run_recipe(name: &str, partial: &Input) -> Result<JsValue, Refusal> {
+pub fn partial_run_recipe(name: &str, partial: &Input) -> Result<JsValue, Thrown> {
     Ok(to_js(PartialRun::read(name, partial.reader()?)?.recipe()))
 }

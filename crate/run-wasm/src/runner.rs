@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use cxr_imaging::limits::MAX_FILE_BYTES;
 use cxr_run::limits::TABLE_BYTES;
-use cxr_run::{ImageRecord, PartialRun, Records, ReferenceScores};
+use cxr_run::{ImageRecord, PartialRun, Records, ReferenceScores, RunResult, RunTables};
 use js_sys::Function;
 use serde::Serialize;
 use ts_rs::TS;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Refusal, from_js, to_js};
+use crate::boundary::{Thrown, from_js, to_js};
 use crate::input::Input;
 use crate::model::ModelFiles;
 use crate::picture::{Pixels, decode_input};
 use crate::recipe::RecipeObject;
-use crate::records::{FileSize, Resumed, RunTables, record_line, record_of};
+use crate::records::{FileSize, Resumed, record_line, record_of};
 
 #[wasm_bindgen]
 extern "C" {
@@ -25,6 +25,9 @@ extern "C" {
     /// What `Runner.selfCheck` gave.
     #[wasm_bindgen(typescript_type = "SelfCheck")]
     pub type CheckObject;
+    /// What `Runner.parity` gave.
+    #[wasm_bindgen(typescript_type = "ParityCheck")]
+    pub type ParityObject;
 }
 
 /// An image beside the tensor that is made from it.
@@ -48,7 +51,7 @@ pub struct TensorPreview {
 /// Turns image files into class scores.
 ///
 /// A run is the text of `heading` followed by the `line` of each `record`, in any order. That text is a partial
-/// run, which `resume` continues and `tables` ends.
+/// run, which `resume` continues and `result` ends.
 #[wasm_bindgen]
 pub struct Runner(cxr_run::Runner);
 
@@ -60,13 +63,13 @@ impl Runner {
         files: &ModelFiles,
         recipe: &RecipeObject,
         check: Option<CheckObject>,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, Thrown> {
         let check = check.map(|check| from_js(check.into())).transpose()?;
         Ok(Self(cxr_run::Runner::after(check, &files.0, &recipe.parse()?)?))
     }
 
     /// Loads the model, runs both its optimised and its plain graph on an image, and keeps the right one.
-    pub fn checked(files: &ModelFiles, recipe: &RecipeObject, image: &Input) -> Result<Self, Refusal> {
+    pub fn checked(files: &ModelFiles, recipe: &RecipeObject, image: &Input) -> Result<Self, Thrown> {
         Ok(Self(cxr_run::Runner::checked(&files.0, &recipe.parse()?, &image.bytes(MAX_FILE_BYTES)?)?))
     }
 
@@ -77,7 +80,7 @@ impl Runner {
     }
 
     /// Changes the recipe without loading again. Gives `false`, and changes nothing, if the tensor's shape differs.
-    pub fn follow(&mut self, recipe: &RecipeObject) -> Result<bool, Refusal> {
+    pub fn follow(&mut self, recipe: &RecipeObject) -> Result<bool, Thrown> {
         Ok(self.0.follow(&recipe.parse()?)?)
     }
 
@@ -88,7 +91,7 @@ impl Runner {
     }
 
     /// The first line of a run.
-    pub fn heading(&self, fingerprint: FingerprintObject) -> Result<String, Refusal> {
+    pub fn heading(&self, fingerprint: FingerprintObject) -> Result<String, Thrown> {
         Ok(PartialRun::heading(&from_js(fingerprint.into())?, self.0.plan()))
     }
 
@@ -119,7 +122,7 @@ impl Runner {
         partial: &Input,
         fingerprint: FingerprintObject,
         #[wasm_bindgen(unchecked_param_type = "FileSize[]")] files: JsValue,
-    ) -> Result<JsValue, Refusal> {
+    ) -> Result<JsValue, Thrown> {
         let mut records = self.records(name, partial, fingerprint)?;
         records.retain(|_, record| self.0.could_have_made(record));
         let by_hash: HashMap<_, _> =
@@ -140,13 +143,27 @@ impl Runner {
 
     /// The predictions and image index of a run. It is refused if the model or recipe has changed.
     #[wasm_bindgen(unchecked_return_type = "RunTables")]
-    pub fn tables(&self, run: &Input, fingerprint: FingerprintObject) -> Result<JsValue, Refusal> {
+    pub fn tables(&self, run: &Input, fingerprint: FingerprintObject) -> Result<JsValue, Thrown> {
         Ok(to_js(&RunTables::new(self.0.plan(), &self.records("the run", run, fingerprint)?)))
+    }
+
+    /// The `tables`, with the account of the run for its evaluation.
+    #[wasm_bindgen(unchecked_return_type = "RunResult")]
+    pub fn result(
+        &self,
+        run: &Input,
+        fingerprint: FingerprintObject,
+        parity: Option<ParityObject>,
+    ) -> Result<JsValue, Thrown> {
+        let parity = parity.map(|check| from_js(check.into())).transpose()?;
+        let files = from_js(JsValue::clone(&fingerprint))?;
+        let records = self.records("the run", run, fingerprint)?;
+        Ok(to_js(&RunResult::new(self.0.plan(), &files, &records, parity.as_ref())))
     }
 
     /// An image, at most `longest_side` pixels a side, beside its tensor and scores.
     #[wasm_bindgen(unchecked_return_type = "TensorPreview")]
-    pub fn preview(&self, image: &Input, longest_side: u32) -> Result<JsValue, Refusal> {
+    pub fn preview(&self, image: &Input, longest_side: u32) -> Result<JsValue, Thrown> {
         let image = decode_input(image)?;
         let tensor = self.0.tensor(&image)?;
         Ok(to_js(&TensorPreview {
@@ -170,7 +187,7 @@ impl Runner {
         image: &Input,
         class_name: &str,
         #[wasm_bindgen(unchecked_param_type = "(done: number) => void")] progress: &Function,
-    ) -> Result<JsValue, Refusal> {
+    ) -> Result<JsValue, Thrown> {
         let tensor = self.0.tensor(&decode_input(image)?)?;
         let map = self
             .0
@@ -180,25 +197,25 @@ impl Runner {
 
     /// Compares the lines of the records of `parityImages` with a table of the author's scores.
     #[wasm_bindgen(unchecked_return_type = "ParityCheck")]
-    pub fn parity(&self, name: &str, reference: &Input, lines: &Input) -> Result<JsValue, Refusal> {
+    pub fn parity(&self, name: &str, reference: &Input, lines: &Input) -> Result<JsValue, Thrown> {
         let plan = self.0.plan();
         let records =
             PartialRun::read_records("the parity check", lines.reader()?, Some(plan.classes().len()))?;
         Ok(to_js(&read_reference(name, reference)?.compare(plan, &records)?))
     }
 
-    fn records(&self, name: &str, run: &Input, fingerprint: FingerprintObject) -> Result<Records, Refusal> {
+    fn records(&self, name: &str, run: &Input, fingerprint: FingerprintObject) -> Result<Records, Thrown> {
         Ok(PartialRun::read(name, run.reader()?)?.resume(&from_js(fingerprint.into())?, self.0.plan())?)
     }
 }
 
 /// Those of `ids` that a parity check against this table of reference scores needs.
 #[wasm_bindgen(js_name = parityImages)]
-pub fn parity_images(name: &str, reference: &Input, ids: Vec<String>) -> Result<Vec<String>, Refusal> {
+pub fn parity_images(name: &str, reference: &Input, ids: Vec<String>) -> Result<Vec<String>, Thrown> {
     let chosen = read_reference(name, reference)?.choose(ids.iter().map(String::as_str))?;
     Ok(chosen.into_iter().map(str::to_owned).collect())
 }
 
-fn read_reference(name: &str, reference: &Input) -> Result<ReferenceScores, Refusal> {
+fn read_reference(name: &str, reference: &Input) -> Result<ReferenceScores, Thrown> {
     Ok(ReferenceScores::read(name, &reference.named_bytes(name, TABLE_BYTES)?)?)
 }

@@ -2,8 +2,10 @@
 //!
 //! [`ModelFiles`] holds a model and what belongs to it, and loads a [`Runner`] for a recipe. The runner's
 //! [`RunPlan`] says what will be done and what was guessed. Each file becomes an [`ImageRecord`], in any order
-//! and on any thread. Records are the lines of a [`PartialRun`], and all that [`Predictions`] and
-//! [`image_index`] are made from, so a resumed run ends as an unbroken one does.
+//! and on any thread. Records are the lines of a [`PartialRun`], and all that a [`RunResult`]
+//! is made from, so a resumed run ends as an unbroken one does.
+
+#![forbid(unsafe_code)]
 
 mod activation;
 mod archive;
@@ -16,8 +18,10 @@ mod partial;
 mod plan;
 mod predictions;
 mod record;
+mod result;
 mod runner;
 mod table;
+mod warning;
 mod zero_shot;
 
 pub use archive::{Archive, ArchiveEntry, is_system_file};
@@ -29,4 +33,6 @@ pub use partial::PartialRun;
 pub use plan::RunPlan;
 pub use predictions::{OutputKind, Predictions, image_index};
 pub use record::{ImageRecord, Records, file_hash};
+pub use result::{FileProblem, RunAccount, RunResult, RunTables};
 pub use runner::Runner;
+pub use warning::RunWarning;

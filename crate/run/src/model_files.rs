@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cxr_inference::{GraphForm, Model, ModelError, ModelInfo, inspect};
+use cxr_saved::sha256;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::RunError;
@@ -86,8 +86,4 @@ impl ModelFiles {
             .unwrap_or(Err(broke_off))
             .map_err(|error| RunError::file(&self.name, error))
     }
-}
-
-pub(crate) fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

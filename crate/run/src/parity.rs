@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cxr_imaging::Activation;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::activation::{activate, is_fraction};
@@ -21,7 +21,7 @@ const CLOSE: f64 = 0.02;
 const LAYOUT: &str = "Each row is an image's file name, then one score per class.";
 
 /// How our outputs compare with the author's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ParityVerdict {
     /// Every difference is at most 0.001.
@@ -33,7 +33,7 @@ pub enum ParityVerdict {
 }
 
 /// The result of a parity check.
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ParityCheck {
     /// The verdict.
     pub verdict: ParityVerdict,

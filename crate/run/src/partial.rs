@@ -3,14 +3,19 @@
 use std::io::{BufRead, Read};
 
 use cxr_imaging::{Recipe, RecipeOutput};
+use cxr_saved::{Format, SavedFault, sha256};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model_files::sha256;
 use crate::{Fingerprint, ImageRecord, Records, RunError, RunPlan, limits};
 
-const FORMAT: &str = "cxr-eval-partial-run";
-const VERSION: u32 = 2;
+const SAVED: Format = Format {
+    name: "cxr-eval-partial-run",
+    noun: "partial run",
+    version: 2,
+    max_bytes: usize::MAX,
+    sealed: false,
+};
 /// Each record's line opens with this, then the first digits of the SHA-256 of the record's JSON.
 const BEFORE_CHECK: &str = "{\"check\":\"";
 const CHECK_DIGITS: usize = 8;
@@ -23,8 +28,8 @@ const CORRECTED_SINCE_1: [(&str, &str); 2] =
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Heading {
-    format: String,
-    version: u32,
+    #[serde(skip)]
+    version: u64,
     sha256: Fingerprint,
     recipe: Recipe,
 }
@@ -39,13 +44,9 @@ pub struct PartialRun {
 impl PartialRun {
     /// The first line of a partial run.
     pub fn heading(fingerprint: &Fingerprint, plan: &RunPlan) -> String {
-        let heading = Heading {
-            format: FORMAT.into(),
-            version: VERSION,
-            sha256: fingerprint.clone(),
-            recipe: plan.recipe.clone(),
-        };
-        serde_json::to_string(&heading).expect("a heading has only text keys") + "\n"
+        let heading =
+            Heading { version: SAVED.version, sha256: fingerprint.clone(), recipe: plan.recipe.clone() };
+        format!("{}\n", SAVED.stamped(&heading))
     }
 
     /// The line to append for one file. A later line replaces an earlier one of the same id.
@@ -167,20 +168,17 @@ fn too_large(name: &str) -> RunError {
 }
 
 fn parse_heading(line: &[u8]) -> Result<Heading, String> {
-    let stamp: Value = serde_json::from_slice(line).unwrap_or_default();
-    if stamp["format"] != FORMAT {
-        return Err("this is not a partial run, or its first line is damaged. Start the run again.".into());
-    }
-    if let Some(version) = stamp["version"].as_u64().filter(|&version| version > VERSION.into()) {
-        return Err(format!(
-            "this partial run has version {version}: it was saved by a newer cxr-eval. Continue it with that release."
-        ));
-    }
     let damaged =
         |cause: String| format!("line 1 of this partial run is damaged ({cause}). Start the run again.");
-    let heading: Heading = serde_json::from_value(stamp).map_err(|error| damaged(error.to_string()))?;
+    let mut version = 0;
+    let heading = SAVED.read_migrating(&String::from_utf8_lossy(line), |found, _| version = found);
+    let heading: Heading = heading.map_err(|error| match error.fault {
+        SavedFault::Newer(_) => error.to_string(),
+        SavedFault::Field(cause) => damaged(cause),
+        _ => "this is not a partial run, or its first line is damaged. Start the run again.".into(),
+    })?;
     heading.recipe.validate().map_err(|error| damaged(error.to_string()))?;
-    if heading.version > 0 { Ok(heading) } else { Err(damaged("no such version".into())) }
+    Ok(Heading { version, ..heading })
 }
 
 fn parse_record(line: &[u8]) -> Option<ImageRecord> {

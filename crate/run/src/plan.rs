@@ -6,7 +6,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::zero_shot::{DEFAULT_TEMPERATURE, Embeddings};
-use crate::{RunError, limits};
+use crate::{RunError, RunWarning, limits};
 
 /// Every choice in a run, settled.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -61,7 +61,7 @@ impl Loaded {
     fn settle(&self, fitted: NotedRecipe) -> Result<(RunPlan, usize), String> {
         let (outputs, embeddings) = (self.model.outputs(), self.embeddings.as_ref());
         let NotedRecipe { mut recipe, notes: mut guesses } = fitted;
-        let mut warnings = self.info.warnings.clone();
+        let mut doubts = Vec::new();
         let mut description = vec![recipe.describe()];
         let wanted = &mut recipe.output;
 
@@ -86,11 +86,7 @@ impl Loaded {
                 ));
             }
             description.push(embeddings.describe(*wanted.temperature.get_or_insert(DEFAULT_TEMPERATURE)));
-            warnings.push(
-                "Zero-shot scores are not calibrated. Trust their ranking (AUROC, average precision) before any \
-                 threshold."
-                    .into(),
-            );
+            doubts.push(RunWarning::ZeroShot);
             if wanted.classes.is_empty() {
                 wanted.classes = embeddings.classes();
             }
@@ -110,7 +106,7 @@ impl Loaded {
         }
 
         let activation = *wanted.activation.get_or_insert_with(|| {
-            guesses.push(format!("The activation is taken to be {}, because {}.", name(guess.0), guess.1));
+            guesses.push(format!("The activation is taken to be {}, because {}.", guess.0, guess.1));
             guess.0
         });
         if activation == Activation::Softmax && count == 1 {
@@ -120,22 +116,17 @@ impl Loaded {
         if activation != Activation::None
             && (remaps || matches!(ends_in, Some(FinalActivation::Softmax | FinalActivation::Sigmoid)))
         {
-            warnings.push(format!(
-                "The model already gives probabilities, and a {} is applied to them again. Set the activation to none.",
-                name(activation)
-            ));
+            doubts.push(RunWarning::SecondActivation(activation));
         }
         description.push(describe_activation(activation, count));
         let remapped = remaps && activation == Activation::None;
-        if remapped {
-            warnings.push("The model remaps its scores after its own sigmoid or softmax, as torchxrayvision does to put each operating point at 0.5. They are not probabilities, so their calibration is not judged.".into());
-        }
-        description.extend(self.check.map(|check| check.to_string()));
-        warnings.extend(
-            self.check
-                .filter(|check| !matches!(check, SelfCheck::Agreed { .. }))
-                .map(|check| check.to_string()),
+        doubts.extend(remapped.then_some(RunWarning::Remapped));
+        description.extend(self.check.as_ref().map(SelfCheck::to_string));
+        doubts.extend(
+            self.check.filter(|check| !matches!(check, SelfCheck::Agreed { .. })).map(RunWarning::SelfCheck),
         );
+        let warnings =
+            self.info.warnings.iter().cloned().chain(doubts.iter().map(RunWarning::to_string)).collect();
 
         let unnamed = wanted.classes.is_empty() && count > 2;
         if wanted.classes.is_empty() {
@@ -162,20 +153,18 @@ impl Loaded {
         let exclusive = activation == Activation::Softmax
             || (activation == Activation::None && ends_in == Some(FinalActivation::Softmax));
         let outputs = outputs.to_vec();
-        Ok((
-            RunPlan {
-                recipe,
-                activation,
-                exclusive,
-                remapped,
-                unnamed,
-                outputs,
-                guesses,
-                warnings,
-                description,
-            },
-            chosen,
-        ))
+        let plan = RunPlan {
+            recipe,
+            activation,
+            exclusive,
+            remapped,
+            unnamed,
+            outputs,
+            guesses,
+            warnings,
+            description,
+        };
+        Ok((plan, chosen))
     }
 }
 
@@ -260,14 +249,6 @@ fn guess_classes(count: usize) -> (Vec<String>, String) {
                 "The outputs have no names, so they are called output_1 to output_{count}. Name them to match the truth table."
             ),
         ),
-    }
-}
-
-fn name(activation: Activation) -> &'static str {
-    match activation {
-        Activation::Softmax => "softmax",
-        Activation::Sigmoid => "sigmoid",
-        Activation::None => "none",
     }
 }
 

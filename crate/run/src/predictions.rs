@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::activation::{activate, is_fraction};
-use crate::{ImageRecord, Records, RunPlan};
+use crate::{ImageRecord, Records, RunPlan, RunWarning};
 
 /// Fewer different images than this may well look alike to a sound model.
 const FEWEST_TO_JUDGE: usize = 5;
@@ -87,38 +87,33 @@ impl<'a> Predictions<'a> {
 
     /// What the outputs and the images suggest is wrong. No sentence holds a file's name.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let different = self.scored.iter().map(|record| &record.pixel_hash).collect::<BTreeSet<_>>().len();
-        if different >= FEWEST_TO_JUDGE && self.near_constant() {
-            warnings.push(format!(
-                "The model gave nearly the same scores to all {} images. That usually means that the preprocessing \
-                 is not the one it was trained with: check the scaling, mean and SD with its author.",
-                self.count()
-            ));
-        }
-        if different >= FEWEST_TO_JUDGE
-            && self.raw_kind() == OutputKind::Logit
-            && self.all_fractions()
-            && self.plan.recipe.output.temperature.is_none()
-        {
-            warnings.push(
-                "Every output of the model lies between 0 and 1 before the activation. If they are already \
-                 probabilities, set the activation to none."
-                    .into(),
-            );
-        }
-        let unchecked = self.scored.iter().filter(|record| record.file_hash.is_none()).count();
-        if unchecked > 0 {
-            warnings.push(format!("{unchecked} scores come from an older partial run, and cannot be checked against the whole content of their files. To be sure, start the run again."));
-        }
+        self.doubts().iter().map(RunWarning::to_string).collect()
+    }
+
+    /// The [`warnings`](Self::warnings), before they are put into words.
+    pub fn doubts(&self) -> Vec<RunWarning> {
+        let scored = self.count();
+        let hashes: BTreeSet<_> = self.scored.iter().map(|record| &record.pixel_hash).collect();
+        let can_judge = hashes.len() >= FEWEST_TO_JUDGE;
+        let gets_activation =
+            self.raw_kind() == OutputKind::Logit && self.plan.recipe.output.temperature.is_none();
+        let unverified = self.scored.iter().filter(|record| record.file_hash.is_none()).count();
+        let of_outputs = [
+            (can_judge && self.near_constant(), RunWarning::NearConstant { images: scored }),
+            (can_judge && gets_activation && self.all_fractions(), RunWarning::AlreadyFractions),
+            (unverified > 0, RunWarning::Unverified { images: unverified }),
+        ];
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for warning in self.scored.iter().flat_map(|record| &record.warnings) {
             *counts.entry(warning).or_default() += 1;
         }
-        warnings.extend(
-            counts.iter().map(|(warning, count)| format!("{count} of {} images: {warning}", self.count())),
-        );
-        warnings
+        let of_images =
+            counts.into_iter().map(|(text, images)| RunWarning::Images { text: text.into(), images, scored });
+        of_outputs
+            .into_iter()
+            .filter_map(|(holds, warning)| holds.then_some(warning))
+            .chain(of_images)
+            .collect()
     }
 
     fn near_constant(&self) -> bool {

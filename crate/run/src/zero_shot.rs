@@ -1,6 +1,7 @@
 //! Zero-shot scoring: an image's embedding against a table of class embeddings.
 
-use crate::model_files::sha256;
+use cxr_saved::sha256;
+
 use crate::table::NumberTable;
 use crate::{RunError, limits};
 

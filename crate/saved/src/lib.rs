@@ -65,6 +65,17 @@ impl Format {
         Value::Object(fields)
     }
 
+    /// Gives the version of a file that states this name and version, if it can be read.
+    pub fn check(&self, name: Option<&str>, version: Option<u64>) -> Result<u64, SavedError> {
+        let fault = match version {
+            _ if name != Some(self.name) => SavedFault::OtherFormat,
+            None | Some(0) => SavedFault::NoVersion,
+            Some(found) if found > self.version => SavedFault::Newer(found),
+            Some(found) => return Ok(found),
+        };
+        Err(SavedError { format: *self, fault })
+    }
+
     /// Reads a file whose versions all fit one type.
     pub fn read<T: DeserializeOwned>(&self, text: &str) -> Result<T, SavedError> {
         self.read_migrating(text, |_, _| {})
@@ -83,14 +94,9 @@ impl Format {
         let value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| refuse(SavedFault::NotJson(error.to_string())))?;
         let Value::Object(mut fields) = value else { return Err(refuse(SavedFault::NotAnObject)) };
-        if fields.shift_remove("format").is_none_or(|format| format != self.name) {
-            return Err(refuse(SavedFault::OtherFormat));
-        }
-        let version = match fields.shift_remove("version").and_then(|found| found.as_u64()) {
-            None | Some(0) => return Err(refuse(SavedFault::NoVersion)),
-            Some(found) if found > self.version => return Err(refuse(SavedFault::Newer(found))),
-            Some(found) => found,
-        };
+        let (name, version) = (fields.shift_remove("format"), fields.shift_remove("version"));
+        let version =
+            self.check(name.as_ref().and_then(Value::as_str), version.as_ref().and_then(Value::as_u64))?;
         let stated = if self.sealed { fields.shift_remove("checksum") } else { None };
         let mut body = Value::Object(fields);
         // A fuzzer cannot mend the checksum, and must reach the checks that lie behind it.

@@ -6,6 +6,7 @@ mod processors;
 mod stages;
 mod target;
 
+use cxr_saved::{Format, SavedError, SavedFault};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use stages::*;
@@ -15,8 +16,13 @@ use ts_rs::TS;
 use crate::limits::{MAX_RECIPE_BYTES, MAX_TENSOR_SIDE};
 use crate::{Header, Image, ImageError, RecipeError};
 
-const FORMAT: &str = "cxr-eval-recipe";
-const VERSION: u32 = 1;
+const SAVED: Format = Format {
+    name: "cxr-eval-recipe",
+    noun: "recipe",
+    version: 1,
+    max_bytes: MAX_RECIPE_BYTES,
+    sealed: false,
+};
 
 /// Every step from file to tensor, in the order of the fields. A saved recipe may leave out any but the first two.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -87,8 +93,8 @@ impl Default for Recipe {
     /// RGB, Pillow's bilinear straight to 224 x 224, divided by 255.
     fn default() -> Self {
         Self {
-            format: FORMAT.into(),
-            version: VERSION,
+            format: SAVED.name.into(),
+            version: SAVED.version as u32,
             name: "custom".into(),
             modalities: Modalities::default(),
             laterals: Laterals::default(),
@@ -161,15 +167,14 @@ impl Recipe {
 
     /// Reads and validates a saved recipe.
     pub fn from_json(text: &str) -> Result<Self, RecipeError> {
-        let stamp: serde_json::Value = parse_json(text)?;
-        let version = stamp["version"].as_u64().filter(|_| stamp["format"] == FORMAT);
-        check_version(version.map_or(0, |version| version.try_into().unwrap_or(u32::MAX)))?;
+        let fields: serde_json::Value = SAVED.read(text)?;
+        // Read from the text, so that an error has its line.
         let recipe: Self = parse_json(text)?;
         // serde passes over fields beside a kind that has none, so those are looked for here.
         let understood = serde_json::json!(recipe);
         for stage in ["resize", "standardise"] {
-            let mut fields = stamp[stage].as_object().into_iter().flat_map(serde_json::Map::keys);
-            if let Some(field) = fields.find(|field| understood[stage].get(field).is_none()) {
+            let mut given = fields[stage].as_object().into_iter().flat_map(serde_json::Map::keys);
+            if let Some(field) = given.find(|field| understood[stage].get(field).is_none()) {
                 return Err(RecipeError::Unreadable {
                     cause: format!("unknown field `{field}` in `{stage}`"),
                 });
@@ -186,7 +191,7 @@ impl Recipe {
 
     /// Checks every value's range.
     pub fn validate(&self) -> Result<(), RecipeError> {
-        check_version(if self.format == FORMAT { self.version } else { 0 })?;
+        SAVED.check(Some(&self.format), Some(self.version.into()))?;
         let side = format!("from 1 to {MAX_TENSOR_SIDE}");
         let is_side = |pixels| (1..=MAX_TENSOR_SIDE).contains(&pixels);
         require(is_side(self.width), "width", &side)?;
@@ -263,20 +268,25 @@ impl RecipeOutput {
 
 fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, RecipeError> {
     if text.len() > MAX_RECIPE_BYTES {
-        let cause = format!("the file is larger than {} MB", MAX_RECIPE_BYTES >> 20);
-        return Err(RecipeError::Unreadable { cause });
+        return Err(too_large());
     }
     serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| RecipeError::Unreadable { cause: error.to_string() })
 }
 
-/// Version 0 stands for "not stamped as a recipe".
-fn check_version(version: u32) -> Result<(), RecipeError> {
-    match version {
-        0 => Err(RecipeError::NotARecipe),
-        VERSION => Ok(()),
-        _ => Err(RecipeError::Newer { version }),
+impl From<SavedError> for RecipeError {
+    fn from(error: SavedError) -> Self {
+        match error.fault {
+            SavedFault::Newer(version) => Self::Newer { version: version.try_into().unwrap_or(u32::MAX) },
+            SavedFault::NotJson(cause) => Self::Unreadable { cause },
+            SavedFault::TooLarge => too_large(),
+            _ => Self::NotARecipe,
+        }
     }
+}
+
+fn too_large() -> RecipeError {
+    RecipeError::Unreadable { cause: format!("the file is larger than {} MB", MAX_RECIPE_BYTES >> 20) }
 }
 
 fn require(holds: bool, field: &'static str, expected: &str) -> Result<(), RecipeError> {

@@ -279,6 +279,12 @@ pub enum Activation {
     None,
 }
 
+impl std::fmt::Display for Activation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 /// From a model's outputs to class scores. What is left out is guessed from the model, and shown.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
