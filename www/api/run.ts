@@ -28,6 +28,8 @@ export interface RunRequest {
 export interface ModelRun extends bindings.RunTables, bindings.RunAccount {
   /** The model's file name without its extension. */
   name: string;
+  /** The images that each warning about images is about. Unlike the warnings, it holds their names. */
+  flagged?: bindings.FlaggedImages[];
   /** What was guessed rather than stated. Show these. */
   guesses: string[];
 }
@@ -55,6 +57,7 @@ export function run(request: RunRequest): Promise<ModelRun> {
       const bytes = bytesOf(image);
       if (lines.has(image.name)) throw new Refusal({ message: `Two images are named ${image.name}. Add their folders to their names.` });
       if (!checked && files.takes(recipe, bytes)) checked = own(bindings.Runner.checked(files, recipe, bytes));
+      current().admit(lines.size + 1);
       lines.set(image.name, current().record(image.name, bytes).line);
     }
 

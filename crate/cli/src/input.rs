@@ -6,6 +6,7 @@ use std::path::Path;
 
 use cxr_cohort::{Choice, InputError, MAX_FILE_BYTES, Source};
 use cxr_evaluation::{MAX_PROTOCOL_BYTES, Protocol, Refusal};
+use cxr_imaging::{RECOGNISE_BYTES, recognise};
 
 use crate::failure::Failure;
 
@@ -26,6 +27,26 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
         )));
     }
     Ok(bytes)
+}
+
+/// The first bytes of a regular file; none if it cannot be read.
+pub fn head(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        // The error comes again, with its explanation, when the file is read whole.
+        let _ = File::open(path).and_then(|file| file.take(RECOGNISE_BYTES as u64).read_to_end(&mut bytes));
+    }
+    bytes
+}
+
+/// Whether its content or its name is that of an image or a zip archive, damaged or not.
+pub fn may_be_image(path: &Path) -> bool {
+    const ENDINGS: [&str; 12] =
+        ["png", "jpg", "jpeg", "tif", "tiff", "bmp", "gif", "webp", "dcm", "dicom", "ima", "zip"];
+    let (head, ending) = (head(path), path.extension().unwrap_or_default());
+    recognise(&head).is_some()
+        || head.starts_with(b"PK\x03\x04")
+        || ENDINGS.iter().any(|own| ending.eq_ignore_ascii_case(own))
 }
 
 pub fn table(path: &Path) -> Result<Source, Failure> {

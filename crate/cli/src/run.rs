@@ -2,16 +2,21 @@
 
 mod images;
 mod journal;
+mod memory;
 mod model;
 pub mod recipe;
+mod zips;
 
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cxr_imaging::{Activation, Recipe};
 use cxr_run::{
-    ImageRecord, ModelFiles, ParityCheck, ParityVerdict, Predictions, Records, ReferenceScores, RunError,
-    RunResult, Runner, image_index, limits,
+    FlaggedImages, ImageRecord, ModelFiles, ParityCheck, ParityVerdict, Predictions, Records,
+    ReferenceScores, RunResult, Runner, image_index, limits,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -20,11 +25,13 @@ use self::images::{ImageFile, Images};
 use self::journal::Journal;
 use crate::failure::Failure;
 use crate::input::read_file;
-use crate::output::{protect_inputs, tell, write_file};
+use crate::output::{self, Outputs, place, tell, write_file};
 use crate::run_record::{self, SavedRun};
 
 /// More files that were not scored than this are only counted.
 const PROBLEMS_SHOWN: usize = 20;
+/// A warning about images names this many of them.
+const FLAGGED_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,7 +70,7 @@ pub struct Args {
     /// What zero-shot cosine similarities are divided by [default: 0.07]
     #[arg(long, value_name = "T", requires = "embeddings")]
     temperature: Option<f64>,
-    /// First compare a few images with this table of the author's scores, and stop if they differ
+    /// First compare the images in this table with the author's scores, and stop if they differ
     #[arg(long, value_name = "FILE", requires = "model")]
     parity: Option<PathBuf>,
     /// Where the run is saved as it goes, and resumed from [default: OUT.partial, removed at the end]
@@ -94,30 +101,12 @@ impl Args {
 
     /// Lists the images, and makes sure before any work that every output can be written and is no input.
     fn list_images(&self, outputs: &[&Path], weights: &[PathBuf]) -> Result<Images, Failure> {
-        let named = [&self.model, &self.recipe, &self.embeddings, &self.parity];
-        let inputs: Vec<&Path> = named.into_iter().flatten().chain(weights).map(PathBuf::as_path).collect();
-        let places = outputs.iter().map(|out| place(out)).collect::<Result<Vec<_>, _>>()?;
-        for (at, out) in outputs.iter().enumerate() {
-            if places[..at].contains(&places[at]) {
-                return Err(Failure::Usage(format!(
-                    "{} is named for two outputs. Give each its own file.",
-                    out.display()
-                )));
-            }
-            protect_inputs(out, inputs.iter().chain([&self.images.as_path()]))?;
-        }
-        Images::list(&self.images, &inputs, &places)
+        let config = self.recipe.as_deref().and_then(recipe::config_beside);
+        let named = [&self.model, &self.recipe, &config, &self.embeddings, &self.parity];
+        let inputs = named.into_iter().flatten().chain(weights).chain([&self.images]);
+        let inputs: Vec<&Path> = inputs.map(PathBuf::as_path).collect();
+        Images::list(&self.images, &inputs, &output::reserve(outputs, &inputs)?)
     }
-}
-
-/// The real path of an output, which need not exist yet.
-fn place(out: &Path) -> Result<PathBuf, Failure> {
-    if out.is_dir() {
-        return Err(Failure::Refused(format!("{}: this is a folder. Name a file to write.", out.display())));
-    }
-    let folder = out.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let in_folder = || Ok(folder.canonicalize()?.join(out.file_name().unwrap_or_default()));
-    out.canonicalize().or_else(|_| in_folder()).map_err(|error| Failure::unwritable(out.display(), &error))
 }
 
 pub fn execute(args: Args) -> Result<(), Failure> {
@@ -144,51 +133,68 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
         .flatten()
         .collect();
     let images = args.list_images(&outputs, &weights)?;
+    partial.as_deref().map(journal::reserve).transpose()?;
     let (runner, fingerprint) = rayon::join(|| load(&files, &recipe, &images), || files.fingerprint());
-    let runner = runner.map_err(Failure::refused)?;
+    let runner = runner?;
+    runner.admit(images.files.len()).map_err(Failure::refused)?;
     drop(files);
 
     let plan = runner.plan();
     plan.guesses.iter().for_each(|guess| tell("guess", guess));
     plan.warnings.iter().for_each(|warning| tell("warning", warning));
     let parity = args.parity.as_ref().map(|table| check_parity(table, &runner, &images)).transpose()?;
+    let (parity, compared) = parity.unzip();
 
     let (journal, mut records) =
         Journal::open(partial.as_deref(), args.restart, &fingerprint, &runner, &images)?;
+    for (id, record) in compared.unwrap_or_default() {
+        journal.append(&record)?;
+        records.insert(id, record);
+    }
     let pending: Vec<_> = images.files.iter().filter(|file| !records.contains_key(&file.id)).collect();
-    records.extend(work(
+    let records = work(
         &images,
         &pending,
+        records,
         |id, bytes| runner.record(id, bytes),
         |record| journal.append(record),
-    )?);
-    drop(journal);
+    )?;
+    let had_scores = journal.had_scores;
+    drop((journal, images));
 
-    list_problems(&records, args.index.is_some());
-    let RunResult { tables, record: run } = RunResult::new(plan, &fingerprint, &records, parity.as_ref());
-    args.index.iter().try_for_each(|index| write_file(index, tables.index.as_bytes()))?;
-    if tables.scored > 0 {
-        let csv = if args.raw { &tables.raw } else { &tables.predictions }.as_bytes();
-        let saved = SavedRun { predictions_sha256: cxr_saved::sha256(csv), remapped: plan.remapped, run };
-        write_file(out, csv)?;
-        match &record {
-            Some(path) => write_file(path, run_record::SAVED.write(&saved).as_bytes())?,
-            None => tell(
-                "note",
-                "No record of this run was written. For `score` to state it, give both commands --run-record FILE.",
-            ),
-        }
-    }
-    if let (Some(partial), None) = (&partial, &args.partial) {
-        std::fs::remove_file(partial).map_err(|error| Failure::unwritable(partial.display(), &error))?;
-    }
+    let RunResult { tables, record: run, flagged } =
+        RunResult::new(plan, &fingerprint, &records, parity.as_ref());
+    list_problems(&records, args.index.is_some() && tables.scored > 0);
+    // One that cannot be removed does no harm: it only resumes.
+    let remove_partial =
+        || partial.iter().filter(|_| args.partial.is_none()).for_each(|path| _ = fs::remove_file(path));
     if tables.scored == 0 {
+        if !had_scores {
+            remove_partial();
+        }
         return Err(Failure::Refused(format!(
             "{}: none of its files could be scored, for the reasons above.",
             args.images.display()
         )));
     }
-    tables.warnings.iter().for_each(|warning| tell("warning", warning));
+
+    let csv = if args.raw { &tables.raw } else { &tables.predictions };
+    let saved =
+        SavedRun { predictions_sha256: cxr_saved::sha256(csv.as_bytes()), remapped: plan.remapped, run };
+    let mut outputs = Outputs::default();
+    args.index.iter().try_for_each(|index| outputs.add(index, &tables.index))?;
+    record.iter().try_for_each(|record| outputs.add(record, run_record::SAVED.write(&saved)))?;
+    outputs.add(out, csv)?;
+    outputs.finish()?;
+    remove_partial();
+
+    if record.is_none() {
+        tell(
+            "note",
+            "No record of this run was written. For `score` to state it, give both commands --run-record FILE.",
+        );
+    }
+    tell_warnings(&tables.warnings, &flagged);
     if !args.raw && Predictions::new(plan, &records).saturates() {
         tell(
             "warning",
@@ -200,30 +206,40 @@ fn predict(args: &Args, model: &Path, recipe: &Path, out: &Path) -> Result<(), F
 }
 
 /// Loads the model, and checks it on the first image that it takes.
-fn load(files: &ModelFiles, recipe: &Recipe, images: &Images) -> Result<Runner, RunError> {
-    for bytes in images.files.iter().filter_map(|file| images.read(file).ok()) {
-        if files.takes(recipe, &bytes)? {
-            return Runner::checked(files, recipe, &bytes);
+fn load(files: &ModelFiles, recipe: &Recipe, images: &Images) -> Result<Runner, Failure> {
+    let check =
+        |bytes: &[u8]| files.takes(recipe, bytes)?.then(|| Runner::checked(files, recipe, bytes)).transpose();
+    for file in &images.files {
+        if let Some(runner) = images.with(file, check)?.unwrap_or(Ok(None)).map_err(Failure::refused)? {
+            return Ok(runner);
         }
     }
-    Runner::new(files, recipe)
+    Runner::new(files, recipe).map_err(Failure::refused)
 }
 
 fn index_only(args: &Args, index: &Path) -> Result<(), Failure> {
     let images = args.list_images(&[index], &[])?;
-    let records = work(&images, &images.files.iter().collect::<Vec<_>>(), ImageRecord::indexed, |_| Ok(()))?;
+    let records = work(
+        &images,
+        &images.files.iter().collect::<Vec<_>>(),
+        Records::new(),
+        ImageRecord::indexed,
+        |_| Ok(()),
+    )?;
     list_problems(&records, true);
     write_file(index, image_index(&records).as_bytes())
 }
 
-fn check_parity(path: &Path, runner: &Runner, images: &Images) -> Result<ParityCheck, Failure> {
+/// Gives the check, and the records that were made for it.
+fn check_parity(path: &Path, runner: &Runner, images: &Images) -> Result<(ParityCheck, Records), Failure> {
     let name = path.display().to_string();
     let reference =
         ReferenceScores::read(&name, &read_file(path, limits::TABLE_BYTES)?).map_err(Failure::refused)?;
     let chosen =
         reference.choose(images.files.iter().map(|file| file.id.as_str())).map_err(Failure::refused)?;
-    let files: Vec<_> = images.files.iter().filter(|file| chosen.contains(&file.id.as_str())).collect();
-    let records = work(images, &files, |id, bytes| runner.record(id, bytes), |_| Ok(()))?;
+    let chosen = HashSet::<&str>::from_iter(chosen);
+    let files: Vec<_> = images.files.iter().filter(|file| chosen.contains(file.id.as_str())).collect();
+    let records = work(images, &files, Records::new(), |id, bytes| runner.record(id, bytes), |_| Ok(()))?;
     let check = reference.compare(runner.plan(), &records).map_err(Failure::refused)?;
     match check.verdict {
         ParityVerdict::Same => tell("parity", &check.summary),
@@ -232,30 +248,44 @@ fn check_parity(path: &Path, runner: &Runner, images: &Images) -> Result<ParityC
             return Err(Failure::Refused(format!("{name}: {} The largest: {}", check.summary, check.worst)));
         }
     }
-    Ok(check)
+    Ok((check, records))
 }
 
-/// Makes the record of each file, on all workers, and hands each to `keep` as soon as it is made.
+/// Adds the record of each file to `records`, on all workers, and hands each to `keep` as soon as it is made.
 fn work(
     images: &Images,
     files: &[&ImageFile],
+    records: Records,
     record: impl Fn(&str, &[u8]) -> ImageRecord + Sync,
     keep: impl Fn(&ImageRecord) -> Result<(), Failure> + Sync,
 ) -> Result<Records, Failure> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")
         .expect("a valid template");
     let bar = ProgressBar::new(files.len() as u64).with_style(style);
-    let records = files.iter().par_bridge().map(|file| {
+    let records = Mutex::new(records);
+    let done = files.iter().par_bridge().try_for_each(|file| {
         let made = images
-            .read(file)
-            .map_or_else(|problem| ImageRecord::failed(&file.id, problem), |bytes| record(&file.id, &bytes));
+            .with(file, |bytes| record(&file.id, bytes))?
+            .unwrap_or_else(|problem| ImageRecord::failed(&file.id, problem));
         keep(&made)?;
         bar.inc(1);
-        Ok((file.id.clone(), made))
+        records.lock().unwrap_or_else(PoisonError::into_inner).insert(file.id.clone(), made);
+        Ok(())
     });
-    let records = records.collect();
     bar.finish_and_clear();
-    records
+    done.map(|()| records.into_inner().unwrap_or_else(PoisonError::into_inner))
+}
+
+fn tell_warnings(warnings: &[String], flagged: &[FlaggedImages]) {
+    for warning in warnings {
+        let ids = flagged.iter().find(|images| images.text == *warning).map_or(&[][..], |images| &images.ids);
+        let named = match ids.split_at_checked(FLAGGED_SHOWN) {
+            _ if ids.is_empty() => String::new(),
+            Some((first, rest @ [_, ..])) => format!(" ({} and {} more)", first.join(", "), rest.len()),
+            _ => format!(" ({})", ids.join(", ")),
+        };
+        tell("warning", &format!("{warning}{named}"));
+    }
 }
 
 fn list_problems(records: &Records, indexed: bool) {

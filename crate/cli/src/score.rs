@@ -95,8 +95,9 @@ pub fn execute(args: Args) -> Result<(), Failure> {
         output::tell(if warning.severity == Severity::Note { "note" } else { "warning" }, &warning.text);
     }
 
-    let write = |path: &Option<PathBuf>, text: &dyn Fn() -> String| {
-        path.iter().try_for_each(|path| output::write_file(path, text().as_bytes()))
+    let mut outputs = output::Outputs::default();
+    let mut write = |path: &Option<PathBuf>, text: &dyn Fn() -> String| {
+        path.iter().try_for_each(|path| outputs.add(path, text()))
     };
     write(&files.comparisons, &|| evaluation.export(ExportForm::ComparisonsCsv))?;
     write(&files.left_out, &|| study.cohort().ledger.left_out_csv())?;
@@ -109,9 +110,10 @@ pub fn execute(args: Args) -> Result<(), Failure> {
         Format::Latex => ExportForm::Latex,
     });
     match &files.out {
-        Some(path) => output::write_file(path, results.as_bytes())?,
+        Some(path) => outputs.add(path, results)?,
         None => output::print(&results)?,
     }
+    outputs.finish()?;
     check(protocol.check, evaluation.models.iter().map(|model| model.name.as_str()), &shown)
 }
 
@@ -124,20 +126,10 @@ impl Files {
             .chain(&self.train)
             .chain(&self.image_index)
             .chain(&records);
-        let outputs: Vec<&PathBuf> = [&self.out, &self.comparisons, &self.left_out, &self.save_protocol]
-            .into_iter()
-            .flatten()
-            .collect();
-        for (at, out) in outputs.iter().enumerate() {
-            output::protect_inputs(out, inputs.clone())?;
-            if outputs[..at].contains(out) {
-                return Err(Failure::Usage(format!(
-                    "{}: two outputs name this file. Give each its own.",
-                    out.display()
-                )));
-            }
-        }
-        Ok(())
+        let named = [&self.out, &self.comparisons, &self.left_out, &self.save_protocol];
+        let outputs: Vec<&Path> = named.into_iter().flatten().map(PathBuf::as_path).collect();
+        output::reserve(&outputs, &Vec::from_iter(inputs.map(PathBuf::as_path)))?;
+        if self.out.is_none() { output::reserve_standard_output(&outputs) } else { Ok(()) }
     }
 
     fn join(&self, protocol: &Protocol) -> Result<Study, Failure> {

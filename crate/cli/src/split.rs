@@ -50,7 +50,7 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     {
         plan.monte_carlo = Some(MonteCarlo { resamples, positive_patients, negative_patients });
     }
-    output::protect_inputs(&args.out, [&args.truth, &args.protocol])?;
+    output::reserve(&[&args.out], &[&args.truth, &args.protocol])?;
 
     let rows = split(&input::truth(&args.truth)?, &protocol.reading, plan)?;
     output::write_file(&args.out, split_csv(&rows).as_bytes())?;

@@ -8,7 +8,7 @@ use cxr_imaging::{ImageError, Target, decode, prepare};
 
 use crate::failure::Failure;
 use crate::input::read_file;
-use crate::output::{protect_inputs, tell, write_file};
+use crate::output::{reserve, tell, write_file};
 use crate::run::recipe;
 
 #[derive(clap::Args)]
@@ -29,7 +29,9 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<(), Failure> {
-    protect_inputs(&args.out, args.recipe.iter().chain([&args.image]))?;
+    let config = args.recipe.as_deref().and_then(recipe::config_beside);
+    let inputs = [Some(args.image.as_path()), args.recipe.as_deref(), config.as_deref()];
+    reserve(&[&args.out], &Vec::from_iter(inputs.into_iter().flatten()))?;
     let refuse = |error: ImageError| Failure::Refused(format!("{}: {error}", args.image.display()));
     let image = decode(&read_file(&args.image, MAX_FILE_BYTES)?).map_err(refuse)?;
     let Some(recipe) = &args.recipe else {

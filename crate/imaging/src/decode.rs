@@ -1,6 +1,6 @@
 //! Telling a file's format from its content, and decoding it.
 
-use crate::limits::MAX_FILE_BYTES;
+use crate::limits::{MAX_FILE_BYTES, MAX_PIXELS};
 use crate::{Header, Image, ImageError, ImageFormat, codec, dicom};
 
 /// How many of a file's first bytes [`recognise`] needs.
@@ -41,6 +41,21 @@ pub fn read_header(bytes: &[u8]) -> Result<Header, ImageError> {
         ImageFormat::Dicom => dicom::read_header(bytes),
         _ => Ok(Header::default()),
     }
+}
+
+/// A generous estimate of the bytes needed to decode and prepare a file, from its header alone.
+pub fn memory_needed(bytes: &[u8]) -> u64 {
+    const BYTES_PER_SAMPLE: u64 = 20;
+    let frame = checked_format(bytes).ok().and_then(|format| match format {
+        ImageFormat::Dicom => dicom::stated_frame(bytes),
+        ImageFormat::Png => codec::png::stated_frame(bytes),
+        ImageFormat::Jpeg => codec::jpeg::stated_frame(bytes),
+        ImageFormat::Tiff => codec::tiff::stated_frame(bytes),
+        ImageFormat::Bmp => codec::bmp::stated_frame(bytes),
+    });
+    let samples =
+        frame.map_or(0, |frame| frame.width.saturating_mul(frame.height).min(MAX_PIXELS) * frame.channels);
+    samples as u64 * BYTES_PER_SAMPLE + 2 * bytes.len() as u64
 }
 
 fn checked_format(bytes: &[u8]) -> Result<ImageFormat, ImageError> {

@@ -130,3 +130,26 @@ pub enum RecipeError {
         expected: String,
     },
 }
+
+impl RecipeError {
+    /// The same, by the labels and percentages of the page's editor and not the fields of a file.
+    pub fn in_form(&self) -> String {
+        let Self::Invalid { field, expected } = self else { return self.to_string() };
+        let label = match *field {
+            "trim" => {
+                return "What is removed at two opposite edges must add up to between 0% and 99%.".into();
+            }
+            "width" => "The width",
+            "height" => "The height",
+            "resize" => "The size before the crop",
+            "channels" => "The number of channels",
+            "scale" => "What black and white become",
+            "standardise.mean" => "The mean",
+            "standardise.sd" => "The SD",
+            "output.temperature" => "The temperature",
+            "output.classes" => "The output names",
+            _ => return self.to_string(),
+        };
+        format!("{label} must be {expected}.")
+    }
+}

@@ -34,7 +34,7 @@ mod resample;
 mod tensor;
 mod tone;
 
-pub use decode::{RECOGNISE_BYTES, decode, read_header, recognise};
+pub use decode::{RECOGNISE_BYTES, decode, memory_needed, read_header, recognise};
 pub use display::{DisplayImage, DisplayWindow, Picture};
 pub use error::{ImageError, RecipeError};
 pub use format::ImageFormat;

@@ -45,7 +45,7 @@ pub fn declarations() -> String {
         },
         cxr_inference::{CheckObstacle, SelfCheck, FinalActivation, InputElement, InputLayout, ModelInfo, ModelInput, ModelOutput, UnsupportedOperator},
         cxr_run::{ArchiveEntry, Fingerprint, Occlusion, OutputKind, ParityCheck, ParityVerdict, RunPlan,
-            FileProblem, RunAccount, RunResult, RunTables},
+            FileProblem, FlaggedImages, RunAccount, RunResult, RunTables},
         picture::{Pixels},
         records::{FileSize, RecordLine, Resumed},
         runner::{TensorPreview}

@@ -90,6 +90,11 @@ impl Runner {
         to_js(self.0.plan())
     }
 
+    /// Refuses a run of so many files that its tables would not fit in memory.
+    pub fn admit(&self, files: usize) -> Result<(), Thrown> {
+        Ok(self.0.admit(files)?)
+    }
+
     /// The first line of a run.
     pub fn heading(&self, fingerprint: FingerprintObject) -> Result<String, Thrown> {
         Ok(PartialRun::heading(&from_js(fingerprint.into())?, self.0.plan()))

@@ -33,6 +33,6 @@ pub use partial::PartialRun;
 pub use plan::RunPlan;
 pub use predictions::{OutputKind, Predictions, image_index};
 pub use record::{ImageRecord, Records, file_hash};
-pub use result::{FileProblem, RunAccount, RunResult, RunTables};
+pub use result::{FileProblem, FlaggedImages, RunAccount, RunResult, RunTables};
 pub use runner::Runner;
 pub use warning::RunWarning;

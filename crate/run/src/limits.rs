@@ -2,6 +2,8 @@
 
 /// Files in one run, and entries in one zip archive.
 pub const FILES: usize = 1_000_000;
+/// Files times outputs in one run.
+pub const SCORES: usize = 20_000_000;
 /// Bytes in the directory of a zip archive.
 pub const ZIP_DIRECTORY_BYTES: u64 = 256 << 20;
 /// Classes that a model scores.

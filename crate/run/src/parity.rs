@@ -1,6 +1,6 @@
-//! The parity check: our outputs on a few images against reference scores from the model's author.
+//! The parity check: our outputs against reference scores from the model's author.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cxr_imaging::Activation;
 use serde::{Deserialize, Serialize};
@@ -10,13 +10,12 @@ use crate::activation::{activate, is_fraction};
 use crate::table::{NumberRow, NumberTable};
 use crate::{Records, RunError, RunPlan};
 
-/// The most images that a check runs.
-const MOST_IMAGES: usize = 20;
 /// What rounding and another inference engine explain.
 const SAME: f64 = 1e-3;
-/// What another decoder or library version explains, in probabilities. Logits get four times as much,
-/// which is the same at a probability of one half.
-const CLOSE: f64 = 0.02;
+/// What another decoder or library version explains, in logits. That is 0.02 at a probability of one half.
+const CLOSE: f64 = 0.08;
+/// What writing a probability with two decimals explains.
+const ROUNDED: f64 = 0.005;
 
 const LAYOUT: &str = "Each row is an image's file name, then one score per class.";
 
@@ -26,7 +25,7 @@ const LAYOUT: &str = "Each row is an image's file name, then one score per class
 pub enum ParityVerdict {
     /// Every difference is at most 0.001.
     Same,
-    /// Every difference is at most 0.02 in probability, or 0.08 in logits.
+    /// Every difference is at most 0.08 in logits, or what that makes in probability.
     Close,
     /// The preprocessing, the model or the order of the classes is not the author's.
     Different,
@@ -41,7 +40,7 @@ pub struct ParityCheck {
     pub largest_difference: f64,
     /// What was compared and found, in sentences that hold no file name.
     pub summary: String,
-    /// The image and class of the largest difference, with both values.
+    /// The image and class that agree least, with both values.
     pub worst: String,
 }
 
@@ -77,7 +76,7 @@ impl ReferenceScores {
             self.table.rows.iter().flat_map(|row| &row.values).all(|&value| is_fraction(value));
         let activation = if probabilities { plan.activation } else { Activation::None };
 
-        let (mut largest_difference, mut worst) = (-1.0, String::new());
+        let (mut largest_difference, mut furthest, mut worst) = (0.0_f64, -1.0, String::new());
         for (id, row) in &pairs {
             let record = &records[*id];
             if let Some(problem) = &record.problem {
@@ -86,8 +85,13 @@ impl ReferenceScores {
             let ours = activate(activation, &record.outputs);
             for (&class, theirs) in classes.iter().zip(&row.values) {
                 let difference = (ours[class] - theirs).abs();
-                if difference > largest_difference {
-                    largest_difference = difference;
+                // Near 0 and 1, a small difference in probability is a large one in logits.
+                let middle = ours[class].midpoint(*theirs);
+                let allowed =
+                    if probabilities { (CLOSE * middle * (1.0 - middle)).max(ROUNDED) } else { CLOSE };
+                largest_difference = largest_difference.max(difference);
+                if difference / allowed > furthest {
+                    furthest = difference / allowed;
                     worst = format!(
                         "{id}, {}: {:.6} here, {theirs:.6} in the reference.",
                         plan.classes()[class],
@@ -99,7 +103,7 @@ impl ReferenceScores {
 
         let (verdict, meaning) = if largest_difference <= SAME {
             (ParityVerdict::Same, "The model runs here as it does for its author.")
-        } else if largest_difference <= if probabilities { CLOSE } else { 4.0 * CLOSE } {
+        } else if furthest <= 1.0 {
             (
                 ParityVerdict::Close,
                 "That is close, but more than rounding: the resampler or the grey conversion may differ.",
@@ -110,8 +114,15 @@ impl ReferenceScores {
                 "The preprocessing, the activation or the order of the classes is not the author's. Correct it before trusting a result.",
             )
         };
+        let absent = match self.table.rows.len() - pairs.len() {
+            0 => String::new(),
+            rows => format!(
+                " The images of {rows} of the reference's {} rows were not found.",
+                self.table.rows.len()
+            ),
+        };
         let summary = format!(
-            "On {} image{}, the {} differ from the reference scores by at most {largest_difference:.6}{}. {meaning}",
+            "On {} image{}, the {} differ from the reference scores by at most {largest_difference:.6}{}. {meaning}{absent}",
             pairs.len(),
             if pairs.len() == 1 { "" } else { "s" },
             if probabilities { "probabilities" } else { "raw outputs" },
@@ -125,19 +136,18 @@ impl ReferenceScores {
         &self,
         ids: impl IntoIterator<Item = &'a str>,
     ) -> Result<Vec<(&'a str, &NumberRow)>, RunError> {
-        let mut by_name: BTreeMap<&str, (Vec<&'a str>, usize)> = BTreeMap::new();
+        let mut by_name: BTreeMap<&str, (BTreeSet<&'a str>, usize)> = BTreeMap::new();
         for row in &self.table.rows {
             by_name.entry(file_name(&row.key)).or_default().1 += 1;
         }
         for id in ids {
-            by_name.entry(file_name(id)).and_modify(|(ids, _)| ids.push(id));
+            by_name.entry(file_name(id)).and_modify(|(ids, _)| ids.extend([id]));
         }
         let find = |row: &NumberRow| {
             let (ids, rows) = &by_name[file_name(&row.key)];
-            ids.iter().find(|&&id| id == row.key || (ids.len(), *rows) == (1, 1)).copied()
+            ids.get(row.key.as_str()).or(ids.first().filter(|_| (ids.len(), *rows) == (1, 1))).copied()
         };
-        let pairs: Vec<_> =
-            self.table.rows.iter().filter_map(|row| Some((find(row)?, row))).take(MOST_IMAGES).collect();
+        let pairs: Vec<_> = self.table.rows.iter().filter_map(|row| Some((find(row)?, row))).collect();
         if pairs.is_empty() {
             let cause = format!(
                 "none of its images, such as \"{}\", is among those given. Add the author's reference images.",

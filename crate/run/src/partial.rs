@@ -55,6 +55,11 @@ impl PartialRun {
         format!("{BEFORE_CHECK}{}{BEFORE_RECORD}{json}}}\n", &sha256(json.as_bytes())[..CHECK_DIGITS])
     }
 
+    /// Whether a file that starts with these bytes was written as a partial run, whole or not.
+    pub fn recognise(first_bytes: &[u8]) -> bool {
+        first_bytes.starts_with(format!("{{\"format\":\"{}\"", SAVED.name).as_bytes())
+    }
+
     /// Reads a partial run. A last line that was cut short is dropped; damage anywhere else is an error.
     pub fn read(name: &str, mut reader: impl BufRead) -> Result<Self, RunError> {
         let heading = next_line(name, &mut reader)?.unwrap_or_default();

@@ -103,17 +103,20 @@ impl<'a> Predictions<'a> {
             (can_judge && gets_activation && self.all_fractions(), RunWarning::AlreadyFractions),
             (unverified > 0, RunWarning::Unverified { images: unverified }),
         ];
+        let holding = of_outputs.into_iter().filter_map(|(holds, warning)| holds.then_some(warning));
+        holding.chain(self.of_images()).collect()
+    }
+
+    pub(crate) fn of_images(&self) -> impl Iterator<Item = RunWarning> {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for warning in self.scored.iter().flat_map(|record| &record.warnings) {
             *counts.entry(warning).or_default() += 1;
         }
-        let of_images =
-            counts.into_iter().map(|(text, images)| RunWarning::Images { text: text.into(), images, scored });
-        of_outputs
-            .into_iter()
-            .filter_map(|(holds, warning)| holds.then_some(warning))
-            .chain(of_images)
-            .collect()
+        counts.into_iter().map(|(text, images)| RunWarning::Images {
+            text: text.into(),
+            images,
+            scored: self.count(),
+        })
     }
 
     fn near_constant(&self) -> bool {
@@ -203,5 +206,7 @@ fn write_csv(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> St
     for row in [header].into_iter().chain(rows) {
         writer.write_record(row).expect("rows are as long as the header");
     }
-    String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("cells are text")
+    let mut table = writer.into_inner().expect("memory takes every write");
+    table.shrink_to_fit();
+    String::from_utf8(table).expect("cells are text")
 }

@@ -5,7 +5,7 @@ use ts_rs::TS;
 
 use crate::{
     Fingerprint, ImageRecord, OutputKind, ParityCheck, ParityVerdict, Predictions, Records, RunPlan,
-    image_index,
+    RunWarning, image_index,
 };
 
 /// A file that was not scored.
@@ -69,6 +69,14 @@ pub struct RunAccount {
     pub warnings: Vec<String>,
 }
 
+/// The images that share a warning. It names them, so it is for the screen and never for a report.
+#[derive(Serialize, TS)]
+pub struct FlaggedImages {
+    /// The warning, as it stands among the others.
+    pub text: String,
+    pub ids: Vec<String>,
+}
+
 /// All that a run ends in.
 #[derive(Serialize, TS)]
 pub struct RunResult {
@@ -76,6 +84,7 @@ pub struct RunResult {
     pub tables: RunTables,
     /// What scoring takes as its `RunRecord`.
     pub record: RunAccount,
+    pub flagged: Vec<FlaggedImages>,
 }
 
 impl RunResult {
@@ -89,6 +98,15 @@ impl RunResult {
             if *verdict == ParityVerdict::Same { description.push(said) } else { warnings.insert(0, said) }
         }
         let (model_sha256, recipe) = (files.model.clone(), plan.recipe.to_json());
-        Self { tables, record: RunAccount { model_sha256, recipe, description, warnings } }
+        let flag = |warning: RunWarning| {
+            let RunWarning::Images { text, .. } = &warning else { return None };
+            let ids = records
+                .values()
+                .filter(|record| record.warnings.contains(text))
+                .map(|record| record.id.clone());
+            Some(FlaggedImages { text: warning.to_string(), ids: ids.collect() })
+        };
+        let flagged = Predictions::new(plan, records).of_images().filter_map(flag).collect();
+        Self { tables, flagged, record: RunAccount { model_sha256, recipe, description, warnings } }
     }
 }

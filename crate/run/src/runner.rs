@@ -8,7 +8,7 @@ use cxr_inference::{GraphForm, InputElement, InputLayout, Model, ModelInfo, Self
 use crate::activation::activate;
 use crate::plan::Loaded;
 use crate::zero_shot::DEFAULT_TEMPERATURE;
-use crate::{ImageRecord, ModelFiles, RunError, RunPlan};
+use crate::{ImageRecord, ModelFiles, RunError, RunPlan, limits};
 
 /// Turns image files into class scores. Threads may share one.
 pub struct Runner {
@@ -82,6 +82,16 @@ impl Runner {
     /// What the check on loading found, if it was made.
     pub fn self_check(&self) -> Option<SelfCheck> {
         self.loaded.check
+    }
+
+    /// Refuses a run of so many files that its tables would not fit in memory.
+    pub fn admit(&self, files: usize) -> Result<(), RunError> {
+        let outputs = self.plan.classes().len();
+        let most = limits::FILES.min(limits::SCORES / outputs);
+        let cause = format!(
+            "with its {outputs} outputs the limit is {most} files in a run, and there are {files}. Run one part at a time."
+        );
+        if files <= most { Ok(()) } else { Err(RunError::file(&self.loaded.name, cause)) }
     }
 
     /// Scores the bytes of one file. A file that cannot be scored gives a record that says why.

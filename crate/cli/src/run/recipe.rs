@@ -1,6 +1,6 @@
 //! The value of `--recipe`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cxr_imaging::Recipe;
 use cxr_imaging::limits::MAX_RECIPE_BYTES;
@@ -31,7 +31,7 @@ pub fn read(name: &Path) -> Result<Recipe, Failure> {
     if !is_hugging_face.iter().any(|key| json.contains(key)) || json.contains("\"cxr-eval-recipe\"") {
         return Recipe::from_json(&json).map_err(|error| refuse(name, error));
     }
-    let beside = name.with_file_name("config.json");
+    let beside = config_beside(name).unwrap_or_default();
     let config = if beside.is_file() { text(&beside)? } else { String::new() };
     let is_its_own =
         ["\"id2label\"", "\"model_type\"", "\"num_channels\""].iter().any(|key| config.contains(key));
@@ -45,6 +45,11 @@ pub fn read(name: &Path) -> Result<Recipe, Failure> {
     }
     noted.notes.iter().for_each(|note| tell("guess", note));
     Ok(noted.recipe)
+}
+
+/// The file that is read with a Hugging Face recipe at this path.
+pub fn config_beside(recipe: &Path) -> Option<PathBuf> {
+    recipe.is_file().then(|| recipe.with_file_name("config.json"))
 }
 
 fn text(path: &Path) -> Result<String, Failure> {

@@ -19,6 +19,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
     Ok(frame.image_of_bytes(Bmp, samples))
 }
 
+pub(crate) fn stated_frame(bytes: &[u8]) -> Option<Frame> {
+    let (width, height) = BmpDecoder::new(Cursor::new(bytes)).ok()?.dimensions();
+    Some(Frame { width: width as usize, height: height as usize, channels: 3 })
+}
+
 fn explain(error: image::ImageError) -> ImageError {
     match error {
         image::ImageError::Unsupported(_) => Bmp.unsupported("a rare header, size or compression"),

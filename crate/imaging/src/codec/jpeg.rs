@@ -38,6 +38,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
     Ok(Image { orientation: exif_orientation(decoder.exif_data()), ..image })
 }
 
+pub(crate) fn stated_frame(bytes: &[u8]) -> Option<Frame> {
+    Some(Stream::new(bytes, Jpeg).ok()?.frame)
+}
+
 /// `stated_rgb` is whether the DICOM header says RGB, which holds unless the stream says JFIF.
 pub(crate) fn decode_frame(bytes: &[u8], frame: Frame, stated_rgb: bool) -> Result<Samples, ImageError> {
     let stream = Stream::new(bytes, Dicom)?;

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use png::{BitDepth, Decoder, DecodingError, Reader, Transformations};
+use png::{BitDepth, ColorType, Decoder, DecodingError, Reader, Transformations};
 
 use super::{Frame, exif_orientation};
 use crate::ImageFormat::Png;
@@ -50,6 +50,13 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
     reader.finish().ok();
     let orientation = exif_orientation(reader.info().exif_metadata.as_deref());
     Ok(Image { orientation, ..Image::new(Png, planes, channels >= 3, Tone::plain(bits)) })
+}
+
+pub(crate) fn stated_frame(bytes: &[u8]) -> Option<Frame> {
+    let mut decoder = Decoder::new(Cursor::new(bytes));
+    let info = decoder.read_header_info().ok()?;
+    let channels = if info.color_type == ColorType::Grayscale { 1 } else { 3 };
+    Some(Frame { width: info.width as usize, height: info.height as usize, channels })
 }
 
 /// Hands over each row. Only an interlaced image is ever held whole with all its channels.

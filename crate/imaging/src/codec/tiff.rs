@@ -72,6 +72,13 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {
     Ok(image)
 }
 
+pub(crate) fn stated_frame(bytes: &[u8]) -> Option<Frame> {
+    let mut decoder = (!has_text_past_its_end(bytes)).then(|| Decoder::new(Cursor::new(bytes)))?.ok()?;
+    let (width, height) = decoder.dimensions().ok()?;
+    let channels = if matches!(decoder.colortype().ok()?, ColorType::Gray(_)) { 1 } else { 3 };
+    Some(Frame { width: width as usize, height: height as usize, channels })
+}
+
 /// Looks at the tags of the first two pages, which are all that are read. On a text that is stated to be very
 /// long the library prints to the terminal, already as it opens the file.
 fn has_text_past_its_end(bytes: &[u8]) -> bool {

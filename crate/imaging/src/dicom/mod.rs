@@ -14,7 +14,8 @@ use dicom_core::Tag;
 use dicom_dictionary_std::{tags, uids};
 
 use crate::ImageFormat::Dicom;
-use crate::limits::MAX_INFLATED_BYTES;
+use crate::codec::Frame;
+use crate::limits::{MAX_INFLATED_BYTES, MAX_SIDE};
 use crate::{Header, Image, ImageError};
 
 const PREAMBLE_BYTES: usize = 128;
@@ -40,6 +41,28 @@ pub(crate) fn first_element(bytes: &[u8]) -> Option<usize> {
 
 pub(crate) fn read_header(bytes: &[u8]) -> Result<Header, ImageError> {
     with_data_set(bytes, |tag| tag != tags::PIXEL_DATA, |_, data_set| Ok(header::read(data_set)))
+}
+
+/// Of a deflated file only the start is unpacked. If its size is not there, it is taken to be the largest.
+pub(crate) fn stated_frame(bytes: &[u8]) -> Option<Frame> {
+    let stated = |mut elements: &[u8]| {
+        let data_set = DataSet::read(&mut elements, |tag| tag <= tags::COLUMNS).ok()?;
+        let channels =
+            if data_set.code(tags::PHOTOMETRIC_INTERPRETATION).starts_with("MONO") { 1 } else { 3 };
+        Some(Frame {
+            width: data_set.word(tags::COLUMNS)?.into(),
+            height: data_set.word(tags::ROWS)?.into(),
+            channels,
+        })
+    };
+    let mut rest = &bytes[first_element(bytes)?..];
+    let meta = DataSet::read(&mut rest, |tag| tag.group() == META_GROUP).ok()?;
+    if meta.code(tags::TRANSFER_SYNTAX_UID) != uids::DEFLATED_EXPLICIT_VR_LITTLE_ENDIAN {
+        return stated(rest);
+    }
+    let mut start = Vec::new();
+    flate2::bufread::DeflateDecoder::new(rest).take(256 << 10).read_to_end(&mut start).ok()?;
+    stated(&start).or(Some(Frame { width: MAX_SIDE, height: MAX_SIDE, channels: 1 }))
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Image, ImageError> {

@@ -139,3 +139,12 @@ fn text_is_read_in_every_character_set() {
         assert_eq!(read_header(&file).unwrap().institution, Some(text), "{character_set}");
     }
 }
+
+#[test]
+fn the_memory_for_every_file_is_known_from_its_header() {
+    for (name, bytes) in crate::files::FILES.iter().filter(|(name, _)| !name.starts_with("refused")) {
+        let values = image(name).stored().values.len() as u64;
+        let needed = cxr_imaging::memory_needed(bytes) - 2 * bytes.len() as u64;
+        assert!((8 * values..=80 * values).contains(&needed), "{name}: {needed} for {values}");
+    }
+}

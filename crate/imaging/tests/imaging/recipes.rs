@@ -156,3 +156,19 @@ fn a_description_states_each_step() {
          scaled from 0 (black) to 1 (white)."
     );
 }
+
+#[test]
+fn a_form_gets_its_errors_in_its_own_words() {
+    for (fields, expected) in [
+        (
+            r#""trim": {"top": 0.6, "bottom": 0.5}"#,
+            "What is removed at two opposite edges must add up to between 0% and 99%.",
+        ),
+        (
+            r#""standardise": {"kind": "mean_sd", "mean": [0], "sd": [0]}"#,
+            "The SD must be one number or three, above zero.",
+        ),
+    ] {
+        assert_eq!(with(fields).unwrap_err().in_form(), expected);
+    }
+}
