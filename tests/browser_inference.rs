@@ -2,7 +2,7 @@
 
 #![cfg(target_arch = "wasm32")]
 
-use cxr_inference::{Model, ModelError, inspect};
+use cxr_inference::{Model, ModelError, SelfCheck, inspect};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
@@ -17,7 +17,9 @@ fn assert_matches_onnxruntime(onnx: &[u8], input: &[u8], recorded: &[u8]) {
     let recorded: serde_json::Value = serde_json::from_slice(recorded).unwrap();
     let shape = serde_json::from_value(recorded["shape"].clone()).unwrap();
     let input: Vec<_> = input.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-    let model = Model::load(onnx, &[("separate.weights", fixture!("separate", ".weights"))], shape).unwrap();
+    let weights = [("separate.weights", fixture!("separate", ".weights"))];
+    let (model, check) = Model::load_checked(onnx, &weights, shape, &input).unwrap();
+    assert!(matches!(check, SelfCheck::Agreed { .. }), "{check}");
     let outputs = model.run(&input).unwrap();
     assert_eq!(outputs.len(), recorded["outputs"].as_array().unwrap().len());
     for (index, output) in outputs.iter().enumerate() {
@@ -47,6 +49,10 @@ models! {
     vit: "vit-dynamo",
     keras: "keras",
     boolean_masks: "masked",
+    operating_points: "xrv-dynamo",
+    standardised_weights: "standardised",
+    pitfalls: "pitfalls",
+    quantised_operators: "efficientnet-qlinear",
     fixed_batch: "fixed-batch",
     open_size: "open-size",
     several_outputs: "several-outputs",

@@ -133,9 +133,11 @@ def calibrate(network: nn.Module, shape: tuple[int, int, int]) -> None:
         nn.init.uniform_(norm.weight, 0.5, 1.2)
         nn.init.normal_(norm.bias, 0.2, 0.3)
         norm.momentum = None
+    # A norm of pooled features gets one value from each image, and two would give it a spread near zero.
+    count = 24 if any(isinstance(norm, nn.BatchNorm1d) for norm in norms) else 2
     if norms:
         with torch.no_grad():
-            network.train()(torch.from_numpy(synthetic_images(2, shape, seed=0)))
+            network.train()(torch.from_numpy(synthetic_images(count, shape, seed=0)))
 
 
 def export(network: nn.Module, shape: tuple[int, int, int], path: Path, dynamo: bool) -> None:

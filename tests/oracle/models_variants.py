@@ -11,6 +11,7 @@ import numpy as np
 import onnx
 import onnxruntime
 from model_cases import FIXTURES, write_case
+from model_graph import Graph, Value
 from models_quantised import Calibration
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime import quantization
@@ -117,6 +118,32 @@ def defaults_and_unsorted_axes() -> onnx.ModelProto:
     return model
 
 
+def pitfalls() -> onnx.ModelProto:
+    """An output for each kind of step that tract, left to itself, gets wrong without an error."""
+    g = Graph(0)
+    g.opset, g.image = 20, Value("image", (1, 3, 9, 9))
+    x, pads = g.image, g.integers([0, 0, 2, 1, 0, 0, 1, 2])
+    odd = [g.integers([value] * 2) for value in (1, 9)] + [g.integers([2, 3]), g.integers([2, 2])]
+    levels, shares = [g.constant(0.03), g.constant(128, np.uint8)], [g.constant(1 / 256), g.constant(0, np.uint8)]
+    normal = g.add("InstanceNormalization", x, g.between(1, 2, 3), g.between(0, 1, 3))
+    rounded = g.add("DequantizeLinear", g.add("QuantizeLinear", x, *levels), *levels)
+    large, huge = g.scalar("Mul", x, 100), g.scalar("Mul", x, 1e12)
+    outputs = [
+        *[g.add("Pad", x, pads, g.constant(0), mode=mode) for mode in ("reflect", "edge")],
+        g.add("Slice", g.add("Conv", x, g.weights(27, 5, 3, 3, 3), pads=[1] * 4), *odd),
+        g.add("Slice", g.add("Softmax", x, axis=-1), *odd),
+        g.add("Conv", normal, g.weights(3, 5, 3, 1, 1), strides=[2, 2]),
+        g.add("Log", g.scalar("Add", g.add("Relu", x), 1e-8)),
+        g.scalar("Mul", g.add("Abs", x), 1e-8),
+        g.add("DequantizeLinear", g.add("QuantizeLinear", g.add("Softmax", rounded, axis=1), *shares), *shares),
+        g.add("DequantizeLinear", g.add("QuantizeLinear", huge, *levels), *levels),
+        g.add("Softplus", large),
+        g.over_axes("ReduceLogSumExp", large, [2, 3], keepdims=0),
+        g.add("Tanh", g.add("Gelu", huge, approximate="tanh")),
+    ]
+    return g.model(outputs)
+
+
 def with_weights_as(*types: type) -> onnx.ModelProto:
     model = base()
     for tensor in model.graph.initializer:
@@ -167,6 +194,7 @@ def main() -> None:
         "no-batch-axis": (no_batch_axis(), SHAPE),
         "constant-on-the-left": (constant_on_the_left(), SHAPE),
         "defaults": (defaults_and_unsorted_axes(), SHAPE),
+        "pitfalls": (pitfalls(), (3, 9, 9)),
         "several-outputs": (several_outputs(), SHAPE),
     }
     for name, (model, shape) in variants.items():

@@ -12,7 +12,7 @@ const LONGEST_WINDOW: i64 = 1 << 14;
 /// What the checks need of a step.
 #[derive(Debug)]
 pub(crate) struct Arguments {
-    operator: String,
+    pub operator: String,
     /// For each of the operator's inputs, its place among those that the step supplies.
     places: Vec<Option<usize>>,
     integers: HashMap<String, Vec<i64>>,

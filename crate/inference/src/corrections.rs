@@ -2,9 +2,9 @@
 //! others have a model in `tests/fixtures/models`.
 
 use tract_onnx::pb::NodeProto;
-use tract_onnx::tract_core::ops::element_wise::ElementWiseOp;
+use tract_onnx::tract_core::ops::element_wise::{ElementWiseMiniOp, ElementWiseOp};
 use tract_onnx::tract_core::ops::math::{self, Ln};
-use tract_onnx::tract_core::ops::nn::{Softmax, SoftmaxKind};
+use tract_onnx::tract_core::ops::nn::{Sigmoid, Softmax, SoftmaxKind};
 use tract_onnx::tract_hir::internal::*;
 use tract_onnx::tract_hir::ops::array::{ConstantOfShape, Squeeze};
 use tract_onnx::tract_hir::ops::binary;
@@ -16,6 +16,7 @@ pub(crate) fn is_miscomputed(node: &NodeProto) -> bool {
         "BitShift" | "GlobalLpPool" | "OneHot" => true,
         "GRU" | "LSTM" | "RNN" => attribute("direction").is_some_and(|direction| direction.s == b"reverse"),
         "MeanVarianceNormalization" => attribute("epsilon").is_some(),
+        "QuantizeLinear" => node.input.len() < 3 && attribute("output_dtype").is_some_and(|to| to.i > 2),
         "SpaceToDepth" => attribute("mode").is_some_and(|mode| mode.s != b"DCR"),
         _ => false,
     }
@@ -75,20 +76,84 @@ pub(crate) fn sorted_squeeze(axes: &[i64], rank: i64) -> Box<dyn InferenceOp> {
     expand(Squeeze::new(Some(axes)))
 }
 
-/// tract spells `LogSoftmax` as the logarithm of a softmax, which is infinite once two logits lie 100 apart.
-pub(crate) fn join_log_softmax(graph: &mut TypedModel) -> TractResult<()> {
+/// Mends the activations that give class scores, where tract would tie scores or make them infinite.
+pub(crate) fn mend_activations(graph: &mut TypedModel) -> TractResult<()> {
     for id in graph.eval_order()? {
         let node = graph.node(id);
-        if !node.op_as::<ElementWiseOp>().is_some_and(|op| op.0.is::<Ln>()) {
-            continue;
-        }
-        let before = graph.node(node.inputs[0].node);
-        if let Some(softmax @ Softmax { kind: SoftmaxKind::Softmax, quant_output_dt: None, .. }) =
-            before.op_as()
+        let Some(ElementWiseOp(function, _)) = node.op_as() else { continue };
+        let (before, fact) = (graph.node(node.inputs[0].node), &node.outputs[0].fact);
+        if function.is::<Sigmoid>() && fact.rank() <= 2 && fact.datum_type == DatumType::F32 {
+            let exact = ElementWiseOp(Box::new(ExactSigmoid), None);
+            TypedModelPatch::replace_single_op(graph, node, &node.inputs, exact)?.apply(graph)?;
+        } else if function.is::<Ln>()
+            && let Some(softmax @ Softmax { kind: SoftmaxKind::Softmax, quant_output_dt: None, .. }) =
+                before.op_as()
         {
+            // `LogSoftmax` is spelled as the logarithm of a softmax, which is infinite once logits lie 100 apart.
             let joined = Softmax { kind: SoftmaxKind::LogSoftmax, ..softmax.clone() };
             TypedModelPatch::replace_single_op(graph, node, &before.inputs, joined)?.apply(graph)?;
         }
     }
     Ok(())
+}
+
+/// tract's sigmoid is a fit that gives one value for all logits below -14.5, and is not monotonic near there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct ExactSigmoid;
+
+impl ElementWiseMiniOp for ExactSigmoid {
+    fn name(&self) -> String {
+        "ExactSigmoid".into()
+    }
+
+    fn eval_in_place(&self, tensor: &mut Tensor, _: Option<DatumType>) -> TractResult<()> {
+        for x in tensor.try_as_plain_ram_mut()?.as_slice_mut::<f32>()? {
+            *x = (1.0 + (-f64::from(*x)).exp()).recip() as f32;
+        }
+        Ok(())
+    }
+}
+
+/// Our own `QuantizeLinear` for these inputs, if they have one scale for all values.
+pub(crate) fn quantiser(inputs: &[InferenceFact]) -> Option<ElementWiseOp> {
+    let single = |input: &InferenceFact| input.value.concretize().filter(|value| value.len() == 1);
+    let scale = single(inputs.get(1)?)?.cast_to_scalar::<f32>().ok()?.to_bits();
+    let zero = inputs.get(2).map_or(Some(rctensor0(0u8)), single)?;
+    let quantise = Quantise { scale, zero: zero.cast_to_scalar().ok()?, element: zero.datum_type() };
+    let is_usual = matches!(quantise.element, DatumType::U8 | DatumType::I8);
+    (is_usual && inputs[0].datum_type.concretize()? == DatumType::F32)
+        .then(|| ElementWiseOp(Box::new(quantise), None))
+}
+
+/// tract multiplies by the scale's reciprocal, which tips some values to the next level, and wraps huge ones around.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Quantise {
+    /// The bits of the scale.
+    scale: u32,
+    zero: i32,
+    element: DatumType,
+}
+
+impl ElementWiseMiniOp for Quantise {
+    fn name(&self) -> String {
+        "Quantise".into()
+    }
+
+    fn output_type(&self, _: DatumType) -> Option<DatumType> {
+        Some(self.element)
+    }
+
+    fn eval_out_of_place(&self, tensor: &Tensor, _: Option<DatumType>) -> TractResult<Tensor> {
+        /// Adding this rounds to a whole number, ties to even, and leaves it in the lowest bits.
+        const ROUNDER: f32 = 12_582_912.0;
+        let (scale, zero) = (f32::from_bits(self.scale), self.zero);
+        let low = (if self.element == DatumType::U8 { 0 } else { -128 } - zero) as f32;
+        let level = |x: &f32| {
+            (((x / scale).clamp(low, low + 255.0) + ROUNDER).to_bits() as u8).wrapping_add(zero as u8)
+        };
+        let mut levels = Tensor::zero_dt(self.element, tensor.shape())?;
+        let values = tensor.try_as_plain_ram()?.as_slice::<f32>()?;
+        levels.as_bytes_mut().iter_mut().zip(values).for_each(|(byte, x)| *byte = level(x));
+        Ok(levels)
+    }
 }

@@ -4,7 +4,7 @@ use tract_onnx::tract_core::model::order::build_flush_list;
 use tract_onnx::tract_core::ops::cnn::Conv;
 use tract_onnx::tract_hir::internal::*;
 
-use crate::corrections::join_log_softmax;
+use crate::corrections::mend_activations;
 use crate::description::{FinalActivation, ModelOutput};
 use crate::error::{ModelError, shape_text};
 use crate::guard::{self, explain};
@@ -55,7 +55,7 @@ impl Graph {
             }
             None => (infer_shapes(parsed, element, &whole).map_err(explain)?, whole),
         };
-        check_memory(&typed).and_then(|()| join_log_softmax(&mut typed)).map_err(explain)?;
+        check_memory(&typed).and_then(|()| mend_activations(&mut typed)).map_err(explain)?;
         for (index, output) in outputs.iter_mut().enumerate().filter(|_| tail.is_none()) {
             let fact = typed.output_fact(index).map_err(explain)?;
             output.length = Some(length_per_image(&output.name, fact, batch)?);

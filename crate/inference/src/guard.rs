@@ -154,6 +154,11 @@ impl InferenceOp for Guarded {
             node.inputs.iter().map(|input| Ok(InferenceFact::from(target.outlet_fact(mapping[input])?)));
         let inputs: Facts = inputs.collect::<TractResult<_>>()?;
         self.blame(self.arguments.check(&inputs.iter().collect::<TVec<_>>(), &self.step))?;
+        if self.arguments.operator == "QuantizeLinear"
+            && let Some(quantiser) = corrections::quantiser(&inputs)
+        {
+            return target.wire_node(&node.name, quantiser, &[mapping[&node.inputs[0]]]);
+        }
         self.blame(self.inner.to_typed(source, node, target, mapping))
     }
 

@@ -118,7 +118,7 @@ impl Model {
             Kernels::Portable => graph.typed = rewrite(&graph.typed, Simd::PORTABLE).map_err(explain)?,
             Kernels::Tract => {}
         }
-        optimise(&mut graph.typed).map_err(explain)?;
+        graph.typed = optimise(graph.typed).map_err(explain)?;
         Self::plain(graph)
     }
 

@@ -8,14 +8,18 @@ use tract_onnx::tract_core::ops::quant::DequantizeLinearF32;
 use tract_onnx::tract_core::optim::{Optimizer, OptimizerSession, TypedPass};
 use tract_onnx::tract_hir::internal::*;
 
-pub(crate) fn optimise(graph: &mut TypedModel) -> TractResult<()> {
+/// tract gives up on a few sound graphs, such as a product that it has reduced to no axis. Those run as they are.
+pub(crate) fn optimise(graph: TypedModel) -> TractResult<TypedModel> {
+    let mut optimised = graph.clone();
     for mut optimiser in [Optimizer::declutter(), Optimizer::codegen()] {
         // tract keeps the types of its passes private, so they are known only by name.
         let at = optimiser.passes.iter().position(|pass| format!("{pass:?}") == "declutter");
         optimiser.passes[at.context("tract's passes have changed")?] = Box::new(Declutter { next: 0 });
-        graph.optimize_with_session(&mut optimiser.session())?;
+        if optimised.optimize_with_session(&mut optimiser.session()).is_err() {
+            return Ok(graph);
+        }
     }
-    Ok(())
+    Ok(optimised)
 }
 
 /// Lets each operator simplify itself and its neighbours, unless it would do so wrongly.
@@ -36,8 +40,9 @@ impl TypedPass for Declutter {
         graph: &TypedModel,
     ) -> TractResult<Option<TypedModelPatch>> {
         for node in &graph.nodes[self.next..] {
+            // A move that fails, as a product's does when it drops a broadcast, has changed nothing.
             if !is_unsound(graph, node)?
-                && let Some(patch) = node.op.declutter_with_session(session, graph, node)?
+                && let Ok(Some(patch)) = node.op.declutter_with_session(session, graph, node)
             {
                 self.next = node.id + usize::from(patch.dont_apply_twice.is_some());
                 return Ok(Some(patch));

@@ -47,13 +47,11 @@ pub(super) fn respell(graph: &mut GraphProto, opset: i64) {
                 node.attribute.retain(|attribute| attribute.name == "epsilon");
                 node.attribute.push(integer("batch", 1));
             }
-            name if QUANTISED.contains(&name) || name == "QLinearMatMul" => {
-                Spelling { node: &node, steps: &mut graph.node }.quantised(opset);
-                continue;
-            }
             _ => {}
         }
-        graph.node.push(node);
+        if !(Spelling { node: &node, steps: &mut graph.node }).write(opset) {
+            graph.node.push(node);
+        }
     }
 }
 
@@ -72,6 +70,38 @@ struct Spelling<'a> {
 }
 
 impl<'a> Spelling<'a> {
+    /// Whether the node is one that is spelled out.
+    fn write(&mut self, opset: i64) -> bool {
+        let (NodeProto { op_type, input, output, attribute: attributes, .. }, x) = (self.node, self.input(0));
+        match &**op_type {
+            // tract takes these two exponentials as they come, and overflows from 89 on.
+            "Softplus" => {
+                let (size, positive) = (self.step("Abs", &[x], vec![]), self.step("Relu", &[x], vec![]));
+                let negative = self.step("Neg", &[size], vec![]);
+                let rest = self.step("Softplus", &[negative], vec![]);
+                self.step("Add", &[positive, rest], vec![]);
+            }
+            "ReduceLogSumExp" => {
+                let others = attributes.iter().filter(|attribute| attribute.name != "keepdims");
+                let largest = self.step("ReduceMax", input, others.cloned().collect());
+                let below = self.step("Sub", &[x, &largest], vec![]);
+                let rest = self.step("ReduceLogSumExp", &[&below, self.input(1)], attributes.clone());
+                let largest = self.step("ReduceMax", input, attributes.clone());
+                self.step("Add", &[largest, rest], vec![]);
+            }
+            // Its tanh stops short of -1, which leaves a share of a large negative value.
+            "Gelu" if attribute(self.node, "approximate").is_some_and(|kind| kind.s == b"tanh") => {
+                let floor = self.float(-10.0);
+                let bounded = self.step("Max", &[x, &floor], vec![]);
+                self.step("Gelu", &[bounded], attributes.clone());
+            }
+            name if QUANTISED.contains(&name) || name == "QLinearMatMul" => self.quantised(opset),
+            _ => return false,
+        }
+        self.steps.last_mut().into_iter().for_each(|last| last.output.clone_from(output));
+        true
+    }
+
     fn quantised(&mut self, opset: i64) {
         let operator = self.node.op_type.trim_start_matches("QLinear");
         let mut attributes = self.node.attribute.clone();
@@ -109,24 +139,18 @@ impl<'a> Spelling<'a> {
         }
         let result = self.step(operator, &inputs, attributes);
         self.step("QuantizeLinear", &[&result, self.input(scale), self.input(scale + 1)], vec![]);
-        self.finish();
     }
 
     /// Sums products of whole numbers and then scales them, as onnxruntime does. Rounding the sums takes
     /// away the small errors of floating point, which could otherwise tip a value to the next level.
     fn product(&mut self, operator: &str, mut attributes: Vec<AttributeProto>) {
-        let float = |value| TensorProto {
-            data_type: DataType::Float as i32,
-            float_data: vec![value],
-            ..Default::default()
-        };
         let is_transposed = attribute(self.node, "transB").is_some_and(|flag| flag.i != 0);
         let (operator, weight_axis, result_axis, bias, scale) = match operator {
             "Conv" => ("Conv", 0, 1, 8, 6),
             "MatMul" => ("MatMul", -1, -1, 8, 6),
             _ => ("Gemm", i64::from(!is_transposed), 1, 6, 7),
         };
-        let one = self.constant(float(1.0));
+        let one = self.float(1.0);
         let mut inputs = vec![
             self.step("DequantizeLinear", &[self.input(0), &one, self.input(2)], vec![]),
             self.step(
@@ -139,7 +163,7 @@ impl<'a> Spelling<'a> {
             inputs.push(self.step("Cast", &[self.input(bias)], vec![integer("to", DataType::Float as i64)]));
         }
         let alpha = attributes.extract_if(.., |attribute| attribute.name == "alpha").last();
-        let alpha = self.constant(float(alpha.map_or(1.0, |alpha| alpha.f)));
+        let alpha = self.float(alpha.map_or(1.0, |alpha| alpha.f));
         let sums = self.step(operator, &inputs, attributes);
         let sums = self.step("Round", &[sums], vec![]);
         let sums = self.step("Cast", &[sums], vec![integer("to", DataType::Int32 as i64)]);
@@ -154,11 +178,18 @@ impl<'a> Spelling<'a> {
         if is_quantised {
             self.step("QuantizeLinear", &[&result, &one, self.input(scale + 1)], vec![]);
         }
-        self.finish();
     }
 
     fn input(&self, place: usize) -> &'a str {
         self.node.input.get(place).map_or("", String::as_str)
+    }
+
+    fn float(&mut self, value: f32) -> String {
+        self.constant(TensorProto {
+            data_type: DataType::Float as i32,
+            float_data: vec![value],
+            ..Default::default()
+        })
     }
 
     fn constant(&mut self, tensor: TensorProto) -> String {
@@ -175,12 +206,5 @@ impl<'a> Spelling<'a> {
         let output = vec![result.clone()];
         self.steps.push(NodeProto { op_type, input, output, attribute, doc_string, ..Default::default() });
         result
-    }
-
-    /// Makes the last step's result that of the node.
-    fn finish(&mut self) {
-        if let Some(last) = self.steps.last_mut() {
-            last.output.clone_from(&self.node.output);
-        }
     }
 }

@@ -65,10 +65,17 @@ impl Case {
     }
 
     pub fn load(&self, kernels: Kernels) -> Result<Model, ModelError> {
+        self.with_weights(|files| Model::load_with(kernels, &self.onnx, files, self.shape))
+    }
+
+    pub fn with_weights<T>(
+        &self,
+        load: impl FnOnce(&[(&str, &[u8])]) -> Result<T, ModelError>,
+    ) -> Result<T, ModelError> {
         let names = inspect(&self.onnx)?.weight_files;
         let contents: Vec<_> = names.iter().map(|name| fs::read(self.folder.join(name)).unwrap()).collect();
         let files: Vec<_> = names.iter().zip(&contents).map(|(name, bytes)| (&**name, &**bytes)).collect();
-        Model::load_with(kernels, &self.onnx, &files, self.shape)
+        load(&files)
     }
 }
 

@@ -3,7 +3,7 @@
 use cxr_inference::FinalActivation::{LogSoftmax, Sigmoid, Softmax};
 use cxr_inference::InputElement::{Float, Uint8};
 use cxr_inference::InputLayout::{Nchw, Nhwc};
-use cxr_inference::{Kernels, ModelInfo, inspect};
+use cxr_inference::{Kernels, Model, ModelInfo, inspect};
 
 use crate::case::Case;
 use crate::graph::Graph;
@@ -61,11 +61,52 @@ fn outputs_have_lengths_and_final_activations() {
 }
 
 #[test]
+fn scores_that_are_remapped_after_an_activation_are_told_apart() {
+    let origin = |model: &Model| (model.outputs()[0].ends_in, model.remapped(0));
+    for name in ["masked", "xrv", "xrv-dynamo"] {
+        assert_eq!(
+            origin(&Case::fixture(name).load(Kernels::Fastest).unwrap()),
+            (None, Some(Sigmoid)),
+            "{name}"
+        );
+    }
+    // Gates and attention hold sigmoids and softmaxes too.
+    for name in ["efficientnet", "efficientnet-qlinear", "vit", "levit"] {
+        assert_eq!(origin(&Case::fixture(name).load(Kernels::Fastest).unwrap()), (None, None), "{name}");
+    }
+    // Each step takes the last result, and then the operands named after it.
+    for (steps, expected) in [
+        ("Sigmoid, Mul half", (None, Some(Sigmoid))),
+        ("Softmax, Gather first", (None, Some(Softmax))),
+        ("Sigmoid, Gather first", (Some(Sigmoid), None)),
+        ("Softmax, Log", (Some(LogSoftmax), None)),
+        ("LogSoftmax, Exp", (Some(Softmax), None)),
+        ("Sigmoid, Mul image", (None, None)),
+        ("Sigmoid, MatMul half", (None, None)),
+        ("Softmax, ArgMax", (None, None)),
+    ] {
+        let mut graph = Graph::new(&[1, 1, 2, 2]);
+        let (half, first) = (graph.floats(&[2, 2], || 0.5), graph.integer(0));
+        let output = steps.split(", ").fold(String::from("image"), |last, step| {
+            let step = step.replace("half", &half).replace("first", &first);
+            let words: Vec<_> = step.split(' ').collect();
+            graph.step(words[0], &[&[&*last], &words[1..]].concat(), &[])
+        });
+        assert_eq!(
+            origin(&Model::load(&graph.file(&[&output]), &[], [1, 2, 2]).unwrap()),
+            expected,
+            "{steps}"
+        );
+    }
+}
+
+#[test]
 fn warnings_and_weight_files() {
     for (name, word) in [
         ("float16", "16-bit"),
         ("quantised-static", "quantised"),
         ("quantised-dynamic", "quantised"),
+        ("vit-qlinear", "quantised"),
         ("fixed-batch", "3 images"),
     ] {
         assert!(matches!(&info(name).warnings[..], [warning] if warning.contains(word)), "{name}");

@@ -6,9 +6,10 @@ use std::{env, fs, thread};
 use cxr_inference::{Kernels, Model, Output};
 
 use crate::case::{Case, difference, fixtures};
+use crate::graph::Graph;
 
 /// Prints each model's difference, and returns how many models there were.
-fn check_folder(folder: &Path, all_kernels: &[Kernels]) -> usize {
+fn check_folder(folder: &Path, all_kernels: &[Kernels], tolerance: f32) -> usize {
     let (mut count, mut failures) = (0, Vec::new());
     for case in Case::all_in(folder) {
         for &kernels in all_kernels {
@@ -16,7 +17,7 @@ fn check_folder(folder: &Path, all_kernels: &[Kernels]) -> usize {
             let difference = outputs.map(|outputs| difference(&outputs, &case.expected));
             let line = format!("{:24} {kernels:?}: {difference:?}", case.name);
             println!("{line}");
-            if !difference.is_ok_and(|difference| difference <= 1e-4) {
+            if !difference.is_ok_and(|difference| difference <= tolerance) {
                 failures.push(line);
             }
         }
@@ -28,7 +29,7 @@ fn check_folder(folder: &Path, all_kernels: &[Kernels]) -> usize {
 
 #[test]
 fn miniatures_match_onnxruntime() {
-    assert!(check_folder(&fixtures(), &[Kernels::Fastest, Kernels::Portable, Kernels::Tract]) >= 26);
+    assert!(check_folder(&fixtures(), &[Kernels::Fastest, Kernels::Portable, Kernels::Tract], 1e-4) >= 34);
 }
 
 #[test]
@@ -36,7 +37,9 @@ fn miniatures_match_onnxruntime() {
 fn full_size_exports_match_onnxruntime() {
     let cache = || env::home_dir().unwrap().join(".cache/cxr-eval/models");
     let folder = env::var_os("CXR_EVAL_MODELS").map_or_else(cache, PathBuf::from);
-    assert!(check_folder(&folder, &[Kernels::Fastest, Kernels::Portable]) >= 7);
+    assert!(check_folder(&folder, &[Kernels::Fastest, Kernels::Portable], 1e-4) >= 11);
+    // One value that rounds the other way moves an output by a level or two of 256.
+    assert!(check_folder(&folder.join("quantised"), &[Kernels::Fastest, Kernels::Portable], 2e-2) >= 3);
 }
 
 #[test]
@@ -57,6 +60,19 @@ fn the_real_covid3_cnn_matches_onnxruntime() {
     }
 }
 
+/// The expected values are SciPy's `expit`.
+#[test]
+fn a_final_sigmoid_keeps_tiny_scores_apart() {
+    let mut graph = Graph::new(&[1, 1, 1, 3]);
+    let logits = graph.step("Flatten", &["image"], &[]);
+    let scores = graph.step("Sigmoid", &[&logits], &[]);
+    let found =
+        Model::load(&graph.file(&[&scores]), &[], [1, 1, 3]).unwrap().run(&[-30.0, -20.0, -12.0]).unwrap();
+    for (found, expected) in found[0].values.iter().zip([9.357623e-14, 2.0611537e-9, 6.1441747e-6]) {
+        assert!((found / expected - 1.0).abs() < 1e-6, "{found} is not {expected}");
+    }
+}
+
 #[test]
 fn threads_share_a_model_and_get_the_same_bits() {
     let case = Case::fixture("densenet");
@@ -73,7 +89,16 @@ fn threads_share_a_model_and_get_the_same_bits() {
 fn every_exporter_s_convolutions_reach_our_kernels() {
     let networks = ["resnet", "densenet", "efficientnet", "mobilenet"];
     let names = networks.iter().flat_map(|name| [name.to_string(), format!("{name}-dynamo")]);
-    for name in names.chain(["keras", "fixed-batch", "float16", "quantised-static"].map(String::from)) {
+    let others = [
+        "keras",
+        "fixed-batch",
+        "float16",
+        "quantised-static",
+        "efficientnet-qlinear",
+        "standardised",
+        "xrv",
+    ];
+    for name in names.chain(others.map(String::from)) {
         let steps = Case::fixture(&name).load(Kernels::Fastest).unwrap().steps();
         let is_tract_window =
             |step: &String| ["Im2col", "DepthWise", "MaxPool"].iter().any(|s| step.contains(s));

@@ -107,6 +107,28 @@ fn a_failing_step_is_named_in_our_words() {
     assert_refused("\"nothing\" is used before", |graph| graph.step("Relu", &["nothing"], &[]));
 }
 
+/// TorchScript exports `y[mask] = f(x[mask])` so if the example image selects exactly one value.
+#[test]
+fn a_mask_that_fits_only_some_images_is_named() {
+    let (mut graph, mut limits) = (Graph::new(&[1, 1, 1, 3]), [0.5, -0.5, -0.5].into_iter());
+    let limits = graph.floats(&[3], || limits.next().unwrap());
+    let mask = graph.step("Less", &["image", &limits], &[]);
+    let places = graph.step("NonZero", &[&mask], &[]);
+    let (places, scalar) = (graph.step("Transpose", &[&places], &[]), graph.list(&[]));
+    let chosen = graph.step("GatherND", &["image", &places], &[]);
+    let single = graph.step("Reshape", &[&chosen, &scalar], &[]);
+    for (output, words) in
+        [(single, "(Reshape) cannot be computed for this image"), (chosen, "depends on the image")]
+    {
+        let model = Model::load(&graph.file(&[&output]), &[], [1, 1, 3]).unwrap();
+        assert_eq!(model.run(&[1.0, -2.0, 3.0]).unwrap()[0].values, [-2.0]);
+        for image in [[1.0; 3], [-1.0; 3]] {
+            let message = model.run(&image).unwrap_err().to_string();
+            assert!(message.contains(words), "{message}");
+        }
+    }
+}
+
 #[test]
 fn weight_files_are_asked_for_by_name_and_checked() {
     let case = Case::fixture("separate");
