@@ -23,7 +23,6 @@ use origins::{Origin, Origins};
 /// A decoded file whose tensors and wiring are consistent and within the limits.
 pub(crate) struct OnnxFile {
     proto: ModelProto,
-    opset: i64,
     pub signature: Signature,
     pub info: ModelInfo,
     /// For each output, the activation whose results the graph remaps into it.
@@ -43,9 +42,9 @@ impl OnnxFile {
             .map_err(|_| unreadable(wire::malformed()))?;
         let graph =
             proto.graph.as_ref().ok_or_else(|| unreadable(ModelError::damaged("it holds no graph")))?;
-        let standard = proto.opset_import.iter().find(|set| is_standard(&set.domain) && set.version > 0);
-        let opset =
-            standard.ok_or_else(|| ModelError::damaged("it does not state its operator set"))?.version;
+        if !proto.opset_import.iter().any(|set| is_standard(&set.domain) && set.version > 0) {
+            return Err(ModelError::damaged("it does not state its operator set"));
+        }
         check_wiring(graph, &mut Vec::new())?;
         let weights = weights::survey(graph)?;
         let signature = Signature::read(graph)?;
@@ -65,7 +64,7 @@ impl OnnxFile {
             weight_files: weights.files,
             input,
         };
-        Ok(Self { proto, opset, signature, info, remapped, is_quantised })
+        Ok(Self { proto, signature, info, remapped, is_quantised })
     }
 
     /// The model as tract should see it: weights in place and 32 bits wide, and steps respelled.
@@ -79,7 +78,7 @@ impl OnnxFile {
         }
         if let Some(graph) = &mut self.proto.graph {
             weights::resolve(graph, weight_files)?;
-            respell::respell(graph, self.opset);
+            respell::respell(graph);
         }
         Ok(self.proto)
     }

@@ -19,19 +19,18 @@ pub(super) const QUANTISED: &[&str] = &[
     "QLinearGlobalAveragePool",
     "QLinearLeakyRelu",
     "QLinearMul",
-    "QLinearReduceMean",
     "QLinearSigmoid",
     "QLinearSoftmax",
     "QLinearWhere",
 ];
 
-pub(super) fn respell(graph: &mut GraphProto, opset: i64) {
+pub(super) fn respell(graph: &mut GraphProto) {
     for mut node in std::mem::take(&mut graph.node) {
         let branches = node
             .attribute
             .iter_mut()
             .flat_map(|attribute| attribute.g.iter_mut().chain(&mut attribute.graphs));
-        branches.for_each(|branch| respell(branch, opset));
+        branches.for_each(|branch| respell(branch));
         // Errors name the step as the file has it.
         node.doc_string = step_name(&node);
         match &*node.op_type {
@@ -49,7 +48,7 @@ pub(super) fn respell(graph: &mut GraphProto, opset: i64) {
             }
             _ => {}
         }
-        if !(Spelling { node: &node, steps: &mut graph.node }).write(opset) {
+        if !(Spelling { node: &node, steps: &mut graph.node }).write() {
             graph.node.push(node);
         }
     }
@@ -71,7 +70,7 @@ struct Spelling<'a> {
 
 impl<'a> Spelling<'a> {
     /// Whether the node is one that is spelled out.
-    fn write(&mut self, opset: i64) -> bool {
+    fn write(&mut self) -> bool {
         let (NodeProto { op_type, input, output, attribute: attributes, .. }, x) = (self.node, self.input(0));
         match &**op_type {
             // tract takes these two exponentials as they come, and overflows from 89 on.
@@ -95,14 +94,14 @@ impl<'a> Spelling<'a> {
                 let bounded = self.step("Max", &[x, &floor], vec![]);
                 self.step("Gelu", &[bounded], attributes.clone());
             }
-            name if QUANTISED.contains(&name) || name == "QLinearMatMul" => self.quantised(opset),
+            name if QUANTISED.contains(&name) || name == "QLinearMatMul" => self.quantised(),
             _ => return false,
         }
         self.steps.last_mut().into_iter().for_each(|last| last.output.clone_from(output));
         true
     }
 
-    fn quantised(&mut self, opset: i64) {
+    fn quantised(&mut self) {
         let operator = self.node.op_type.trim_start_matches("QLinear");
         let mut attributes = self.node.attribute.clone();
         attributes.retain(|attribute| !matches!(&*attribute.name, "channels_last" | "opset"));
@@ -124,18 +123,6 @@ impl<'a> Spelling<'a> {
         }
         if operator == "Softmax" && attribute(self.node, "axis").is_none() {
             attributes.push(integer("axis", -1));
-        }
-        if operator == "ReduceMean" && opset >= 18 {
-            let axes =
-                attributes.extract_if(.., |attribute| attribute.name == "axes").flat_map(|axes| axes.ints);
-            let axes: Vec<_> = axes.collect();
-            let (dims, data_type) = (vec![axes.len() as i64], DataType::Int64 as i32);
-            inputs.push(self.constant(TensorProto {
-                dims,
-                data_type,
-                int64_data: axes,
-                ..Default::default()
-            }));
         }
         let result = self.step(operator, &inputs, attributes);
         self.step("QuantizeLinear", &[&result, self.input(scale), self.input(scale + 1)], vec![]);
