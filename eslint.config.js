@@ -11,16 +11,10 @@ export default defineConfig(
     files: ["**/*.{js,mjs}"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
-  {
-    files: ["**/*.{ts,tsx}"],
-    extends: [typescript.configs.recommended],
-  },
+  { files: ["**/*.{ts,tsx}"], extends: [typescript.configs.recommended] },
   {
     // The content security policy cannot stop these ways of leaking patient data.
     files: ["www/**/*.{ts,tsx}"],
-    rules: {
-      "no-console": "error",
-      "no-restricted-globals": ["error", "RTCPeerConnection", "open"],
-    },
+    rules: { "no-console": "error", "no-restricted-globals": ["error", "RTCPeerConnection", "open"] },
   },
 );

@@ -17,13 +17,26 @@ const CHECKS = {
     run("cargo", ["fmt", "--all", "--check"]);
     const strict = ["--locked", "--workspace", "--", "-D", "warnings"];
     run("cargo", ["clippy", "--all-targets", ...strict]);
-    run("cargo", ["clippy", "--target", WASM_TARGET, "--lib", "--test", "browser_*", "--exclude", "cxr-eval", ...strict]);
+    run("cargo", [
+      "clippy",
+      "--target",
+      WASM_TARGET,
+      "--lib",
+      "--test",
+      "browser_*",
+      "--exclude",
+      "cxr-eval",
+      ...strict,
+    ]);
   },
   types() {
     // The page's types are generated from the Rust ones.
     runScript("build", "score", "run");
     // Only the last of these looks inside the generated declarations, where a missing type would pass for `any`.
     for (const project of [".", "scripts", "www/api"]) runPackage("tsc", "--project", project, "--noEmit");
+  },
+  prettier() {
+    runPackage("prettier", "--check", "**/*.{ts,tsx,js,mjs}");
   },
   eslint() {
     runPackage("eslint", "--max-warnings", "0", ".");
@@ -34,7 +47,8 @@ const CHECKS = {
   workflow() {
     const prefix = join(cache, "actionlint");
     const fromConda = join(prefix, "bin", "actionlint");
-    const actionlint = which("actionlint") ?? ((existsSync(fromConda) || condaInstall(prefix, ["actionlint"])) && fromConda);
+    const actionlint =
+      which("actionlint") ?? ((existsSync(fromConda) || condaInstall(prefix, ["actionlint"])) && fromConda);
     if (!actionlint) throw new StepError("Checking the GitHub workflow needs actionlint, or micromamba to fetch it.");
     run(actionlint, []);
   },

@@ -102,7 +102,10 @@ async function runSuite(name) {
     succeeded = (await once(child, "close"))[0] === 0;
   });
   const [passed, failed, skipped] = Object.values(COUNTS).map((pattern) =>
-    [...stripVTControlCharacters(output).matchAll(pattern)].reduce((sum, match) => sum + Number(match[1] ?? match[2]), 0),
+    [...stripVTControlCharacters(output).matchAll(pattern)].reduce(
+      (sum, match) => sum + Number(match[1] ?? match[2]),
+      0,
+    ),
   );
   return { passed, failed: Math.max(failed, Number(!succeeded || passed + skipped === 0)), skipped };
 }

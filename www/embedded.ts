@@ -32,7 +32,9 @@ async function compile(name: ModuleName): Promise<WebAssembly.Module> {
   try {
     return await new Promise((resolve, reject) => {
       const fail = (cause: string) =>
-        reject(new Error(`Part of this page could not start (${cause}). The file may be incomplete: download it again.`));
+        reject(
+          new Error(`Part of this page could not start (${cause}). The file may be incomplete: download it again.`),
+        );
       compiler.onmessage = ({ data }: MessageEvent<WebAssembly.Module | string>) =>
         typeof data === "string" ? fail(data) : resolve(data);
       compiler.onerror = () => fail("its worker failed");

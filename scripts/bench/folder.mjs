@@ -30,7 +30,9 @@ export async function measure(bench) {
   }
   provideModel("densenet121");
   const python = () => {
-    const printed = execFileSync(bench.python(), [join(root, "scripts/bench/folder/peer.py"), MODEL, folder], { encoding: "utf8" });
+    const printed = execFileSync(bench.python(), [join(root, "scripts/bench/folder/peer.py"), MODEL, folder], {
+      encoding: "utf8",
+    });
     return { result: JSON.parse(printed) };
   };
   /** @type {Scores | undefined} */
@@ -38,7 +40,8 @@ export async function measure(bench) {
 
   if (bench.wants("folder, command line")) reference = await commandLine(bench, folder, python);
   for (const browser of bench.browsers) {
-    if (bench.wants(`folder, page, ${browser}`)) await page(bench, browser, folder, (reference ??= python().result.scores));
+    if (bench.wants(`folder, page, ${browser}`))
+      await page(bench, browser, folder, (reference ??= python().result.scores));
   }
   if (bench.browsers.includes("chromium") && bench.wants("long run")) await longRun(bench, folder);
 }
@@ -53,7 +56,10 @@ export async function measure(bench) {
 async function commandLine(bench, folder, python) {
   const [binary, out] = [bench.binary(), join(bench.folder("predictions"), "out.csv")];
   const flags = ["run", "--model", MODEL, "--images", folder, "--recipe", RECIPE, "--out", out, "--restart"];
-  const { ours, peer } = await bench.interleave({ ours: () => void execFileSync(binary, flags, { stdio: "pipe" }), peer: python }, { rounds: 3 });
+  const { ours, peer } = await bench.interleave(
+    { ours: () => void execFileSync(binary, flags, { stdio: "pipe" }), peer: python },
+    { rounds: 3 },
+  );
   Object.assign(bench.versions, peer.result.versions);
   assertSame(readFileSync(out, "utf8"), peer.result.scores);
   const count = readdirSync(folder).length;
@@ -91,7 +97,9 @@ async function page(bench, browser, folder, reference) {
     await (await app.page.waitForSelector("summary::-p-text(Long runs)")).click();
     await app.fill("Workers", workers);
     // Without the keyboard's focus, as after a download, headless Firefox sends no such event itself.
-    await (await app.find("Workers")).evaluate((/** @type {Element} */ field) => field.dispatchEvent(new Event("change", { bubbles: true })));
+    await (
+      await app.find("Workers")
+    ).evaluate((/** @type {Element} */ field) => field.dispatchEvent(new Event("change", { bubbles: true })));
     await sleep(LOOK_MS);
     const [ms] = await Promise.all([timeRun(app), app.waitForText(`on ${workers} worker`)]);
     assertSame((await app.download("Predictions (CSV)")).text, reference);
@@ -100,7 +108,9 @@ async function page(bench, browser, folder, reference) {
   const cores = availableParallelism();
   const peer = async () => {
     await blank.bringToFront();
-    return blank.evaluate(`import("/bench/folder/peer.mjs").then(({ run }) => run("/models/densenet121.onnx", ${cores}))`);
+    return blank.evaluate(
+      `import("/bench/folder/peer.mjs").then(({ run }) => run("/models/densenet121.onnx", ${cores}))`,
+    );
   };
   /** @type {Record<string, any>} */
   const contenders = { all: ours(cores), one: ours(1), peer, ...(cores > 2 && { two: ours(2) }) };
@@ -139,7 +149,9 @@ async function timeRun(app) {
     (/** @type {HTMLButtonElement} */ run, /** @type {HTMLButtonElement} */ save) =>
       new Promise((resolve) => {
         const start = performance.now();
-        new MutationObserver(() => save.disabled || resolve(performance.now() - start)).observe(save, { attributes: true });
+        new MutationObserver(() => save.disabled || resolve(performance.now() - start)).observe(save, {
+          attributes: true,
+        });
         run.click();
       }),
     await app.find("Run model"),
@@ -154,8 +166,12 @@ async function timeRun(app) {
  */
 async function longRun(bench, radiographs) {
   const folder = bench.folder("long-run");
-  const small = readdirSync(radiographs).map((name) => join(radiographs, name)).sort((a, b) => statSync(a).size - statSync(b).size).slice(0, 20);
-  for (let at = readdirSync(folder).length; at < LONG_RUN; at++) copyFileSync(small[at % small.length], join(folder, `${at}.jpg`));
+  const small = readdirSync(radiographs)
+    .map((name) => join(radiographs, name))
+    .sort((a, b) => statSync(a).size - statSync(b).size)
+    .slice(0, 20);
+  for (let at = readdirSync(folder).length; at < LONG_RUN; at++)
+    copyFileSync(small[at % small.length], join(folder, `${at}.jpg`));
 
   const app = await bench.productPage("chromium");
   await app.addFiles([bench.data("covid3-cnn", "model.onnx")]);
@@ -164,7 +180,11 @@ async function longRun(bench, radiographs) {
   await app.click("Run model");
   /** @param {number} share */
   const memoryAt = async (share) => {
-    await app.page.waitForFunction((/** @type {number} */ share) => Number(document.querySelector("progress")?.position) >= share, { polling: 200, timeout: 0 }, share);
+    await app.page.waitForFunction(
+      (/** @type {number} */ share) => Number(document.querySelector("progress")?.position) >= share,
+      { polling: 200, timeout: 0 },
+      share,
+    );
     return residentMegabytes(app.browser.process().pid);
   };
   const [early, late] = [await memoryAt(0.1), await memoryAt(0.95)];
@@ -192,7 +212,9 @@ function pace(count, ms) {
  * @param {Scores} reference
  */
 function largestDifference(scores, reference) {
-  return Math.max(...Object.entries(reference).flatMap(([id, row]) => row.map((score, at) => Math.abs(score - scores[id][at]))));
+  return Math.max(
+    ...Object.entries(reference).flatMap(([id, row]) => row.map((score, at) => Math.abs(score - scores[id][at]))),
+  );
 }
 
 /**
@@ -200,7 +222,14 @@ function largestDifference(scores, reference) {
  * @param {Scores} reference
  */
 function assertSame(csv, reference) {
-  const rows = csv.trim().split("\n").slice(1).map((line) => line.split(","));
-  const difference = largestDifference(Object.fromEntries(rows.map(([id, ...cells]) => [id, cells.map(Number)])), reference);
+  const rows = csv
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split(","));
+  const difference = largestDifference(
+    Object.fromEntries(rows.map(([id, ...cells]) => [id, cells.map(Number)])),
+    reference,
+  );
   assert.ok(difference <= 1e-4, `Our probabilities are up to ${difference} from Python's.`);
 }

@@ -29,7 +29,8 @@ export async function measure(bench) {
   for (const browser of bench.browsers) {
     const page = await bench.blankPage(browser, { "/models/": modelsFolder, "/covid3-cnn/": bench.data("covid3-cnn") });
     /** @type {(call: string) => Promise<any>} */
-    const inPage = (call) => page.evaluate(`import("/bench/inference/contenders.mjs").then((module) => module.${call})`);
+    const inPage = (call) =>
+      page.evaluate(`import("/bench/inference/contenders.mjs").then((module) => module.${call})`);
     bench.versions["onnxruntime-web"] = await inPage("peerVersion");
     const ratios = [];
     for (const [index, { title, shape, chromiumTarget = 1 }] of models.entries()) {

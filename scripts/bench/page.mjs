@@ -33,7 +33,12 @@ export async function measure(bench) {
 function reportSize(bench, work, file, mostMegabytes) {
   if (!bench.wants(work)) return;
   const megabytes = statSync(file).size / 1e6;
-  bench.report({ work, ours: `${megabytes.toFixed(2)} MB`, target: `≤ ${mostMegabytes} MB`, met: megabytes <= mostMegabytes });
+  bench.report({
+    work,
+    ours: `${megabytes.toFixed(2)} MB`,
+    target: `≤ ${mostMegabytes} MB`,
+    met: megabytes <= mostMegabytes,
+  });
 }
 
 /**
@@ -51,7 +56,9 @@ async function opening(bench, browser) {
       await tab.evaluateOnNewDocument(() => {
         const usable = new Promise((resolve) => {
           const check = () =>
-            document.querySelector("option[value=cxr-lt-2026]") ? resolve(performance.now()) : requestAnimationFrame(check);
+            document.querySelector("option[value=cxr-lt-2026]")
+              ? resolve(performance.now())
+              : requestAnimationFrame(check);
           check();
         });
         Object.assign(globalThis, { usable });
@@ -70,9 +77,10 @@ async function opening(bench, browser) {
  * @param {BrowserName} browser
  */
 async function scoring(bench, browser) {
-  const [blocking, slider] = ["Longest main-thread task while scoring CheXNet", "Threshold slider on CheXNet, per frame"].map(
-    (work) => `${work}, ${browserTitle(browser)}`,
-  );
+  const [blocking, slider] = [
+    "Longest main-thread task while scoring CheXNet",
+    "Threshold slider on CheXNet, per frame",
+  ].map((work) => `${work}, ${browserTitle(browser)}`);
   if (!bench.wants(blocking) && !bench.wants(slider)) return;
   const app = await bench.productPage(browser);
   await settle();
@@ -118,7 +126,9 @@ async function reportLongestTask(bench, work, app, act) {
     const seen = { longest: 0, exact: PerformanceObserver.supportedEntryTypes.includes("longtask") };
     const note = (/** @type {number} */ ms) => (seen.longest = Math.max(seen.longest, ms));
     if (seen.exact) {
-      new PerformanceObserver((tasks) => tasks.getEntries().forEach((task) => note(task.duration))).observe({ type: "longtask" });
+      new PerformanceObserver((tasks) => tasks.getEntries().forEach((task) => note(task.duration))).observe({
+        type: "longtask",
+      });
     } else {
       let last = performance.now();
       setInterval(() => {

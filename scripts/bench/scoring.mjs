@@ -28,7 +28,10 @@ export async function measure(bench) {
  */
 function python(bench, script, ...values) {
   const env = { ...process.env, OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1" };
-  return execFileSync(bench.python(), [join(root, "scripts/bench/scoring", script), ...values], { encoding: "utf8", env });
+  return execFileSync(bench.python(), [join(root, "scripts/bench/scoring", script), ...values], {
+    encoding: "utf8",
+    env,
+  });
 }
 
 /**
@@ -37,7 +40,9 @@ function python(bench, script, ...values) {
  * @returns {Promise<any>}
  */
 function evaluateIn(page, addresses) {
-  return page.evaluate(`import("/bench/scoring/evaluate.mjs").then(({ evaluate }) => evaluate(${JSON.stringify(addresses)}))`);
+  return page.evaluate(
+    `import("/bench/scoring/evaluate.mjs").then(({ evaluate }) => evaluate(${JSON.stringify(addresses)}))`,
+  );
 }
 
 /**
@@ -46,7 +51,9 @@ function evaluateIn(page, addresses) {
  */
 function assertEqual(actual, expected) {
   assert.equal(actual.length, expected.length);
-  actual.forEach((value, index) => assert.ok(Math.abs(value - expected[index]) < 1e-12, `${value} is not ${expected[index]}`));
+  actual.forEach((value, index) =>
+    assert.ok(Math.abs(value - expected[index]) < 1e-12, `${value} is not ${expected[index]}`),
+  );
 }
 
 /**
@@ -61,12 +68,18 @@ async function againstPython(bench, browser) {
   const first = await evaluate();
   const peer = (/** @type {string} */ name) => () =>
     JSON.parse(python(bench, "peers.py", name, folder, bench.folder("scoring"), String(first.result.seed)));
-  const { ours, loop, numpy } = await bench.interleave({ ours: evaluate, loop: peer("loop"), numpy: peer("numpy") }, { warmups: 0 });
+  const { ours, loop, numpy } = await bench.interleave(
+    { ours: evaluate, loop: peer("loop"), numpy: peer("numpy") },
+    { warmups: 0 },
+  );
 
   assertEqual(loop.result.means.flat(), numpy.result.means.slice(0, loop.result.means.length).flat());
   ["average_precision", "auroc"].forEach((metric, column) => {
     const row = ours.result.csv.split(`,macro,,${metric},`)[1].split(",", 3).map(Number);
-    assertEqual(row, [numpy.result.means[0], ...numpy.result.ends].map((values) => values[column]));
+    assertEqual(
+      row,
+      [numpy.result.means[0], ...numpy.result.ends].map((values) => values[column]),
+    );
   });
   Object.assign(bench.versions, loop.result.versions);
   console.error(`Reading, joining, evaluating: ${ours.result.steps.map(duration).join(", ")}`);
@@ -92,7 +105,10 @@ async function tenTimesTheRows(bench, browser) {
   if (!existsSync(join(folder, "whole-predictions.csv"))) python(bench, "long_tail.py", folder);
   const contender = (/** @type {string} */ size) => () =>
     scoreInPage(bench, browser, [join(folder, `${size}-truth.csv`), join(folder, `${size}-predictions.csv`)]);
-  const { whole, tenth } = await bench.interleave({ whole: contender("whole"), tenth: contender("tenth") }, { rounds: 3, warmups: 0 });
+  const { whole, tenth } = await bench.interleave(
+    { whole: contender("whole"), tenth: contender("tenth") },
+    { rounds: 3, warmups: 0 },
+  );
   const ratio = whole.ms / tenth.ms;
   bench.report({
     work,

@@ -42,7 +42,10 @@ pageTest("benchmarks", needsData, async (app, t) => {
 
   await t.test("COVIDx is joined by order only on request, and meets both constraints", async () => {
     await restart(app, "covid-net-cxr-2");
-    await app.addFiles([data("covidx", "test_COVIDx8B.txt"), data("covidx", "predictions", "covid-tl-pred-DenseNet169-avg-1.csv")]);
+    await app.addFiles([
+      data("covidx", "test_COVIDx8B.txt"),
+      data("covidx", "predictions", "covid-tl-pred-DenseNet169-avg-1.csv"),
+    ]);
     await app.waitForText("One question before scoring");
     assert.equal(await app.isEnabled("Results (CSV)"), false);
     await press(app, /order/);
@@ -65,14 +68,22 @@ pageTest("benchmarks", needsData, async (app, t) => {
       assert.equal(seeds.length, 4);
       const runs = [];
       for (const seed of seeds) {
-        const cut = (column) => csv([["image_path", column], ...own.filter((row) => row.seed === seed).map((row) => [row.image_path, row[column]])]);
+        const cut = (column) =>
+          csv([
+            ["image_path", column],
+            ...own.filter((row) => row.seed === seed).map((row) => [row.image_path, row[column]]),
+          ]);
         const folder = scratch(t, { "truth.csv": cut("label"), "scores.csv": cut("positive_probability") });
         await app.addFiles([join(folder, "truth.csv"), join(folder, "scores.csv")]);
         runs.push(await results(app));
         await app.click("Start again");
       }
       const theirs = findRow(published, { display_name: method });
-      for (const [metric, column] of [["accuracy", "accuracy_mean"], ["binary_macro_f1", "macro_f1_mean"], ["balanced_accuracy", "balanced_accuracy_mean"]]) {
+      for (const [metric, column] of [
+        ["accuracy", "accuracy_mean"],
+        ["binary_macro_f1", "macro_f1_mean"],
+        ["balanced_accuracy", "balanced_accuracy_mean"],
+      ]) {
         const sum = runs.reduce((total, rows) => total + Number(findRow(rows, { scope: "class", metric }).estimate), 0);
         assertClose(sum / 4, Number(theirs[column]), 1e-12, `${method}: ${metric}`);
       }

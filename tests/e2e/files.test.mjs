@@ -16,12 +16,16 @@ const CASES = [
   ["f", 0, 0.1, "south"],
   ["g", 0, 0.4, "north"],
 ];
-const truth = (name = "Effusion", label = (value) => value) => csv([["id", name, "site"], ...CASES.map(([id, value, , site]) => [id, label(value, id), site])]);
-const scores = (name = "Effusion", prefix = "") => csv([["id", name], ...CASES.map(([id, , score]) => [prefix + id, score])]);
+const truth = (name = "Effusion", label = (value) => value) =>
+  csv([["id", name, "site"], ...CASES.map(([id, value, , site]) => [id, label(value, id), site])]);
+const scores = (name = "Effusion", prefix = "") =>
+  csv([["id", name], ...CASES.map(([id, , score]) => [prefix + id, score])]);
 
 async function counts(app) {
   const rows = await results(app);
-  return ["tp", "fn", "fp", "tn"].map((metric) => Number(findRow(rows, { subgroup: "", scope: "class", metric }).estimate));
+  return ["tp", "fn", "fp", "tn"].map((metric) =>
+    Number(findRow(rows, { subgroup: "", scope: "class", metric }).estimate),
+  );
 }
 
 async function add(app, t, files) {
@@ -48,7 +52,8 @@ pageTest("files", async (app, t) => {
       "newer.json": JSON.stringify({ format: "cxr-eval-protocol", version: 99 }),
       "misspelt.json": JSON.stringify({ format: "cxr-eval-protocol", version: 1, critera: [] }),
     });
-    for (const message of [/letter\.pdf: \w/, /empty\.csv: \w/, /newer\.json.*newer/, /misspelt\.json.*critera/]) await app.waitForText(message);
+    for (const message of [/letter\.pdf: \w/, /empty\.csv: \w/, /newer\.json.*newer/, /misspelt\.json.*critera/])
+      await app.waitForText(message);
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
     await assertAccessible(app);
     await add(app, t, { "broken.onnx": noise });
@@ -67,7 +72,10 @@ pageTest("files", async (app, t) => {
 
   await t.test("an unknown label is a question, and a corrected file replaces its earlier self", async (t) => {
     await restart(app);
-    const folder = await add(app, t, { "truth.csv": truth("Effusion", (value, id) => (id === "g" ? "maybe" : value)), "scores.csv": scores() });
+    const folder = await add(app, t, {
+      "truth.csv": truth("Effusion", (value, id) => (id === "g" ? "maybe" : value)),
+      "scores.csv": scores(),
+    });
     await app.waitForText(/truth\.csv, line 8, column "Effusion".*"maybe"/);
     await assertAccessible(app);
     await press(app, /positive/i);
@@ -109,8 +117,16 @@ pageTest("files", async (app, t) => {
 
   await t.test("a class is mapped to an output of another name", async (t) => {
     await restart(app);
-    const two = (text, name, cell) => text.trimEnd().split("\n").map((line, row) => `${line},${row ? cell(row) : name}\n`).join("");
-    await add(app, t, { "truth.csv": two(truth("Fluid"), "Mass", (row) => row % 2), "scores.csv": two(scores(), "Mass", (row) => row / 10) });
+    const two = (text, name, cell) =>
+      text
+        .trimEnd()
+        .split("\n")
+        .map((line, row) => `${line},${row ? cell(row) : name}\n`)
+        .join("");
+    await add(app, t, {
+      "truth.csv": two(truth("Fluid"), "Mass", (row) => row % 2),
+      "scores.csv": two(scores(), "Mass", (row) => row / 10),
+    });
     await drawn(app);
     await inSettings(app, "Labels", async () => {
       await app.click("Add a mapping");
@@ -118,13 +134,19 @@ pageTest("files", async (app, t) => {
       await app.select("Is the model’s", "Effusion");
     });
     const found = (await results(app)).filter((row) => row.scope === "class" && row.metric === "tp");
-    assert.deepEqual(found.map((row) => Number(row.estimate)), [2, 2]);
+    assert.deepEqual(
+      found.map((row) => Number(row.estimate)),
+      [2, 2],
+    );
   });
 
   await t.test("markup and formulas stay text", async (t) => {
     await restart(app);
     const name = "=1+1<img src=x id=planted>";
-    await add(app, t, { "truth.csv": truth(name).replaceAll("north", "<b id=planted>@north"), "<i id=planted>.csv": scores(name) });
+    await add(app, t, {
+      "truth.csv": truth(name).replaceAll("north", "<b id=planted>@north"),
+      "<i id=planted>.csv": scores(name),
+    });
     await app.click("site", "button");
     await app.waitForText("<b id=planted>@north");
     await drawn(app);
@@ -134,7 +156,10 @@ pageTest("files", async (app, t) => {
     await app.click("Done");
     const cells = parseCsvRows((await app.download("Results (CSV)")).text).flat();
     assert.ok(cells.some((cell) => cell.includes(name)));
-    assert.deepEqual(cells.filter((cell) => /^[=+@]/.test(cell)), []);
+    assert.deepEqual(
+      cells.filter((cell) => /^[=+@]/.test(cell)),
+      [],
+    );
   });
 
   await t.test("a drop of nested folders is read to the end", async (t) => {
@@ -142,13 +167,30 @@ pageTest("files", async (app, t) => {
     const files = { "study/.DS_Store": "\0\0", "study/vendor/scores.csv": scores(), "study/truth.csv": truth() };
     if (app.browserName === "chromium") await app.drop([join(scratch(t, files), "study")]);
     // Firefox's driver cannot drop, so these entries stand in for the browser's, giving one child at a time.
-    else await app.page.evaluate((truth, scores) => {
-      const file = (fullPath, text) => ({ isFile: true, fullPath, file: (give) => give(new File([text], fullPath.split("/").at(-1))) });
-      const folder = (fullPath, children) => ({ isDirectory: true, fullPath, createReader: () => ({ readEntries: (give) => give(children.splice(0, 1)) }) });
-      const entry = folder("/study", [file("/study/.DS_Store", "\0\0"), folder("/study/vendor", [file("/study/vendor/scores.csv", scores)]), file("/study/truth.csv", truth)]);
-      const dataTransfer = { types: ["Files"], items: [{ webkitGetAsEntry: () => entry, getAsFile: () => null }] };
-      dispatchEvent(Object.assign(new Event("drop"), { dataTransfer }));
-    }, truth(), scores());
+    else
+      await app.page.evaluate(
+        (truth, scores) => {
+          const file = (fullPath, text) => ({
+            isFile: true,
+            fullPath,
+            file: (give) => give(new File([text], fullPath.split("/").at(-1))),
+          });
+          const folder = (fullPath, children) => ({
+            isDirectory: true,
+            fullPath,
+            createReader: () => ({ readEntries: (give) => give(children.splice(0, 1)) }),
+          });
+          const entry = folder("/study", [
+            file("/study/.DS_Store", "\0\0"),
+            folder("/study/vendor", [file("/study/vendor/scores.csv", scores)]),
+            file("/study/truth.csv", truth),
+          ]);
+          const dataTransfer = { types: ["Files"], items: [{ webkitGetAsEntry: () => entry, getAsFile: () => null }] };
+          dispatchEvent(Object.assign(new Event("drop"), { dataTransfer }));
+        },
+        truth(),
+        scores(),
+      );
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
     assert.match(await app.text(".files"), /study\/vendor\/scores\.csv/);
     if (app.browserName === "chromium") assert.match(await app.text(".messages"), /^The drop held 3 files/);

@@ -41,28 +41,36 @@ pageTest("journey", async (app, t) => {
   });
 
   await t.test("nothing scrolls sideways at 1024 pixels, nor at twice the zoom", async () => {
-    for (const [width, height] of [[1024, 768], [512, 384], [1280, 900]]) {
+    for (const [width, height] of [
+      [1024, 768],
+      [512, 384],
+      [1280, 900],
+    ]) {
       await app.page.setViewport({ width, height });
       await drawn(app);
       assert.ok(await app.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${width} pixels`);
     }
   });
 
-  await t.test("every page of the settings", { skip: app.browserName !== "chromium" && "axe runs in Chromium" }, async () => {
-    await app.click("Start again");
-    await app.addFiles([example("truth.csv")]);
-    await app.click("Make a split");
-    await assertAccessible(app);
-    await app.click("Close");
-    await app.click("Settings", "button");
-    for (const page of await app.page.$$("dialog nav button")) {
-      await page.click();
-      for (const add of await app.page.$$("dialog button:enabled ::-p-text(Add a)")) await add.click();
-      await app.assertAccessible();
-      await app.page.$eval("dialog ::-p-text(Undo all changes)", (button) => button.click());
-    }
-    await app.click("Done");
-  });
+  await t.test(
+    "every page of the settings",
+    { skip: app.browserName !== "chromium" && "axe runs in Chromium" },
+    async () => {
+      await app.click("Start again");
+      await app.addFiles([example("truth.csv")]);
+      await app.click("Make a split");
+      await assertAccessible(app);
+      await app.click("Close");
+      await app.click("Settings", "button");
+      for (const page of await app.page.$$("dialog nav button")) {
+        await page.click();
+        for (const add of await app.page.$$("dialog button:enabled ::-p-text(Add a)")) await add.click();
+        await app.assertAccessible();
+        await app.page.$eval("dialog ::-p-text(Undo all changes)", (button) => button.click());
+      }
+      await app.click("Done");
+    },
+  );
 
   await t.test("the example with images runs its model", async () => {
     await app.click("Start again");
@@ -72,19 +80,28 @@ pageTest("journey", async (app, t) => {
     await assertAccessible(app);
   });
 
-  await t.test("a folder for each class is a truth table", { skip: app.browserName !== "chromium" && "no driver for folders" }, async (t) => {
-    const labels = parseCsv(readFileSync(example("labels.csv"), "utf8"));
-    const sorted = scratch(t, Object.fromEntries(labels.map(({ image, label }) => [`${label}/${image}`, readFileSync(example(`images/${image}`))])));
-    await app.addFolder(sorted, "Add a folder");
-    await app.click("Use the folder names as the truth");
-    await app.addFiles(["model.onnx", "recipe.json"].map(example));
-    await app.click("Run model");
-    await assertCountsOfOnnxruntime(app);
-    await app.click("Start again");
-    await app.click("Discard and start again");
-    await app.click("Try an example with predictions");
-    await drawn(app);
-  });
+  await t.test(
+    "a folder for each class is a truth table",
+    { skip: app.browserName !== "chromium" && "no driver for folders" },
+    async (t) => {
+      const labels = parseCsv(readFileSync(example("labels.csv"), "utf8"));
+      const sorted = scratch(
+        t,
+        Object.fromEntries(
+          labels.map(({ image, label }) => [`${label}/${image}`, readFileSync(example(`images/${image}`))]),
+        ),
+      );
+      await app.addFolder(sorted, "Add a folder");
+      await app.click("Use the folder names as the truth");
+      await app.addFiles(["model.onnx", "recipe.json"].map(example));
+      await app.click("Run model");
+      await assertCountsOfOnnxruntime(app);
+      await app.click("Start again");
+      await app.click("Discard and start again");
+      await app.click("Try an example with predictions");
+      await drawn(app);
+    },
+  );
 
   await t.test("own files replace an example, and the slider recounts and marks the result", async () => {
     await app.addFiles([example("truth.csv"), ...models]);
@@ -94,14 +111,19 @@ pageTest("journey", async (app, t) => {
     const before = (await app.download("Results (CSV)")).text;
 
     const truth = new Map(parseCsv(readFileSync(example("truth.csv"), "utf8")).map((row) => [row.image, row.Effusion]));
-    const found = parseCsv(readFileSync(models[0], "utf8")).filter((row) => truth.get(row.image) === "1" && row.Effusion >= 0.2).length;
+    const found = parseCsv(readFileSync(models[0], "utf8")).filter(
+      (row) => truth.get(row.image) === "1" && row.Effusion >= 0.2,
+    ).length;
     await app.select("Class", "Effusion");
     const slider = await app.find("Threshold slider");
     await slider.evaluate((input) => Object.assign(input, { value: 0.2 }).dispatchEvent(new Event("input")));
     await app.waitForText(new RegExp(`\\b${found}\\s+found`));
     await slider.evaluate((input) => input.dispatchEvent(new Event("change")));
     await app.waitForText("Exploratory threshold");
-    assert.equal(Number(findRow(await results(app), { model: "model-a", class: "Effusion", metric: "tp" }).estimate), found);
+    assert.equal(
+      Number(findRow(await results(app), { model: "model-a", class: "Effusion", metric: "tp" }).estimate),
+      found,
+    );
     await app.click("Undo");
     assert.equal((await app.download("Results (CSV)")).text, before);
   });
@@ -121,10 +143,26 @@ pageTest("journey", async (app, t) => {
     const { text } = await app.download("Results (CSV)");
     const protocol = (await app.download("Save protocol")).text;
     const { statistics, decisions } = JSON.parse(protocol);
-    assert.deepEqual([statistics.level, statistics.resamples, statistics.seed, statistics.prevalence, decisions.threshold], [0.9, 200, 7, 0.07, 0.3]);
+    assert.deepEqual(
+      [statistics.level, statistics.resamples, statistics.seed, statistics.prevalence, decisions.threshold],
+      [0.9, 200, 7, 0.07, 0.3],
+    );
 
-    const saved = scratch(t, { "protocol.json": protocol, "evaluation.json": (await app.download("Save evaluation")).text });
-    const rerun = ["score", "--truth", example("truth.csv"), "--predictions", ...models, "--protocol", join(saved, "protocol.json"), "--format", "csv"];
+    const saved = scratch(t, {
+      "protocol.json": protocol,
+      "evaluation.json": (await app.download("Save evaluation")).text,
+    });
+    const rerun = [
+      "score",
+      "--truth",
+      example("truth.csv"),
+      "--predictions",
+      ...models,
+      "--protocol",
+      join(saved, "protocol.json"),
+      "--format",
+      "csv",
+    ];
     assert.equal(cli(rerun).stdout, text);
 
     await restart(app);

@@ -31,7 +31,9 @@ export async function openReport(app, t, html) {
 /** The cells of the open report's table whose title matches, row by row. */
 export function reportTable(app, title) {
   return app.page.evaluate((source) => {
-    const table = [...document.querySelectorAll("table")].find(({ caption }) => new RegExp(source).test(caption?.textContent));
+    const table = [...document.querySelectorAll("table")].find(({ caption }) =>
+      new RegExp(source).test(caption?.textContent),
+    );
     return [...table.tBodies[0].rows].map((row) => [...row.cells].map((cell) => cell.innerText.replace(/\s+/g, " ")));
   }, title.source);
 }

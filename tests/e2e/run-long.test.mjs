@@ -42,7 +42,10 @@ pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken on
   const atPause = await done(app);
   await app.assertAccessible();
   await sleep(1500);
-  assert.ok((await done(app)) <= atPause + 2 * 2 && atPause < COUNT / 2, "a paused run finishes only the images in hand");
+  assert.ok(
+    (await done(app)) <= atPause + 2 * 2 && atPause < COUNT / 2,
+    "a paused run finishes only the images in hand",
+  );
   await app.click("Cancel");
   await app.waitForText("cancelled");
   assert.equal(await app.isEnabled("Predictions (CSV)"), false);
@@ -65,18 +68,26 @@ pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken on
   await app.waitForText("Resumed:");
 
   const out = join(scratch(t), "out.csv");
-  assert.match(cli(["run", "--model", files[1], "--images", images, "--recipe", "imagenet", "--out", out, "--partial", saved]).stderr, /resuming/);
+  assert.match(
+    cli(["run", "--model", files[1], "--images", images, "--recipe", "imagenet", "--out", out, "--partial", saved])
+      .stderr,
+    /resuming/,
+  );
 });
 
-pageTest("a partial run of version 1 is refused with another model, and resumes with its own", CHROMIUM, async (app) => {
-  await app.addFiles([runs("images"), runs("encoder.onnx"), fixture("saved", "v1", "partial-run.jsonl")]);
-  await app.click("Run model");
-  await app.waitForText(/partial-run\.jsonl: this partial run was made with another model/);
-  await app.addFiles([runs("three.onnx")]);
-  await app.fill("Output names", "a, b, c");
-  assertScores(await run(app), ["a", "b", "c"], expected.three);
-  await app.waitForText("Resumed: 5 of");
-});
+pageTest(
+  "a partial run of version 1 is refused with another model, and resumes with its own",
+  CHROMIUM,
+  async (app) => {
+    await app.addFiles([runs("images"), runs("encoder.onnx"), fixture("saved", "v1", "partial-run.jsonl")]);
+    await app.click("Run model");
+    await app.waitForText(/partial-run\.jsonl: this partial run was made with another model/);
+    await app.addFiles([runs("three.onnx")]);
+    await app.fill("Output names", "a, b, c");
+    assertScores(await run(app), ["a", "b", "c"], expected.three);
+    await app.waitForText("Resumed: 5 of");
+  },
+);
 
 pageTest("a worker that fails is replaced, and only that image is listed", CHROMIUM, async (app) => {
   // The worker cannot use this content and throws, as it does on a trap.
@@ -88,7 +99,10 @@ pageTest("a worker that fails is replaced, and only that image is listed", CHROM
     };
   });
   await prepare(app);
-  assert.deepEqual(parseCsv(await run(app)).map(({ id }) => id), expected.ids.filter((id) => id !== "case-07.png"));
+  assert.deepEqual(
+    parseCsv(await run(app)).map(({ id }) => id),
+    expected.ids.filter((id) => id !== "case-07.png"),
+  );
   await press(app, /1 file not scored/);
   await app.waitForText(/case-07\.png\s+This image stopped its worker/);
 });

@@ -12,18 +12,27 @@ const CHROMIUM = { browsers: ["chromium"] };
 
 let firstLogits;
 
-pageTest("the real model gives the reference logits and the known result, the same in every browser", needsData, async (app) => {
-  const files = [data("cohen", "labels.csv"), data("cohen", "images"), data("nih", "images"), data("covid3-cnn", "model.onnx")];
-  await prepare(app, files, "covid-xray-pilot");
-  await app.fill("Output names", NAMES.join(", "));
-  await app.click("Run model");
-  const { text: logits } = await app.download("Logits (CSV)");
-  assertRealLogits(parseCsv(logits));
-  assert.equal(logits, (firstLogits ??= logits));
-  const { text: results } = await app.download("Results (CSV)");
-  assert.deepEqual(counts(results), { tn: 9, fp: 28, fn: 1, tp: 65 });
-  assertClose(findRow(parseCsv(results), { scope: "class", subgroup: "", metric: "auroc" }).estimate, 0.569615, 1e-6);
-});
+pageTest(
+  "the real model gives the reference logits and the known result, the same in every browser",
+  needsData,
+  async (app) => {
+    const files = [
+      data("cohen", "labels.csv"),
+      data("cohen", "images"),
+      data("nih", "images"),
+      data("covid3-cnn", "model.onnx"),
+    ];
+    await prepare(app, files, "covid-xray-pilot");
+    await app.fill("Output names", NAMES.join(", "));
+    await app.click("Run model");
+    const { text: logits } = await app.download("Logits (CSV)");
+    assertRealLogits(parseCsv(logits));
+    assert.equal(logits, (firstLogits ??= logits));
+    const { text: results } = await app.download("Results (CSV)");
+    assert.deepEqual(counts(results), { tn: 9, fp: 28, fn: 1, tp: 65 });
+    assertClose(findRow(parseCsv(results), { scope: "class", subgroup: "", metric: "auroc" }).estimate, 0.569615, 1e-6);
+  },
+);
 
 pageTest("predictions need no truth, names need no new run, and argmax decides", CHROMIUM, async (app) => {
   await app.addFiles([runs("images")]);
@@ -68,7 +77,8 @@ pageTest("bad files are named, and the rest go on", CHROMIUM, async (app, t) => 
     "recipe.json": '{"format": "cxr-eval-recipe", "version": 1, "widht": 3}',
   });
   await app.addFiles([folder, runs("dicom")]);
-  for (const said of [/cut\.onnx: this is not a readable ONNX model/, /cut\.zip: .*damaged/, /recipe\.json: .*widht/]) await app.waitForText(said);
+  for (const said of [/cut\.onnx: this is not a readable ONNX model/, /cut\.zip: .*damaged/, /recipe\.json: .*widht/])
+    await app.waitForText(said);
   await prepare(app, [runs("deaf.onnx"), runs("images")]);
   assert.equal(parseCsv(await run(app)).length, 27);
   await app.waitForText("nearly the same scores");
@@ -81,11 +91,18 @@ pageTest("bad files are named, and the rest go on", CHROMIUM, async (app, t) => 
 
 pageTest("a nested folder sorts itself out", CHROMIUM, async (app, t) => {
   const folder = scratch(t, {
-    "model.onnx": readFileSync(runs("three.onnx")), "a/deep/1.png": image(0), "b/1.png": image(1), "b/viewer.exe": "MZ", "b/._1.png": "fork",
+    "model.onnx": readFileSync(runs("three.onnx")),
+    "a/deep/1.png": image(0),
+    "b/1.png": image(1),
+    "b/viewer.exe": "MZ",
+    "b/._1.png": "fork",
   });
   await app.addFolder(folder, "Add a folder");
   await app.select("Preprocessing", "imagenet");
-  assert.deepEqual(parseCsv(await run(app)).map(({ id }) => id), ["a/deep/1.png", "b/1.png"]);
+  assert.deepEqual(
+    parseCsv(await run(app)).map(({ id }) => id),
+    ["a/deep/1.png", "b/1.png"],
+  );
   await app.waitForText("2 of 3 files scored");
 });
 
@@ -126,7 +143,10 @@ pageTest("an encoder and class embeddings score zero-shot", CHROMIUM, async (app
 });
 
 pageTest("images beside a prediction file join by their DICOM headers", CHROMIUM, async (app, t) => {
-  const folder = scratch(t, { "truth.csv": "sop_uid,label\n2.25.3.1,1\n2.25.5.1,0\n", "scores.csv": "id,score\nIM1,0.9\nIM003,0.2\n" });
+  const folder = scratch(t, {
+    "truth.csv": "sop_uid,label\n2.25.3.1,1\n2.25.5.1,0\n",
+    "scores.csv": "id,score\nIM1,0.9\nIM003,0.2\n",
+  });
   await app.addFiles([folder, runs("dicom")]);
   assert.deepEqual(counts((await app.download("Results (CSV)")).text), { tn: 1, fp: 0, fn: 0, tp: 1 });
 });

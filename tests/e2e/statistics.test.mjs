@@ -15,7 +15,8 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
   await t.test("one file as truth and three markers gives pROC's interval and test", async () => {
     await app.addFiles([data("asah", "aSAH.csv")]);
     await inSettings(app, "Columns", async () => {
-      const tick = async (list, name) => (await app.until(name, async () => (await app.findAll(name, "checkbox"))[list])).click();
+      const tick = async (list, name) =>
+        (await app.until(name, async () => (await app.findAll(name, "checkbox"))[list])).click();
       await tick(0, "outcome");
       for (const marker of ["s100b", "wfns", "ndka"]) await tick(1, marker);
     });
@@ -25,7 +26,11 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
     const ndka = findRow(await results(app), { model: "ndka", scope: "class", metric: "auroc" });
     assertClose(ndka.lower, 0.501244999271703, 1e-9);
     assertClose(ndka.upper, 0.722670989888189, 1e-9);
-    assertClose(findRow(await comparisons(app), { model: "wfns", reference: "s100b", metric: "auroc" }).p, 0.0271757822291882, 1e-9);
+    assertClose(
+      findRow(await comparisons(app), { model: "wfns", reference: "s100b", metric: "auroc" }).p,
+      0.0271757822291882,
+      1e-9,
+    );
   });
 
   await t.test("five files as runs give the published mean and ensemble", async () => {
@@ -37,7 +42,10 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
       await app.click("Also score the ensemble");
     });
     const rows = await results(app);
-    const percents = (metric) => rows.filter((row) => row.scope === "class" && row.metric === metric).map((row) => (100 * row.estimate).toFixed(2));
+    const percents = (metric) =>
+      rows
+        .filter((row) => row.scope === "class" && row.metric === metric)
+        .map((row) => (100 * row.estimate).toFixed(2));
     assert.deepEqual(percents("accuracy"), ["98.15", "99.25"]);
     assert.deepEqual(percents("f1"), ["98.12", "99.24"]);
   });
@@ -47,11 +55,19 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
     await app.addFiles([data("pilot", "covid_control_val_probabilities.csv")]);
     await app.click("covid_control_val_probabilities.csv", "button");
     await app.select("Role of display_name", "model");
-    await app.until("the first role", async () => (await (await app.find("Role of display_name")).evaluate((select) => select.value)) === "model");
+    await app.until(
+      "the first role",
+      async () => (await (await app.find("Role of display_name")).evaluate((select) => select.value)) === "model",
+    );
     await app.select("Role of seed", "run");
     await app.click("Done");
     const rows = await results(app);
-    const columns = { accuracy: "accuracy", binary_macro_f1: "macro_f1", balanced_accuracy: "balanced_accuracy", auroc: "roc_auc" };
+    const columns = {
+      accuracy: "accuracy",
+      binary_macro_f1: "macro_f1",
+      balanced_accuracy: "balanced_accuracy",
+      auroc: "roc_auc",
+    };
     const published = table("pilot", "covid_control_sanity_summary.csv");
     assert.equal(published.length, 6);
     for (const theirs of published) {
@@ -79,7 +95,10 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
     const scores = theirs.filter((row) => row.split === "val").map((row) => [`"${fileName(row.image_path)}"`, 0.75]);
     await app.addFiles([join(scratch(t, { "scores.csv": csv([["id", "probability"], ...scores]) }), "scores.csv")]);
     const rows = await results(app);
-    assert.deepEqual(["tp", "fp"].map((metric) => Number(findRow(rows, { scope: "class", metric }).estimate)), [94, 61]);
+    assert.deepEqual(
+      ["tp", "fp"].map((metric) => Number(findRow(rows, { scope: "class", metric }).estimate)),
+      [94, 61],
+    );
   });
 
   await t.test("a planted patient is found in a training list, and the source column is noticed", async (t) => {
@@ -92,7 +111,11 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
     assert.match(await app.text("#summary .notice.error"), /"source"/);
     assert.doesNotMatch(await app.text("#ledger"), /also in the training list/);
 
-    const patient = readFileSync(data("covidx", "test_COVIDx8B.txt"), "utf8").split("\n")[0].split(" ").slice(0, -3).join(" ");
+    const patient = readFileSync(data("covidx", "test_COVIDx8B.txt"), "utf8")
+      .split("\n")[0]
+      .split(" ")
+      .slice(0, -3)
+      .join(" ");
     const planted = `${readFileSync(data("covidx", "train_COVIDx8B.txt"), "utf8").trimEnd()}\n${patient} planted.png positive cohen\n`;
     await app.click("Remove train_COVIDx8B.txt");
     await app.addFiles([join(scratch(t, { "train.txt": planted }), "train.txt")]);
@@ -102,7 +125,10 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
 
   await t.test("two CheXpert models rank alike but decide differently", async () => {
     await restart(app);
-    await app.addFiles([data("chexpert", "groundtruth.csv"), ...["drnet", "jfaboy"].map((name) => data("chexpert", "predictions", `${name}_predictions.csv`))]);
+    await app.addFiles([
+      data("chexpert", "groundtruth.csv"),
+      ...["drnet", "jfaboy"].map((name) => data("chexpert", "predictions", `${name}_predictions.csv`)),
+    ]);
     const rows = await comparisons(app);
     for (const metric of ["auroc", "average_precision"]) {
       const { lower, upper } = findRow(rows, { scope: "macro", metric });

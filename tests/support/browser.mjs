@@ -161,7 +161,12 @@ class App {
   async drop(files) {
     const session = await this.page.createCDPSession();
     for (const type of ["dragEnter", "dragOver", "drop"]) {
-      await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data: { items: [], files, dragOperationsMask: 1 } });
+      await session.send("Input.dispatchDragEvent", {
+        type,
+        x: 600,
+        y: 400,
+        data: { items: [], files, dragOperationsMask: 1 },
+      });
     }
   }
 
@@ -172,7 +177,9 @@ class App {
       const names = readdirSync(this.#downloads);
       const unfinished = names.some((name) => /^\.|\.(crdownload|part)$/.test(name));
       // Firefox first makes an empty file under the final name.
-      return !unfinished && names.find((name) => statSync(join(this.#downloads, name), { throwIfNoEntry: false })?.size);
+      return (
+        !unfinished && names.find((name) => statSync(join(this.#downloads, name), { throwIfNoEntry: false })?.size)
+      );
     });
     const bytes = readFileSync(join(this.#downloads, name));
     rmSync(join(this.#downloads, name));
@@ -209,7 +216,9 @@ class App {
     await this.page.evaluate(`globalThis.axe || (() => { ${axe.source} })(); undefined`);
     const findings = await this.page.evaluate(async () => {
       const { violations } = await globalThis.axe.run({ preload: false, rules: { "target-size": { enabled: true } } });
-      return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
+      return violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`),
+      );
     });
     assert.deepEqual(findings, []);
   }

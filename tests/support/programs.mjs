@@ -16,7 +16,11 @@ export function tryProgram(program, args, options = {}) {
 /** As `tryProgram`, but the test fails unless the status is 0. */
 export function program(name, args, options) {
   const result = tryProgram(name, args, options);
-  assert.equal(result.status, 0, `${[name, ...args].join(" ")} failed:\n${result.stderr}\n${result.stdout.slice(-2000)}`);
+  assert.equal(
+    result.status,
+    0,
+    `${[name, ...args].join(" ")} failed:\n${result.stderr}\n${result.stdout.slice(-2000)}`,
+  );
   return result;
 }
 

@@ -11,7 +11,9 @@ export function bytesOf(file: NamedFile): Uint8Array {
   const content: unknown = file?.content;
   if (typeof file?.name === "string" && typeof content === "string") return new TextEncoder().encode(content);
   if (typeof file?.name === "string" && content instanceof Uint8Array) return content;
-  throw new Refusal({ message: "A file must be given as { name, content }, with a Uint8Array or a string as its content." });
+  throw new Refusal({
+    message: "A file must be given as { name, content }, with a Uint8Array or a string as its content.",
+  });
 }
 
 export function textOf(file: NamedFile): string {
@@ -23,5 +25,7 @@ export function builtIn<T extends { name: string }>(kind: string, all: T[], name
   const found = all.find((one) => one.name === name);
   if (found) return found;
   const names = all.map((one) => one.name).join(", ");
-  throw new Refusal({ message: `"${name}" is not a built-in ${kind}. Give one of ${names}, or a file as { name, content }.` });
+  throw new Refusal({
+    message: `"${name}" is not a built-in ${kind}. Give one of ${names}, or a file as { name, content }.`,
+  });
 }

@@ -9,7 +9,16 @@ import { OcclusionPanel, OcclusionPicture, useOcclusion } from "./occlusion";
 import { CELLS, imagesOf, scoreText, type Review } from "./review";
 import { Viewer } from "./viewer";
 
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
+const STEPS: Record<string, number> = {
+  ArrowDown: 1,
+  ArrowRight: 1,
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  PageDown: 10,
+  PageUp: -10,
+  End: Infinity,
+  Home: -Infinity,
+};
 
 /** The list of cases, the selected one's image, and what can be done with it. */
 export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review }): JSX.Element | null {
@@ -25,7 +34,14 @@ export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review 
   const step = (by: number): void => select((index) => Math.max(0, Math.min(rows.length - 1, index + by)));
   // Single keys act only on the list and the image, so that they never get in the way of typing or of a screen reader.
   const press = (event: KeyboardEvent): void => {
-    if (!(event.target instanceof HTMLElement && "steps" in event.target.dataset) || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (
+      !(event.target instanceof HTMLElement && "steps" in event.target.dataset) ||
+      event.defaultPrevented ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey
+    )
+      return;
     const by = STEPS[event.key];
     const finding = FINDING_ORDER[Number(event.key) - 1];
     if (by) step(by);
@@ -38,14 +54,22 @@ export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review 
       <CaseList rows={rows} review={review} thumbnails={withImages} selected={selected} onSelect={select} />
       {image !== undefined && <Viewer id={image} cover={occlusion.map && <OcclusionPicture map={occlusion.map} />} />}
       {image === undefined && withImages && (
-        <div class="viewer-stage"><p class="viewer-message">None of the added images belongs to this case.</p></div>
+        <div class="viewer-stage">
+          <p class="viewer-message">None of the added images belongs to this case.</p>
+        </div>
       )}
       <div class="case-side">
         <div class="row spread small">
-          <span class="muted" role="status">Case {formatCount(selected + 1)} of {formatCount(rows.length)}</span>
+          <span class="muted" role="status">
+            Case {formatCount(selected + 1)} of {formatCount(rows.length)}
+          </span>
           <span class="row">
-            <Button small aria-label="Previous case" onClick={() => step(-1)}>↑</Button>
-            <Button small aria-label="Next case" onClick={() => step(1)}>↓</Button>
+            <Button small aria-label="Previous case" onClick={() => step(-1)}>
+              ↑
+            </Button>
+            <Button small aria-label="Next case" onClick={() => step(1)}>
+              ↓
+            </Button>
           </span>
         </div>
         <div class="small wrap">
@@ -54,7 +78,9 @@ export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review 
           <p>{CELLS[review.cell].meaning}</p>
           {review.kind !== "decision" && <p>{scoreText(row.score, review.kind)}</p>}
         </div>
-        {image !== undefined && images.length > 1 && <Select label="Image of this case" value={image} options={images} onChange={chooseImage} />}
+        {image !== undefined && images.length > 1 && (
+          <Select label="Image of this case" value={image} options={images} onChange={chooseImage} />
+        )}
         <MarkForm row={row} review={review} />
         {image !== undefined && occlusionClasses.value.length > 0 && <OcclusionPanel occlusion={occlusion} />}
         <p class="hint">

@@ -27,7 +27,10 @@ function Thumbnail({ id }: { id: string | undefined }): JSX.Element {
   useEffect(() => {
     if (id === undefined) return;
     const request = new AbortController();
-    const timer = setTimeout(() => thumbnail(id, request.signal).then(setImage, () => request.signal.aborted || setImage("failed")), SETTLE_MS);
+    const timer = setTimeout(
+      () => thumbnail(id, request.signal).then(setImage, () => request.signal.aborted || setImage("failed")),
+      SETTLE_MS,
+    );
     return () => {
       clearTimeout(timer);
       request.abort();
@@ -61,7 +64,8 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
     const element = list.current;
     if (!element) return;
     const top = selected * rowHeight;
-    element.scrollTop = Math.min(top, Math.max(element.scrollTop * speed, top + rowHeight - element.clientHeight)) / speed;
+    element.scrollTop =
+      Math.min(top, Math.max(element.scrollTop * speed, top + rowHeight - element.clientHeight)) / speed;
     setScrolled(element.scrollTop);
   }, [selected, rows, rowHeight, speed]);
 
@@ -70,7 +74,9 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
   const slots = Math.ceil(height / rowHeight) + 1 + 2 * OVERSCAN;
   const last = Math.min(rows.length, first + slots);
   // The selected row always exists, as a screen reader's cursor rests on it.
-  const shown = [...new Set([selected, ...Array.from({ length: last - first }, (_, step) => first + step)])].sort((a, b) => a - b);
+  const shown = [...new Set([selected, ...Array.from({ length: last - first }, (_, step) => first + step)])].sort(
+    (a, b) => a - b,
+  );
   return (
     <div
       ref={list}
@@ -102,7 +108,9 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
             >
               {thumbnails && <Thumbnail key={image} id={image} />}
               <span class="case-words">
-                <span class="case-id"><bdi>{row.id}</bdi></span>
+                <span class="case-id">
+                  <bdi>{row.id}</bdi>
+                </span>
                 <span class="case-score">
                   {scoreText(row.score, review.kind)}
                   {mark && <Badge tone="warning">{mark.finding ? FINDINGS[mark.finding] : "Note"}</Badge>}

@@ -34,7 +34,10 @@ function useAnswer(question: Opened): Answer | undefined {
   useEffect(() => {
     let wanted = true;
     void Promise.all([scorer.ask("tally", question.query), scorer.ask("cases", question.query, question.cell)])
-      .then(([counts, rows]) => ({ counts, rows }), (error: unknown) => ({ problem: messageOf(error) }))
+      .then(
+        ([counts, rows]) => ({ counts, rows }),
+        (error: unknown) => ({ problem: messageOf(error) }),
+      )
       .then((found) => wanted && setAnswer({ to: question, ...found }));
     return () => {
       wanted = false;
@@ -55,7 +58,13 @@ function Cases({ question, review }: { question: Opened; review: Review }): JSX.
       <div class="case-filters row spread">
         <div class="row" role="group" aria-label="Cell of the 2 x 2 table">
           {(Object.keys(CELLS) as OutcomeCell[]).map((cell) => (
-            <button key={cell} type="button" class="button toggle" aria-pressed={cell === question.cell} onClick={() => openCases(question.query, cell)}>
+            <button
+              key={cell}
+              type="button"
+              class="button toggle"
+              aria-pressed={cell === question.cell}
+              onClick={() => openCases(question.query, cell)}
+            >
               {CELLS[cell].name} {answer?.counts && <strong>{formatCount(answer.counts[cell])}</strong>}
             </button>
           ))}
@@ -67,7 +76,17 @@ function Cases({ question, review }: { question: Opened; review: Review }): JSX.
         <CaseBrowser key={`${question.cell} ${onlyMarked}`} rows={rows} review={review} />
       ) : (
         <div class="case-browser empty">
-          {problem ? <Notice tone="error">{problem}</Notice> : <p class="muted" role="status">{!rows ? "Finding the cases…" : onlyMarked ? "No case in this cell is marked." : "No case falls in this cell."}</p>}
+          {problem ? (
+            <Notice tone="error">{problem}</Notice>
+          ) : (
+            <p class="muted" role="status">
+              {!rows
+                ? "Finding the cases…"
+                : onlyMarked
+                  ? "No case in this cell is marked."
+                  : "No case falls in this cell."}
+            </p>
+          )}
         </div>
       )}
     </>
@@ -90,7 +109,10 @@ export function CaseReview(): JSX.Element | null {
   const order = model.kind === "decision" ? "" : ", most confident first";
   return (
     <Dialog wide title={`${className}: cases of ${model.name}${order}`} onClose={close} footer={<MarksBar />}>
-      <Cases question={question} review={{ className, model: model.source_name, kind: model.kind, cell: question.cell }} />
+      <Cases
+        question={question}
+        review={{ className, model: model.source_name, kind: model.kind, cell: question.cell }}
+      />
     </Dialog>
   );
 }

@@ -9,7 +9,15 @@ import { markOn, type Review } from "./review";
 export const FINDING_ORDER = Object.keys(FINDINGS) as Finding[];
 
 function amend(row: CaseRow, review: Review, change: Partial<Mark>): void {
-  setMark({ case: row.id, class: review.className, model: review.model, finding: null, note: "", ...markOn(row, review), ...change });
+  setMark({
+    case: row.id,
+    class: review.className,
+    model: review.model,
+    finding: null,
+    note: "",
+    ...markOn(row, review),
+    ...change,
+  });
 }
 
 /** Gives the case this finding, or takes it away if the case has it. */
@@ -25,7 +33,13 @@ export function MarkForm({ row, review }: { row: CaseRow; review: Review }): JSX
       <h3>Your mark</h3>
       <div class="mark-findings">
         {FINDING_ORDER.map((finding, index) => (
-          <button key={finding} type="button" class="button small toggle" aria-pressed={mark?.finding === finding} onClick={() => toggleFinding(row, review, finding)}>
+          <button
+            key={finding}
+            type="button"
+            class="button small toggle"
+            aria-pressed={mark?.finding === finding}
+            onClick={() => toggleFinding(row, review, finding)}
+          >
             {FINDINGS[finding]}
             <kbd aria-hidden="true" data-key={index + 1} />
           </button>
@@ -35,7 +49,14 @@ export function MarkForm({ row, review }: { row: CaseRow; review: Review }): JSX
       <Field label="Note">
         {(control) => (
           // Spelling services and form history would each take the note out of the page.
-          <textarea {...control} rows={2} spellcheck={false} autocomplete="off" value={mark?.note ?? ""} onInput={(event) => amend(row, review, { note: event.currentTarget.value })} />
+          <textarea
+            {...control}
+            rows={2}
+            spellcheck={false}
+            autocomplete="off"
+            value={mark?.note ?? ""}
+            onInput={(event) => amend(row, review, { note: event.currentTarget.value })}
+          />
         )}
       </Field>
     </section>

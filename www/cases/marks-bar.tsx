@@ -11,7 +11,10 @@ export function MarksBar(): JSX.Element {
     const [file] = input.files ?? [];
     if (!file) return;
     void loadMarks(file)
-      .then((text) => setOutcome({ tone: "info", text }), (error: unknown) => setOutcome({ tone: "error", text: messageOf(error) }))
+      .then(
+        (text) => setOutcome({ tone: "info", text }),
+        (error: unknown) => setOutcome({ tone: "error", text: messageOf(error) }),
+      )
       .finally(() => (input.value = ""));
   };
   return (
@@ -20,7 +23,10 @@ export function MarksBar(): JSX.Element {
         {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
       </div>
       <p class="small">
-        <strong>{plural(marks.value.size, "mark")}{hasUnsavedMarks.value && ", not saved"}.</strong>{" "}
+        <strong>
+          {plural(marks.value.size, "mark")}
+          {hasUnsavedMarks.value && ", not saved"}.
+        </strong>{" "}
         <span class="muted">Marks never change the result. The saved file holds case identifiers.</span>
       </p>
       <label class="button">

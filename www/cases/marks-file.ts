@@ -35,7 +35,8 @@ export function writeMarks(marks: Iterable<Mark>): string {
 
 function checkFields(record: Record<string, unknown>, fields: string[], place: string): void {
   const unknown = Object.keys(record).find((key) => !fields.includes(key));
-  if (unknown !== undefined) throw new Error(`${place}: "${unknown.slice(0, 60)}" is not a field. The fields are ${fields.join(", ")}.`);
+  if (unknown !== undefined)
+    throw new Error(`${place}: "${unknown.slice(0, 60)}" is not a field. The fields are ${fields.join(", ")}.`);
   const missing = fields.find((field) => !(field in record));
   if (missing) throw new Error(`${place}: the field "${missing}" is missing. Save the marks again from the page.`);
 }
@@ -49,8 +50,15 @@ function readMark(entry: unknown, place: string): Mark {
     return value;
   };
   const finding = entry.finding === null ? null : text("finding");
-  if (finding !== null && !Object.hasOwn(FINDINGS, finding)) throw new Error(`${place}: "finding" must be ${Object.keys(FINDINGS).join(", ")} or null.`);
-  return { case: text("case"), class: text("class"), model: text("model"), finding: finding as Finding | null, note: text("note") };
+  if (finding !== null && !Object.hasOwn(FINDINGS, finding))
+    throw new Error(`${place}: "finding" must be ${Object.keys(FINDINGS).join(", ")} or null.`);
+  return {
+    case: text("case"),
+    class: text("class"),
+    model: text("model"),
+    finding: finding as Finding | null,
+    note: text("note"),
+  };
 }
 
 /** Reads saved marks, or throws an error that names the file, the place and the fix. */
@@ -61,8 +69,10 @@ export function readMarks(name: string, text: string): Mark[] {
   } catch {
     throw new Error(`${name} is not valid JSON; it may have been cut short. Choose a file saved with "Save marks".`);
   }
-  if (!isRecord(saved) || saved.format !== FORMAT) throw new Error(`${name} is not a file of marks. Choose one saved with "Save marks".`);
-  if (typeof saved.version === "number" && saved.version > VERSION) throw new Error(`${name} was saved by a newer version of cxr-eval. Open it with that version.`);
+  if (!isRecord(saved) || saved.format !== FORMAT)
+    throw new Error(`${name} is not a file of marks. Choose one saved with "Save marks".`);
+  if (typeof saved.version === "number" && saved.version > VERSION)
+    throw new Error(`${name} was saved by a newer version of cxr-eval. Open it with that version.`);
   checkFields(saved, ["format", "version", "notice", "marks"], name);
   if (saved.version !== VERSION) throw new Error(`${name}: "version" must be ${VERSION}.`);
   if (!Array.isArray(saved.marks)) throw new Error(`${name}: "marks" must be a list.`);

@@ -37,7 +37,10 @@ export function saveMarks(): void {
 
 /** Adds the marks of a saved file to those in the page, and says what it did. A bad file changes nothing. */
 export async function loadMarks(file: File): Promise<string> {
-  if (file.size > MAX_MARKS_BYTES) throw new Error(`${file.name} is ${formatBytes(file.size)}, and a file of marks can be at most ${formatBytes(MAX_MARKS_BYTES)}.`);
+  if (file.size > MAX_MARKS_BYTES)
+    throw new Error(
+      `${file.name} is ${formatBytes(file.size)}, and a file of marks can be at most ${formatBytes(MAX_MARKS_BYTES)}.`,
+    );
   const loaded = readMarks(file.name, await file.text());
   const present = marks.value;
   const differing = loaded.filter((mark) => {
@@ -46,6 +49,9 @@ export async function loadMarks(file: File): Promise<string> {
   });
   if (present.size === 0) changed.value = false;
   marks.value = new Map([...loaded.map((mark) => [keyOf(mark), mark] as const), ...present]);
-  const kept = differing.length > 0 ? ` For ${plural(differing.length, "case")}, the page already had a different mark, which was kept.` : "";
+  const kept =
+    differing.length > 0
+      ? ` For ${plural(differing.length, "case")}, the page already had a different mark, which was kept.`
+      : "";
   return `Opened ${plural(loaded.length, "mark")} from ${file.name}.${kept}`;
 }

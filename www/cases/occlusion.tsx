@@ -22,7 +22,11 @@ export function useOcclusion(id: string | undefined, className: string): Occlusi
   const outputs = occlusionClasses.value;
   const [chosen, chooseOutput] = useState<string>();
   // Of two outputs that are not named like the class, the second is the positive one.
-  const output = outputs.find((name) => name === chosen) ?? outputs.find((name) => name.toLowerCase() === className.toLowerCase()) ?? outputs.at(outputs.length === 2 ? 1 : 0) ?? "";
+  const output =
+    outputs.find((name) => name === chosen) ??
+    outputs.find((name) => name.toLowerCase() === className.toLowerCase()) ??
+    outputs.at(outputs.length === 2 ? 1 : 0) ??
+    "";
   const subject = JSON.stringify([id, output]);
   const [state, setState] = useState<{ subject: string } & Pick<Occlusion, "progress" | "map" | "problem">>();
   const asked = state?.subject === subject;
@@ -40,7 +44,13 @@ export function useOcclusion(id: string | undefined, className: string): Occlusi
     return () => request.abort();
   }, [asked, subject]);
 
-  return { ...(asked && state), output, chooseOutput, asked, ask: (wanted) => setState(wanted ? { subject, progress: 0 } : undefined) };
+  return {
+    ...(asked && state),
+    output,
+    chooseOutput,
+    asked,
+    ask: (wanted) => setState(wanted ? { subject, progress: 0 } : undefined),
+  };
 }
 
 function largestEffect({ effects }: OcclusionMap): number {
@@ -55,7 +65,12 @@ export function OcclusionPicture({ map }: { map: OcclusionMap }): JSX.Element {
   return (
     <div class="viewer-image">
       <Bitmap image={image} label="The image as the model saw it" />
-      <svg class="occlusion-cells" viewBox={`0 0 ${image.width} ${image.height}`} role="img" aria-label={`Occlusion map of ${columns} by ${rows} cells`}>
+      <svg
+        class="occlusion-cells"
+        viewBox={`0 0 ${image.width} ${image.height}`}
+        role="img"
+        aria-label={`Occlusion map of ${columns} by ${rows} cells`}
+      >
         {effects.map((effect, index) => (
           <rect
             key={index}
@@ -67,7 +82,16 @@ export function OcclusionPicture({ map }: { map: OcclusionMap }): JSX.Element {
             fill-opacity={(0.55 * Math.abs(effect)) / largest}
           />
         ))}
-        {["under", "over"].map((layer) => <rect key={layer} class={`inner ${layer}`} x={width} y={height} width={image.width - 2 * width} height={image.height - 2 * height} />)}
+        {["under", "over"].map((layer) => (
+          <rect
+            key={layer}
+            class={`inner ${layer}`}
+            x={width}
+            y={height}
+            width={image.width - 2 * width}
+            height={image.height - 2 * height}
+          />
+        ))}
       </svg>
     </div>
   );
@@ -78,12 +102,16 @@ function Reading({ map, output }: { map: OcclusionMap; output: string }): JSX.El
   return (
     <>
       <p>
-        <strong>{formatPercent(map.border_share, 0)} of the effect lies at the border</strong>, outside the dashed line, which is {formatPercent(map.border_area, 0)} of
-        the area. Markers and text are usually there.
+        <strong>{formatPercent(map.border_share, 0)} of the effect lies at the border</strong>, outside the dashed line,
+        which is {formatPercent(map.border_area, 0)} of the area. Markers and text are usually there.
       </p>
       <ul class="plain-list hint wrap">
-        <li><span class="occlusion-swatch supports" /> Speaks for {output}</li>
-        <li><span class="occlusion-swatch opposes" /> Speaks against it</li>
+        <li>
+          <span class="occlusion-swatch supports" /> Speaks for {output}
+        </li>
+        <li>
+          <span class="occlusion-swatch opposes" /> Speaks against it
+        </li>
         <li>The strongest tint is a change of {Number(largestEffect(map).toPrecision(2))} in log-odds.</li>
       </ul>
     </>
@@ -101,11 +129,17 @@ export function OcclusionPanel({ occlusion }: { occlusion: Occlusion }): JSX.Ele
         Hides each part of the image in turn. A prompt for review, not proof of how the model reasons.
         {!evaluation.value?.run && " The map is of the loaded model, which may not have made these predictions."}
       </p>
-      {outputs.length > 1 && <Select label="Model output" value={output} options={outputs} onChange={occlusion.chooseOutput} />}
-      <Button onClick={() => occlusion.ask(!asked)}>{!asked ? "Draw occlusion map" : progress === undefined ? "Back to the image" : "Cancel the map"}</Button>
+      {outputs.length > 1 && (
+        <Select label="Model output" value={output} options={outputs} onChange={occlusion.chooseOutput} />
+      )}
+      <Button onClick={() => occlusion.ask(!asked)}>
+        {!asked ? "Draw occlusion map" : progress === undefined ? "Back to the image" : "Cancel the map"}
+      </Button>
       {progress !== undefined && <progress value={progress} aria-label="Drawing the occlusion map" />}
       {problem && <Notice tone="error">{problem}</Notice>}
-      <div class="stack tight" role="status">{map && <Reading map={map} output={output} />}</div>
+      <div class="stack tight" role="status">
+        {map && <Reading map={map} output={output} />}
+      </div>
     </section>
   );
 }

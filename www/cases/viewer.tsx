@@ -19,7 +19,12 @@ const NARROWEST = 0.02;
 const WIDEST = 2;
 const MOST_ZOOM = 16;
 const ZOOM_STEP = Math.SQRT2;
-const PANS: Record<string, [number, number]> = { ArrowLeft: [0.1, 0], ArrowRight: [-0.1, 0], ArrowUp: [0, 0.1], ArrowDown: [0, -0.1] };
+const PANS: Record<string, [number, number]> = {
+  ArrowLeft: [0.1, 0],
+  ArrowRight: [-0.1, 0],
+  ArrowUp: [0, 0.1],
+  ArrowDown: [0, -0.1],
+};
 
 function within(low: number, value: number, high: number): number {
   return Math.max(low, Math.min(high, value));
@@ -39,15 +44,31 @@ function zoomed(look: Look, factor: number, [x, y]: [number, number] = [0, 0]): 
 
 function windowed(look: Look, [across, down]: [number, number]): Look {
   const { centre, width } = look.window ?? AS_STORED;
-  return { ...look, window: { centre: within(0, centre + down, 1), width: within(NARROWEST, width + 2 * across, WIDEST) } };
+  return {
+    ...look,
+    window: { centre: within(0, centre + down, 1), width: within(NARROWEST, width + 2 * across, WIDEST) },
+  };
 }
 
-function Slider(props: { label: string; value: number; min: number; max: number; disabled: boolean; onInput: (value: number) => void }): JSX.Element {
+function Slider(props: {
+  label: string;
+  value: number;
+  min: number;
+  max: number;
+  disabled: boolean;
+  onInput: (value: number) => void;
+}): JSX.Element {
   const { label, onInput, ...range } = props;
   return (
     <label class="viewer-slider">
       {label}
-      <input type="range" step={0.01} {...range} aria-valuetext={formatPercent(range.value, 0)} onInput={(event) => onInput(event.currentTarget.valueAsNumber)} />
+      <input
+        type="range"
+        step={0.01}
+        {...range}
+        aria-valuetext={formatPercent(range.value, 0)}
+        onInput={(event) => onInput(event.currentTarget.valueAsNumber)}
+      />
     </label>
   );
 }
@@ -94,30 +115,63 @@ export function Viewer({ id, cover }: { id: string; cover: ComponentChildren }):
           event.preventDefault();
           const { left, top, width, height } = event.currentTarget.getBoundingClientRect();
           const factor = 2 ** within(-0.3, -event.deltaY / 300, 0.3);
-          change((look) => zoomed(look, factor, [(event.clientX - left) / width - 0.5, (event.clientY - top) / height - 0.5]));
+          change((look) =>
+            zoomed(look, factor, [(event.clientX - left) / width - 0.5, (event.clientY - top) / height - 0.5]),
+          );
         }}
       >
         {cover || (
           <>
-            <div class="viewer-image" style={{ transform: `translate(${100 * look.x}%, ${100 * look.y}%) scale(${look.zoom})` }}>
+            <div
+              class="viewer-image"
+              style={{ transform: `translate(${100 * look.x}%, ${100 * look.y}%) scale(${look.zoom})` }}
+            >
               {picture && <Bitmap image={picture.image} label={`The image ${id}`} />}
             </div>
             {picture ? (
               <span class="viewer-corner">
-                {formatCount(picture.width)} × {formatCount(picture.height)} · Zoom {look.zoom.toFixed(1)} · Not for diagnosis
+                {formatCount(picture.width)} × {formatCount(picture.height)} · Zoom {look.zoom.toFixed(1)} · Not for
+                diagnosis
               </span>
             ) : (
-              <p class="viewer-message" role="status">{problem ?? "Loading the image…"}</p>
+              <p class="viewer-message" role="status">
+                {problem ?? "Loading the image…"}
+              </p>
             )}
           </>
         )}
       </div>
       <div class="row small">
-        <Button small aria-label="Zoom out" disabled={inert} onClick={() => change((look) => zoomed(look, 1 / ZOOM_STEP))}>−</Button>
-        <Button small aria-label="Zoom in" disabled={inert} onClick={() => change((look) => zoomed(look, ZOOM_STEP))}>+</Button>
-        <Slider label="Window" value={window.width} min={NARROWEST} max={WIDEST} disabled={inert} onInput={(width) => setLook({ ...look, window: { ...window, width } })} />
-        <Slider label="Level" value={window.centre} min={0} max={1} disabled={inert} onInput={(centre) => setLook({ ...look, window: { ...window, centre } })} />
-        <Button small disabled={inert} onClick={() => setLook(fitted)}>Reset</Button>
+        <Button
+          small
+          aria-label="Zoom out"
+          disabled={inert}
+          onClick={() => change((look) => zoomed(look, 1 / ZOOM_STEP))}
+        >
+          −
+        </Button>
+        <Button small aria-label="Zoom in" disabled={inert} onClick={() => change((look) => zoomed(look, ZOOM_STEP))}>
+          +
+        </Button>
+        <Slider
+          label="Window"
+          value={window.width}
+          min={NARROWEST}
+          max={WIDEST}
+          disabled={inert}
+          onInput={(width) => setLook({ ...look, window: { ...window, width } })}
+        />
+        <Slider
+          label="Level"
+          value={window.centre}
+          min={0}
+          max={1}
+          disabled={inert}
+          onInput={(centre) => setLook({ ...look, window: { ...window, centre } })}
+        />
+        <Button small disabled={inert} onClick={() => setLook(fitted)}>
+          Reset
+        </Button>
       </div>
     </div>
   );

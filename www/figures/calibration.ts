@@ -28,9 +28,29 @@ export function calibrationChart({ evaluation, truth, focused }: Subject): Chart
         x: { title: ["Stated probability", "Stated"], domain: [0, 1], format: percentTick },
         y: { title: ["Observed share of positives", "Observed"], domain: [0, 1], format: percentTick },
         marks: [
-          Plot.line([[0, 0], [1, 1]], { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1 }),
-          Plot.ruleX(bins, { x: "predicted", y1: "lower", y2: "upper", stroke, strokeOpacity: 0.55, strokeWidth: 1.25 }),
-          Plot.dot(bins, { x: "predicted", y: "observed", r: ({ cases }) => scale * (2.75 + 4.5 * Math.sqrt(cases / fullest)), fill: stroke, stroke: colour("paper"), strokeWidth: scale }),
+          Plot.line(
+            [
+              [0, 0],
+              [1, 1],
+            ],
+            { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1 },
+          ),
+          Plot.ruleX(bins, {
+            x: "predicted",
+            y1: "lower",
+            y2: "upper",
+            stroke,
+            strokeOpacity: 0.55,
+            strokeWidth: 1.25,
+          }),
+          Plot.dot(bins, {
+            x: "predicted",
+            y: "observed",
+            r: ({ cases }) => scale * (2.75 + 4.5 * Math.sqrt(cases / fullest)),
+            fill: stroke,
+            stroke: colour("paper"),
+            strokeWidth: scale,
+          }),
         ],
         legend: [
           { name: focused.model.name, detail: ece, pen: { ...focused.pen, symbol: "circle" }, swatch: "symbol" },

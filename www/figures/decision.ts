@@ -13,7 +13,8 @@ const NOBODY = { ...GUIDE, dash: "none" };
 function above(floor: number, line: Point[]): Point[] {
   return line.flatMap(([x, y], index): Point[] => {
     const [fromX, fromY] = line[index - 1] ?? [x, y];
-    const crossing: Point[] = fromY < floor === y < floor ? [] : [[fromX + ((x - fromX) * (floor - fromY)) / (y - fromY), floor]];
+    const crossing: Point[] =
+      fromY < floor === y < floor ? [] : [[fromX + ((x - fromX) * (floor - fromY)) / (y - fromY), floor]];
     return [...crossing, [x, y < floor ? NaN : y]];
   });
 }
@@ -27,12 +28,27 @@ export function decisionChart(subject: Subject): Chart | null {
   const everyone = shown[0].detail.curves.decision;
   const threshold = shown.includes(subject.focused) ? thresholdOf(subject.focused) : null;
   // For a rare finding, all benefit lies at low thresholds.
-  const reach = Math.max(0.2, threshold ?? 0, ...points.filter((point) => point.model > top / 100).map((point) => point.threshold));
-  const x: Axis = { title: ["Threshold probability", "Threshold"], domain: [0, Math.min(1, Math.ceil(5 * reach + 0.01) / 5)], format: (value) => short(value) };
+  const reach = Math.max(
+    0.2,
+    threshold ?? 0,
+    ...points.filter((point) => point.model > top / 100).map((point) => point.threshold),
+  );
+  const x: Axis = {
+    title: ["Threshold probability", "Threshold"],
+    domain: [0, Math.min(1, Math.ceil(5 * reach + 0.01) / 5)],
+    format: (value) => short(value),
+  };
   const perThousand = top < 0.03;
-  const y: Axis = { title: perThousand ? ["Net benefit per 1,000 cases", "Net benefit per 1,000"] : "Net benefit", domain: [-top / 6, top], format: (value) => short(perThousand ? 1000 * value : value) };
+  const y: Axis = {
+    title: perThousand ? ["Net benefit per 1,000 cases", "Net benefit per 1,000"] : "Net benefit",
+    domain: [-top / 6, top],
+    format: (value) => short(perThousand ? 1000 * value : value),
+  };
   const line = (curve: typeof everyone, height: "model" | "treat_all"): Point[] =>
-    above(y.domain[0], curve.filter((point) => point.threshold <= x.domain[1]).map((point) => [point.threshold, point[height]]));
+    above(
+      y.domain[0],
+      curve.filter((point) => point.threshold <= x.domain[1]).map((point) => [point.threshold, point[height]]),
+    );
   return {
     name: "decision",
     title: "Decision curve",
@@ -46,8 +62,14 @@ export function decisionChart(subject: Subject): Chart | null {
         y,
         marks: [
           Plot.ruleY([0], { stroke: NOBODY.colour, strokeWidth: 1.25 }),
-          Plot.line(line(everyone, "treat_all"), { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1.25 }),
-          focusedLast(shown, subject).map((series) => Plot.line(line(series.detail.curves.decision, "model"), strokeOf(series, subject))),
+          Plot.line(line(everyone, "treat_all"), {
+            stroke: GUIDE.colour,
+            strokeDasharray: GUIDE.dash,
+            strokeWidth: 1.25,
+          }),
+          focusedLast(shown, subject).map((series) =>
+            Plot.line(line(series.detail.curves.decision, "model"), strokeOf(series, subject)),
+          ),
         ],
         legend: [
           ...shown.map(({ model, pen }) => ({ name: model.name, pen, swatch: "line" as const })),
@@ -62,7 +84,12 @@ export function decisionChart(subject: Subject): Chart | null {
           .map((point) => ({
             x: drawn.x(point.threshold),
             y: drawn.y(Math.max(y.domain[0], point.model)),
-            lines: () => [model.name, `Threshold ${short(point.threshold)}`, `Net benefit ${short(point.model)}`, `Acting on everyone ${short(point.treat_all)}`],
+            lines: () => [
+              model.name,
+              `Threshold ${short(point.threshold)}`,
+              `Net benefit ${short(point.model)}`,
+              `Acting on everyone ${short(point.treat_all)}`,
+            ],
           })),
       );
       return { svg: drawn.svg, hints, move: thresholdLine(drawn, x, y, threshold) };

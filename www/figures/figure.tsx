@@ -57,8 +57,24 @@ export function Figure({ chart, point }: FigureProps): JSX.Element {
     <figure ref={figure} class={chart.wide ? "figure wide" : "figure"} data-figure={chart.name} aria-busy={!drawing}>
       <div class="figure-head">
         <h3 class="wrap">{chart.title}</h3>
-        <Button kind="quiet" small disabled={!drawing} aria-label={`Save as SVG: ${chart.title}`} onClick={() => drawing && saveSvg(chart, drawing.svg)}>SVG</Button>
-        <Button kind="quiet" small disabled={!drawing} aria-label={`Save as PNG: ${chart.title}`} onClick={() => drawing && saveAsPng(drawing)}>PNG</Button>
+        <Button
+          kind="quiet"
+          small
+          disabled={!drawing}
+          aria-label={`Save as SVG: ${chart.title}`}
+          onClick={() => drawing && saveSvg(chart, drawing.svg)}
+        >
+          SVG
+        </Button>
+        <Button
+          kind="quiet"
+          small
+          disabled={!drawing}
+          aria-label={`Save as PNG: ${chart.title}`}
+          onClick={() => drawing && saveAsPng(drawing)}
+        >
+          PNG
+        </Button>
       </div>
       {failed && <Notice tone="error">This browser would not make a PNG. Save the figure as SVG instead.</Notice>}
       <Hints drawing={drawing} title={chart.title}>

@@ -20,7 +20,9 @@ const LINE = { stroke: colour("guide"), fill: "none", "stroke-width": 1.25 };
 function ranges(numbers: number[]): string {
   const starts = numbers.filter((number) => !numbers.includes(number - 1));
   const ends = numbers.filter((number) => !numbers.includes(number + 1));
-  return starts.map((start, index) => (start === ends[index] ? String(start) : `${start} to ${ends[index]}`)).join(", ");
+  return starts
+    .map((start, index) => (start === ends[index] ? String(start) : `${start} to ${ends[index]}`))
+    .join(", ");
 }
 
 function lanesOf(tables: TableLedger[]): Lane[] {
@@ -37,21 +39,35 @@ function lanesOf(tables: TableLedger[]): Lane[] {
 }
 
 /** A box whose first paragraph is bold, with `top` or its middle at the given height. */
-function box(x: number, top: (height: number) => number, width: number, paragraphs: string[], style: Record<string, string>) {
-  const lines = paragraphs.flatMap((text, index) => wrapped(text, (width - 2 * PADDING) * (index === 0 ? 0.92 : 1)).map((line) => ({ line, bold: index === 0 })));
+function box(
+  x: number,
+  top: (height: number) => number,
+  width: number,
+  paragraphs: string[],
+  style: Record<string, string>,
+) {
+  const lines = paragraphs.flatMap((text, index) =>
+    wrapped(text, (width - 2 * PADDING) * (index === 0 ? 0.92 : 1)).map((line) => ({ line, bold: index === 0 })),
+  );
   const height = lines.length * LINE_HEIGHT + 2 * PADDING;
   const y = top(height);
   const node = element(
     "g",
     {},
     element("rect", { x, y, width, height, rx: 4, ...LINE, ...style }),
-    ...lines.map(({ line, bold }, index) => label(x + PADDING, y + PADDING + (index + 0.5) * LINE_HEIGHT, line, bold ? { "font-weight": "bold" } : {})),
+    ...lines.map(({ line, bold }, index) =>
+      label(x + PADDING, y + PADDING + (index + 0.5) * LINE_HEIGHT, line, bold ? { "font-weight": "bold" } : {}),
+    ),
   );
   return { node, bottom: y + height };
 }
 
 function arrowhead(x: number, y: number, degrees: number): SVGPathElement {
-  return element("path", { d: "M0,0l-7,-3.5v7Z", fill: colour("guide"), transform: `translate(${x},${y}) rotate(${degrees})` });
+  return element("path", {
+    d: "M0,0l-7,-3.5v7Z",
+    fill: colour("guide"),
+    transform: `translate(${x},${y}) rotate(${degrees})`,
+  });
 }
 
 /** From each table's rows, past those left out, to the cases that were scored. */
@@ -61,10 +77,17 @@ export function flowChart({ ledger, cohort }: Evaluation): Chart {
   const outcome = [
     `${plural(cohort.cases, "case")} scored`,
     cohort.patients === null ? "Patients not identified" : plural(cohort.patients, "patient"),
-    ...(only ? [`${formatCount(only.positives)} positive`, `${formatCount(only.negatives)} negative`] : [plural(cohort.classes.length, "class", "classes")]),
+    ...(only
+      ? [`${formatCount(only.positives)} positive`, `${formatCount(only.negatives)} negative`]
+      : [plural(cohort.classes.length, "class", "classes")]),
   ];
-  const reasons = ({ left_out }: TableLedger): string[] => left_out.map(({ count, text }) => `${formatCount(count)}: ${text}`);
-  const account = ({ name, unit, table }: Lane): string[] => [name, `${formatCount(table.scored)} of ${plural(table.total, unit)} scored`, ...reasons(table)];
+  const reasons = ({ left_out }: TableLedger): string[] =>
+    left_out.map(({ count, text }) => `${formatCount(count)}: ${text}`);
+  const account = ({ name, unit, table }: Lane): string[] => [
+    name,
+    `${formatCount(table.scored)} of ${plural(table.total, unit)} scored`,
+    ...reasons(table),
+  ];
   return {
     name: "flow",
     title: "Flow of cases",
@@ -81,21 +104,37 @@ export function flowChart({ ledger, cohort }: Evaluation): Chart {
         const y = top + PADDING + LINE_HEIGHT;
         const source = box(1, () => top, BOX, [name, plural(table.total, unit)], { fill: colour("wash") });
         const used = table.left_out.length > 0 ? `${formatCount(table.scored)} used` : "All used";
-        nodes.push(source.node, element("path", { d: `M${BOX + 1},${y}H${bus}`, ...LINE }), label(bus - 6, y - 10, used, { "text-anchor": "end", fill: colour("muted") }));
+        nodes.push(
+          source.node,
+          element("path", { d: `M${BOX + 1},${y}H${bus}`, ...LINE }),
+          label(bus - 6, y - 10, used, { "text-anchor": "end", fill: colour("muted") }),
+        );
         hints.push({ x: BOX + 1, y, lines: () => account(lane) });
         top = source.bottom;
         if (table.left_out.length > 0) {
           const heading = `${formatCount(table.total - table.scored)} left out`;
-          const aside = box(BOX + GAP, () => y + 20, bus - BOX - 2 * GAP + 6, [heading, ...reasons(table)], { "stroke-dasharray": "4 3" });
-          nodes.push(element("path", { d: `M${BOX + 2 * GAP},${y}v14`, ...LINE }), arrowhead(BOX + 2 * GAP, y + 20, 90), aside.node);
+          const aside = box(BOX + GAP, () => y + 20, bus - BOX - 2 * GAP + 6, [heading, ...reasons(table)], {
+            "stroke-dasharray": "4 3",
+          });
+          nodes.push(
+            element("path", { d: `M${BOX + 2 * GAP},${y}v14`, ...LINE }),
+            arrowhead(BOX + 2 * GAP, y + 20, 90),
+            aside.node,
+          );
           top = Math.max(top, aside.bottom);
         }
         top += 14;
       }
       const [first, last] = [hints[0]?.y ?? 0, hints.at(-1)?.y ?? 0];
       const middle = (first + last) / 2;
-      const scored = box(width - BOX - 1, (height) => Math.max(1, middle - height / 2), BOX, outcome, { stroke: colour("blue") });
-      nodes.push(element("path", { d: `M${bus},${first}V${last}M${bus},${middle}h${GAP - 7}`, ...LINE }), arrowhead(bus + GAP - 1, middle, 0), scored.node);
+      const scored = box(width - BOX - 1, (height) => Math.max(1, middle - height / 2), BOX, outcome, {
+        stroke: colour("blue"),
+      });
+      nodes.push(
+        element("path", { d: `M${bus},${first}V${last}M${bus},${middle}h${GAP - 7}`, ...LINE }),
+        arrowhead(bus + GAP - 1, middle, 0),
+        scored.node,
+      );
       const description = `Flow of cases. ${[...lanes.map(account), outcome].map((lines) => `${lines.join("; ")}.`).join(" ")}`;
       return { svg: canvas(width, Math.max(top - 14, scored.bottom) + 1, description, ...nodes), hints };
     },

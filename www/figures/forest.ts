@@ -43,7 +43,12 @@ export const OTHERS: Pen = { ...GUIDE, dash: "none" };
 
 function domainOf({ rows, reference }: Forest): [number, number] {
   const values = rows
-    .flatMap(({ estimate, others = [] }) => [estimate?.value, estimate?.lower, estimate?.upper, ...others.map(({ value }) => value)])
+    .flatMap(({ estimate, others = [] }) => [
+      estimate?.value,
+      estimate?.lower,
+      estimate?.upper,
+      ...others.map(({ value }) => value),
+    ])
     .concat(reference?.value)
     .filter((value) => value != null);
   const [low, high] = [Math.min(...values), Math.max(...values)];
@@ -55,8 +60,13 @@ function domainOf({ rows, reference }: Forest): [number, number] {
 /** Draws a forest plot, of which at least one row must have a value. */
 export function drawForest(forest: Forest, width: number): Drawing {
   const { headings, notation, reference } = forest;
-  const rows = forest.rows.map((row, index) => ({ ...row, y: TOP + (index + 0.5) * ROW, figures: notation.interval(row.estimate) }));
-  const widest = (texts: (string | undefined)[]): number => Math.ceil(1.06 * Math.max(...texts.map((text) => textWidth(text ?? ""))));
+  const rows = forest.rows.map((row, index) => ({
+    ...row,
+    y: TOP + (index + 0.5) * ROW,
+    figures: notation.interval(row.estimate),
+  }));
+  const widest = (texts: (string | undefined)[]): number =>
+    Math.ceil(1.06 * Math.max(...texts.map((text) => textWidth(text ?? ""))));
   const nameWidth = Math.min(Math.round(width * 0.3), widest([headings.name, ...rows.map(({ name }) => name)]));
   const countWidth = headings.count ? GAP + widest([headings.count, ...rows.map(({ count }) => count)]) : 0;
   const right = GAP + 4 + widest([headings.estimate, ...rows.map(({ figures }) => figures)]);
@@ -68,26 +78,51 @@ export function drawForest(forest: Forest, width: number): Drawing {
     margins: { left: nameWidth + countWidth + GAP + 4, right, top: TOP },
     x: { title: forest.axis, domain, format: notation.tick },
     marks: [
-      reference && Plot.ruleX([reference.value], { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1.25 }),
-      Plot.ruleX(rows.flatMap(({ others = [], y }) => others.map(({ value }) => ({ value, y }))), { x: "value", y1: ({ y }) => y - 5, y2: ({ y }) => y + 5, stroke: OTHERS.colour }),
-      Plot.ruleY(rows, { y: "y", x1: ({ estimate }) => estimate?.lower, x2: ({ estimate }) => estimate?.upper, stroke: { value: ({ pen }) => pen.colour, scale: null }, strokeWidth: 1.75 }),
+      reference &&
+        Plot.ruleX([reference.value], { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1.25 }),
+      Plot.ruleX(
+        rows.flatMap(({ others = [], y }) => others.map(({ value }) => ({ value, y }))),
+        { x: "value", y1: ({ y }) => y - 5, y2: ({ y }) => y + 5, stroke: OTHERS.colour },
+      ),
+      Plot.ruleY(rows, {
+        y: "y",
+        x1: ({ estimate }) => estimate?.lower,
+        x2: ({ estimate }) => estimate?.upper,
+        stroke: { value: ({ pen }) => pen.colour, scale: null },
+        strokeWidth: 1.75,
+      }),
     ],
-    legend: [...(forest.legend ?? []), ...(reference ? [{ name: reference.name, pen: GUIDE, swatch: "line" as const }] : [])],
+    legend: [
+      ...(forest.legend ?? []),
+      ...(reference ? [{ name: reference.name, pen: GUIDE, swatch: "line" as const }] : []),
+    ],
   });
 
   const columns = (y: number, [name, count, figures]: (string | undefined)[], style: Record<string, string>): void => {
-    svg.append(label(0, y, shortened(name ?? "", nameWidth), style), label(width - right + GAP + 4, y, figures ?? "", style));
+    svg.append(
+      label(0, y, shortened(name ?? "", nameWidth), style),
+      label(width - right + GAP + 4, y, figures ?? "", style),
+    );
     if (count) svg.append(label(nameWidth + countWidth, y, count, { ...style, "text-anchor": "end" }));
   };
   columns(TOP / 2 - 2, [headings.name, headings.count, headings.estimate], { fill: colour("muted") });
   for (const { name, count, figures, estimate, pen, summary, y } of rows) {
     columns(y, [name, count, figures], summary ? { "font-weight": "bold" } : {});
-    if (estimate?.value != null) svg.append(symbol(summary ? { ...pen, symbol: "diamond" } : pen, x(estimate.value), y, summary ? 1.2 : 1));
+    if (estimate?.value != null)
+      svg.append(symbol(summary ? { ...pen, symbol: "diamond" } : pen, x(estimate.value), y, summary ? 1.2 : 1));
   }
 
   const hints = rows.flatMap(({ name, figures, estimate, remarks = [], others = [], y }) => [
-    { x: x(estimate?.value ?? domain[0]), y, lines: () => [name, figures, ...remarks, ...(estimate?.note ? [estimate.note] : [])] },
-    ...others.map((other) => ({ x: x(other.value), y, lines: () => [name, `${other.name} ${notation.value(other.value)}`] })),
+    {
+      x: x(estimate?.value ?? domain[0]),
+      y,
+      lines: () => [name, figures, ...remarks, ...(estimate?.note ? [estimate.note] : [])],
+    },
+    ...others.map((other) => ({
+      x: x(other.value),
+      y,
+      lines: () => [name, `${other.name} ${notation.value(other.value)}`],
+    })),
   ]);
   return { svg, hints };
 }

@@ -47,7 +47,13 @@ function differenceNotation(notation: Notation): { notation: Notation; unit: str
 
 function forestChart(name: string, title: string, caption: string, forest: Omit<Forest, "description">): Chart | null {
   if (forest.rows.every(({ estimate }) => estimate?.value == null)) return null;
-  return { name, title, caption, wide: true, draw: (width) => drawForest({ ...forest, description: `${title}.` }, width) };
+  return {
+    name,
+    title,
+    caption,
+    wide: true,
+    draw: (width) => drawForest({ ...forest, description: `${title}.` }, width),
+  };
 }
 
 /** One metric for each class and group of classes, with the other models as ticks. */
@@ -66,20 +72,43 @@ export function classForest(evaluation: Evaluation, model: number, info: MetricI
     }),
   });
   const classes = cohort.classes
-    .map(({ name, positives }, index) => ({ ...row(name, { kind: "class", index }), count: formatCount(positives), positives }))
+    .map(({ name, positives }, index) => ({
+      ...row(name, { kind: "class", index }),
+      count: formatCount(positives),
+      positives,
+    }))
     .sort((a, b) => b.positives - a.positives);
-  const summaries = [...groups.map(({ name }, index) => row(`Mean, ${name}`, { kind: "group", index })), row("Mean, all classes", { kind: "macro" })];
-  return forestChart("classes", `${info.label} by class`, `Each class with its ${intervalName(evaluation)}, the commonest first.`, {
-    headings: { name: "Class", count: "Positives", estimate: info.label },
-    axis: info.label,
-    notation: metricNotation(evaluation, info),
-    rows: [...classes, ...summaries.filter(({ estimate }) => estimate)],
-    legend: models.length > 1 ? [{ name: result.name, pen: pen(model), swatch: "symbol" }, { name: "Other models", pen: OTHERS, swatch: "tick" }] : [],
-  });
+  const summaries = [
+    ...groups.map(({ name }, index) => row(`Mean, ${name}`, { kind: "group", index })),
+    row("Mean, all classes", { kind: "macro" }),
+  ];
+  return forestChart(
+    "classes",
+    `${info.label} by class`,
+    `Each class with its ${intervalName(evaluation)}, the commonest first.`,
+    {
+      headings: { name: "Class", count: "Positives", estimate: info.label },
+      axis: info.label,
+      notation: metricNotation(evaluation, info),
+      rows: [...classes, ...summaries.filter(({ estimate }) => estimate)],
+      legend:
+        models.length > 1
+          ? [
+              { name: result.name, pen: pen(model), swatch: "symbol" },
+              { name: "Other models", pen: OTHERS, swatch: "tick" },
+            ]
+          : [],
+    },
+  );
 }
 
 /** One metric in each subgroup of one column, for one class or, with null, the mean over classes. */
-export function subgroupForest(evaluation: Evaluation, column: number, focus: { model: number; class: number | null }, info: MetricInfo): Chart | null {
+export function subgroupForest(
+  evaluation: Evaluation,
+  column: number,
+  focus: { model: number; class: number | null },
+  info: MetricInfo,
+): Chart | null {
   const breakdown = evaluation.subgroups[column];
   if (!breakdown) return null;
   const index = focus.class ?? (evaluation.cohort.classes.length === 1 ? 0 : null);
@@ -94,7 +123,10 @@ export function subgroupForest(evaluation: Evaluation, column: number, focus: { 
       count: formatCount(cases),
       estimate: at(models[focus.model]?.estimates, scope, info.metric),
       pen: pen(focus.model),
-      remarks: difference?.value == null ? [] : [`Against the rest${fromRest.unit}: ${fromRest.notation.interval(difference)}`],
+      remarks:
+        difference?.value == null
+          ? []
+          : [`Against the rest${fromRest.unit}: ${fromRest.notation.interval(difference)}`],
     };
   });
   const caption = `Each subgroup with its ${intervalName(evaluation)}${scopeRemark(evaluation, scope)}. Among many subgroups, some differ by chance alone.`;
@@ -118,20 +150,41 @@ export function modelForests(evaluation: Evaluation, info: MetricInfo): Chart[] 
   const reference = models[leaderboard.reference]?.name ?? "";
   const named = (model: number) => ({ name: models[model]?.name ?? "", pen: pen(model) });
   // A difference without an interval would look surer than one with.
-  const paired = standings.flatMap(({ model }) => comparisons.filter((pair) => pair.primary && pair.model === model && pair.metric === info.metric && pair.difference.lower !== null));
+  const paired = standings.flatMap(({ model }) =>
+    comparisons.filter(
+      (pair) => pair.primary && pair.model === model && pair.metric === info.metric && pair.difference.lower !== null,
+    ),
+  );
   return [
-    forestChart("models", `${info.label} by model`, `Each model with its ${interval}${scopeRemark(evaluation, scope)}. Models whose intervals overlap may still differ: only a paired difference tells.`, {
-      headings: { name: "Model", estimate: info.label },
-      axis: info.label,
-      notation,
-      rows: standings.map(({ model }) => ({ ...named(model), estimate: at(models[model]?.estimates, scope, info.metric) })),
-    }),
-    forestChart("differences", `Difference from ${reference}`, `Paired differences on the same cases, each with its ${interval}. One that crosses zero shows no difference detected, which is not equivalence.`, {
-      headings: { name: "Model", estimate: "Difference" },
-      axis: `Difference in ${info.label}${difference.unit}`,
-      notation: difference.notation,
-      rows: paired.map((pair) => ({ ...named(pair.model), estimate: pair.difference, remarks: pair.p_holm === null ? [] : [`Holm's p ${short(pair.p_holm, 2)}`] })),
-      reference: { name: "No difference", value: 0 },
-    }),
+    forestChart(
+      "models",
+      `${info.label} by model`,
+      `Each model with its ${interval}${scopeRemark(evaluation, scope)}. Models whose intervals overlap may still differ: only a paired difference tells.`,
+      {
+        headings: { name: "Model", estimate: info.label },
+        axis: info.label,
+        notation,
+        rows: standings.map(({ model }) => ({
+          ...named(model),
+          estimate: at(models[model]?.estimates, scope, info.metric),
+        })),
+      },
+    ),
+    forestChart(
+      "differences",
+      `Difference from ${reference}`,
+      `Paired differences on the same cases, each with its ${interval}. One that crosses zero shows no difference detected, which is not equivalence.`,
+      {
+        headings: { name: "Model", estimate: "Difference" },
+        axis: `Difference in ${info.label}${difference.unit}`,
+        notation: difference.notation,
+        rows: paired.map((pair) => ({
+          ...named(pair.model),
+          estimate: pair.difference,
+          remarks: pair.p_holm === null ? [] : [`Holm's p ${short(pair.p_holm, 2)}`],
+        })),
+        reference: { name: "No difference", value: 0 },
+      },
+    ),
   ].filter((chart) => chart !== null);
 }

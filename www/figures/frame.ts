@@ -48,9 +48,16 @@ export function frame(plan: PlotPlan): Frame {
   const innerWidth = width - left - right;
   const innerHeight = plan.height ?? innerWidth;
   const height = top + innerHeight + bottom;
-  const ticks = (axis: Axis, length: number) => axis.ticks ?? Math.max(2, Math.min(6, Math.round(length / tickSpacing)));
+  const ticks = (axis: Axis, length: number) =>
+    axis.ticks ?? Math.max(2, Math.min(6, Math.round(length / tickSpacing)));
   const grid = { stroke: colour("grid"), strokeOpacity: 1 };
-  const tickLabels = { tickSize: 0, tickPadding: miniature ? 4 : 6, label: null, fill: colour("muted"), fontVariant: "normal" };
+  const tickLabels = {
+    tickSize: 0,
+    tickPadding: miniature ? 4 : 6,
+    label: null,
+    fill: colour("muted"),
+    fontVariant: "normal",
+  };
 
   const plot = Plot.plot({
     width,
@@ -76,15 +83,26 @@ export function frame(plan: PlotPlan): Frame {
   for (const group of plot.querySelectorAll("[aria-label]")) group.removeAttribute("aria-label");
 
   const title = ({ title }: Axis): string => (typeof title === "string" ? title : title[miniature ? 1 : 0]);
-  const body = element("g", { "font-size": font, "text-anchor": "middle" }, ...plot.querySelectorAll(":scope > :not(style)"));
+  const body = element(
+    "g",
+    { "font-size": font, "text-anchor": "middle" },
+    ...plot.querySelectorAll(":scope > :not(style)"),
+  );
   body.append(label(left + innerWidth / 2, height - font + 2, title(x)));
   if (y && miniature) body.append(label(0, 5, `↑ ${title(y)}`, { "text-anchor": "start" }));
-  else if (y) body.append(label(0, 0, title(y), { transform: `translate(${font / 2 + 1},${top + innerHeight / 2}) rotate(-90)` }));
+  else if (y)
+    body.append(
+      label(0, 0, title(y), { transform: `translate(${font / 2 + 1},${top + innerHeight / 2}) rotate(-90)` }),
+    );
 
   const key = legend(miniature ? [] : plan.legend, width, height + 4);
   const scale = (name: "x" | "y") => {
     const found = plot.scale(name);
     return (value: number): number => Math.round(100 * Number(found?.apply(value))) / 100;
   };
-  return { svg: canvas(width, height + (key.height && key.height + 6), plan.description, body, key.node), x: scale("x"), y: scale("y") };
+  return {
+    svg: canvas(width, height + (key.height && key.height + 6), plan.description, body, key.node),
+    x: scale("x"),
+    y: scale("y"),
+  };
 }

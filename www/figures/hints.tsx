@@ -10,7 +10,16 @@ interface HintsProps {
 
 /** How far from a value, in the drawing's units, the pointer still calls it up. */
 const REACH = 48;
-const STEPS: Record<string, number> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
+const STEPS: Record<string, number> = {
+  ArrowRight: 1,
+  ArrowDown: 1,
+  ArrowLeft: -1,
+  ArrowUp: -1,
+  PageDown: 10,
+  PageUp: -10,
+  End: Infinity,
+  Home: -Infinity,
+};
 
 function nearest({ svg, hints }: Drawing, event: PointerEvent): Hint | undefined {
   const box = svg.getBoundingClientRect();
@@ -38,7 +47,9 @@ function Bubble({ hint, size }: { hint: Hint; size: DOMRect }): JSX.Element {
         }}
       >
         <strong>{heading}</strong>
-        {lines.map((line) => <div key={line}>{line}</div>)}
+        {lines.map((line) => (
+          <div key={line}>{line}</div>
+        ))}
       </div>
     </>
   );
@@ -68,7 +79,9 @@ export function Hints({ drawing, title, children }: HintsProps): JSX.Element {
       onKeyDown={step}
     >
       {children}
-      <div aria-live="polite">{drawing && chosen && index >= 0 && <Bubble hint={chosen} size={drawing.svg.viewBox.baseVal} />}</div>
+      <div aria-live="polite">
+        {drawing && chosen && index >= 0 && <Bubble hint={chosen} size={drawing.svg.viewBox.baseVal} />}
+      </div>
     </div>
   );
 }

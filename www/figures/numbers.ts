@@ -37,7 +37,11 @@ function notation(unit: string, factor: number, decimals: number): Notation {
     interval(estimate) {
       if (estimate?.value == null) return "undefined";
       const { value, lower, upper } = estimate;
-      return digits(value) + unit + (lower === null || upper === null ? "" : ` (${digits(lower)} to ${digits(upper)}${unit})`);
+      return (
+        digits(value) +
+        unit +
+        (lower === null || upper === null ? "" : ` (${digits(lower)} to ${digits(upper)}${unit})`)
+      );
     },
   };
 }

@@ -47,7 +47,8 @@ function draw(kind: CurveKind, subject: Subject, width: number): Drawing {
   const entries = all.flatMap((series): LegendEntry[] => {
     const { name } = series.model;
     const point = kind.place(operatingPoint(series));
-    if (kind.curve(series).length === 0) return point ? [{ name, detail: "yes or no", pen: series.pen, swatch: "symbol" }] : [];
+    if (kind.curve(series).length === 0)
+      return point ? [{ name, detail: "yes or no", pen: series.pen, swatch: "symbol" }] : [];
     const detail = `${kind.summary.label} ${indexNotation(evaluation).interval(series.estimates[kind.summary.metric])}`;
     return [{ name, detail, pen: series.pen, swatch: point ? "line_and_symbol" : "line" }];
   });
@@ -57,7 +58,10 @@ function draw(kind: CurveKind, subject: Subject, width: number): Drawing {
     x: { title: kind.x, domain: [0, 1], format: percentTick },
     y: { title: kind.y, domain: [0, 1], format: percentTick },
     marks: [
-      Plot.line(kind.chance.map((height, end) => [end, height]), { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1 }),
+      Plot.line(
+        kind.chance.map((height, end) => [end, height]),
+        { stroke: GUIDE.colour, strokeDasharray: GUIDE.dash, strokeWidth: 1 },
+      ),
       focusedLast(all, subject).map((series) => {
         const curve = kind.curve(series);
         return Plot.line(curve, { x: "x", y: "y", curve: kind.join(curve), ...strokeOf(series, subject) });
@@ -74,9 +78,13 @@ function draw(kind: CurveKind, subject: Subject, width: number): Drawing {
   const marker = (series: Series, place: Place | null): SVGElement[] =>
     place ? [symbol(series.pen, x(place.x), y(place.y), width < MINIATURE_BELOW ? 0.9 : 1.25)] : [];
   const live = element("g", { class: "operating-point" });
-  const move = (point: LivePoint | null): void => live.replaceChildren(...marker(focused, kind.place(point ?? operatingPoint(focused))));
+  const move = (point: LivePoint | null): void =>
+    live.replaceChildren(...marker(focused, kind.place(point ?? operatingPoint(focused))));
   move(null);
-  svg.append(...all.flatMap((series) => (series === focused ? [] : marker(series, kind.place(operatingPoint(series))))), live);
+  svg.append(
+    ...all.flatMap((series) => (series === focused ? [] : marker(series, kind.place(operatingPoint(series))))),
+    live,
+  );
 
   const hints = all.flatMap((series) => {
     const point = kind.place(operatingPoint(series));
@@ -87,7 +95,8 @@ function draw(kind: CurveKind, subject: Subject, width: number): Drawing {
 }
 
 function chart(kind: CurveKind, subject: Subject): Chart | null {
-  const drawable = (series: Series): boolean => kind.curve(series).length > 0 || kind.place(operatingPoint(series)) !== null;
+  const drawable = (series: Series): boolean =>
+    kind.curve(series).length > 0 || kind.place(operatingPoint(series)) !== null;
   if (!subject.all.some(drawable)) return null;
   return {
     name: kind.name,
@@ -104,12 +113,18 @@ export function rocChart(subject: Subject): Chart | null {
     {
       name: "roc",
       title: "ROC curve",
-      caption: "Every threshold's trade between finding positives and raising false alarms; nearer the top left is better. A symbol marks the decisions in force.",
+      caption:
+        "Every threshold's trade between finding positives and raising false alarms; nearer the top left is better. A symbol marks the decisions in force.",
       x: ["False alarms (1 − specificity)", "1 − specificity"],
       y: "Sensitivity",
       summary: { metric: "auroc", label: "AUROC" },
       join: () => "linear",
-      curve: ({ detail }) => detail.curves.roc.map(({ specificity, sensitivity, threshold }) => ({ x: 1 - specificity, y: sensitivity, threshold })),
+      curve: ({ detail }) =>
+        detail.curves.roc.map(({ specificity, sensitivity, threshold }) => ({
+          x: 1 - specificity,
+          y: sensitivity,
+          threshold,
+        })),
       place: ({ specificity, sensitivity, threshold }) =>
         specificity === null || sensitivity === null ? null : { x: 1 - specificity, y: sensitivity, threshold },
       rates: ({ x, y }) => [rateLine("Sensitivity", y), rateLine("Specificity", 1 - x)],
@@ -133,8 +148,14 @@ export function precisionRecallChart(subject: Subject): Chart | null {
       summary: { metric: "average_precision", label: "AP" },
       // Thinning keeps the points that straight lines should join; steps between those would lie too low.
       join: (curve) => (curve.length < THINNED_POINTS ? "step-before" : "linear"),
-      curve: ({ detail }) => detail.curves.precision_recall.map(({ recall, precision, threshold }) => ({ x: recall, y: precision, threshold })),
-      place: ({ sensitivity, ppv, threshold }) => (sensitivity === null || ppv === null ? null : { x: sensitivity, y: ppv, threshold }),
+      curve: ({ detail }) =>
+        detail.curves.precision_recall.map(({ recall, precision, threshold }) => ({
+          x: recall,
+          y: precision,
+          threshold,
+        })),
+      place: ({ sensitivity, ppv, threshold }) =>
+        sensitivity === null || ppv === null ? null : { x: sensitivity, y: ppv, threshold },
       rates: ({ x, y }) => [rateLine("Sensitivity", x), rateLine("PPV", y)],
       chance: [prevalence, prevalence],
     },

@@ -44,7 +44,10 @@ export function focusedLast(series: Series[], { focused }: Subject): Series[] {
 }
 
 /** The stroke of a series' curve. Among several, the focused one is heavier. */
-export function strokeOf(series: Series, { focused }: Subject): { stroke: string; strokeDasharray: string; strokeWidth: number } {
+export function strokeOf(
+  series: Series,
+  { focused }: Subject,
+): { stroke: string; strokeDasharray: string; strokeWidth: number } {
   return { stroke: series.pen.colour, strokeDasharray: series.pen.dash, strokeWidth: series === focused ? 2 : 1.25 };
 }
 
@@ -55,5 +58,7 @@ export function thresholdOf({ detail: { rule } }: Series): number | null {
 
 /** What a caption must add when a curve stands for several runs. */
 export function runsCaveat(series: Series[]): string {
-  return series.some(({ model }) => model.runs > 1) ? " Of a model with several runs, the first run is drawn; stated values are means over its runs." : "";
+  return series.some(({ model }) => model.runs > 1)
+    ? " Of a model with several runs, the first run is drawn; stated values are means over its runs."
+    : "";
 }

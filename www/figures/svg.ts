@@ -98,7 +98,8 @@ export function wrapped(text: string, width: number): string[] {
 export function standalone(svg: SVGSVGElement, margin = 0): SVGSVGElement {
   const copy = svg.cloneNode(true) as SVGSVGElement;
   const [width, height] = [svg.viewBox.baseVal.width + 2 * margin, svg.viewBox.baseVal.height + 2 * margin];
-  for (const [name, value] of Object.entries({ width, height, viewBox: `${-margin} ${-margin} ${width} ${height}` })) copy.setAttribute(name, String(value));
+  for (const [name, value] of Object.entries({ width, height, viewBox: `${-margin} ${-margin} ${width} ${height}` }))
+    copy.setAttribute(name, String(value));
   copy.prepend(element("rect", { x: -margin, y: -margin, width, height, fill: colour("paper") }));
   for (const node of [copy, ...copy.querySelectorAll("*")]) {
     for (const attribute of node.attributes) {

@@ -54,7 +54,9 @@ export function addFiles(found: Promise<Pick<Dropped, "files"> & Partial<Dropped
     if (isExample.value && files.length > 0 && !(await areAllSaved(files))) clearFiles();
     if (unreadable.length > 0) {
       const more = unreadable.length > 1 ? ` and ${formatCount(unreadable.length - 1)} more` : "";
-      reportProblem(`${unreadable[0]}${more} could not be read. Check your right to open them, then add them with “Add a folder”.`);
+      reportProblem(
+        `${unreadable[0]}${more} could not be read. Check your right to open them, then add them with “Add a folder”.`,
+      );
     }
     await sort(files);
     if (!filtered) return;
@@ -94,7 +96,9 @@ async function sort(files: AddedFile[]): Promise<void> {
   if (intake.rest.length + intake.problems.length < files.length) closeEvaluation();
   const rest = intake.rest.filter(({ path }) => !CLUTTER.test(path));
   if (rest.length > MOST_TABLES) {
-    throw new Error(`${formatCount(rest.length)} of these files are not images, starting with ${rest[0]?.path}. Add at most ${MOST_TABLES} tables at once.`);
+    throw new Error(
+      `${formatCount(rest.length)} of these files are not images, starting with ${rest[0]?.path}. Add at most ${MOST_TABLES} tables at once.`,
+    );
   }
   const sources: Source[] = [];
   const replaced: Source[] = [];
@@ -119,7 +123,9 @@ async function sort(files: AddedFile[]): Promise<void> {
   await addTables(sources, replaced);
   for (const { source, role } of tables.value) {
     if (role !== "unknown" || !sources.includes(source)) continue;
-    reportProblem(`${source.name}: it was not recognised as a table of truth or predictions, so it is not used. If it is one, choose its name in the list and say what it holds.`);
+    reportProblem(
+      `${source.name}: it was not recognised as a table of truth or predictions, so it is not used. If it is one, choose its name in the list and say what it holds.`,
+    );
   }
   closeEvaluation();
 }
@@ -160,12 +166,19 @@ async function earlierVersion(name: string, file: File): Promise<Source | undefi
   const earlier = table.source.file as File;
   const same = earlier.size === file.size && earlier.lastModified === file.lastModified;
   if (same || table.role !== "predictions" || failure.value) return table.source;
-  return earlier.slice(0, 1).text().then(() => undefined, () => table.source);
+  return earlier
+    .slice(0, 1)
+    .text()
+    .then(
+      () => undefined,
+      () => table.source,
+    );
 }
 
 /** `scores.csv`, or `scores (2).csv` if that is taken. */
 function freeName(name: string, taken: Source[]): string {
   let free = name;
-  for (let copy = 2; taken.some((source) => source.name === free); copy += 1) free = name.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
+  for (let copy = 2; taken.some((source) => source.name === free); copy += 1)
+    free = name.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
   return free;
 }

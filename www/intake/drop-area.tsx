@@ -11,7 +11,10 @@ export function useWindowDrop(): boolean {
     const listening = new AbortController();
     // Entering a child comes before leaving its parent, so the count falls to 0 only outside the window.
     let depth = 0;
-    const on = (type: "dragenter" | "dragover" | "dragleave" | "drop", handle: (transfer: DataTransfer) => void): void => {
+    const on = (
+      type: "dragenter" | "dragover" | "dragleave" | "drop",
+      handle: (transfer: DataTransfer) => void,
+    ): void => {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes("Files")) return;
         event.preventDefault();
@@ -25,7 +28,12 @@ export function useWindowDrop(): boolean {
     on("dragover", (transfer) => (transfer.dropEffect = "copy"));
     on("drop", (transfer) => {
       depth = 0;
-      addFiles(droppedFiles(transfer, (count) => (intakeStatus.value = `Looking through folders: ${formatCount(count)} files…`)));
+      addFiles(
+        droppedFiles(
+          transfer,
+          (count) => (intakeStatus.value = `Looking through folders: ${formatCount(count)} files…`),
+        ),
+      );
     });
     return () => listening.abort();
   }, []);
@@ -52,7 +60,12 @@ export function FilePickers({ primary = false }: { primary?: boolean }): JSX.Ele
       </label>
       <label class="button">
         Add a folder
-        <input class="visually-hidden" type="file" onChange={onPick} ref={(input) => input?.setAttribute("webkitdirectory", "")} />
+        <input
+          class="visually-hidden"
+          type="file"
+          onChange={onPick}
+          ref={(input) => input?.setAttribute("webkitdirectory", "")}
+        />
       </label>
     </div>
   );

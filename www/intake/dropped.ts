@@ -52,7 +52,9 @@ export async function droppedFiles(transfer: DataTransfer, onCount: (count: numb
 }
 
 /** Chromium refuses to list an entry for a page opened from a file, but gives that page a handle. Firefox has no handles. */
-async function handleOf(item: DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle | null> }): Promise<FileSystemHandle | null> {
+async function handleOf(
+  item: DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle | null> },
+): Promise<FileSystemHandle | null> {
   if (location.protocol !== "file:" || !item.getAsFileSystemHandle) return null;
   return item.getAsFileSystemHandle().catch(() => null);
 }
@@ -62,21 +64,31 @@ function ofHandle(handle: FileSystemHandle, path: string): Child {
   return {
     path,
     async *children() {
-      for await (const inner of (handle as FileSystemDirectoryHandle).values()) yield ofHandle(inner, `${path}/${inner.name}`);
+      for await (const inner of (handle as FileSystemDirectoryHandle).values())
+        yield ofHandle(inner, `${path}/${inner.name}`);
     },
   };
 }
 
 function ofEntry(entry: FileSystemEntry): Child {
   const path = entry.fullPath.slice(1);
-  if (entry.isFile) return { path, file: () => new Promise((resolve, reject) => { (entry as FileSystemFileEntry).file(resolve, reject); }) };
+  if (entry.isFile)
+    return {
+      path,
+      file: () =>
+        new Promise((resolve, reject) => {
+          (entry as FileSystemFileEntry).file(resolve, reject);
+        }),
+    };
   return {
     path,
     // A reader gives some entries at a time (Chromium 100), and none when it is done.
     async *children() {
       const reader = (entry as FileSystemDirectoryEntry).createReader();
       for (;;) {
-        const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => { reader.readEntries(resolve, reject); });
+        const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => {
+          reader.readEntries(resolve, reject);
+        });
         if (entries.length === 0) return;
         yield* entries.map(ofEntry);
       }

@@ -35,17 +35,36 @@ export function FileList(): JSX.Element {
         ) : (
           <>
             {sorted.map((added, index) => (
-              <TableEntry key={added.source.name} table={added} follows={added.role === sorted[index - 1]?.role} onOpen={() => setInspected(added.source)} />
+              <TableEntry
+                key={added.source.name}
+                table={added}
+                follows={added.role === sorted[index - 1]?.role}
+                onOpen={() => setInspected(added.source)}
+              />
             ))}
-            {imageIds.value.length > 0 && <li><Entry kind="Images" name={plural(imageIds.value.length, "file")} /></li>}
-            {model.value && <li><Entry kind="Model" name={model.value.name} /></li>}
+            {imageIds.value.length > 0 && (
+              <li>
+                <Entry kind="Images" name={plural(imageIds.value.length, "file")} />
+              </li>
+            )}
+            {model.value && (
+              <li>
+                <Entry kind="Model" name={model.value.name} />
+              </li>
+            )}
           </>
         )}
       </ul>
       <div class="stack tight">
         <FilePickers />
-        <p class="hint" role="status">{intakeStatus.value || "Or drop them anywhere on the page."}</p>
-        {joined.value && <button type="button" class="link small" onClick={() => goTo("readings")}>Check how the files were read</button>}
+        <p class="hint" role="status">
+          {intakeStatus.value || "Or drop them anywhere on the page."}
+        </p>
+        {joined.value && (
+          <button type="button" class="link small" onClick={() => goTo("readings")}>
+            Check how the files were read
+          </button>
+        )}
       </div>
       {table && <FilePreview table={table} onClose={() => setInspected(undefined)} />}
     </section>
@@ -60,12 +79,16 @@ function StartAgain(): JSX.Element {
   const footer = (
     <>
       <Button onClick={() => setAsking(false)}>Keep working</Button>
-      <Button kind="primary" onClick={clearFiles}>Discard and start again</Button>
+      <Button kind="primary" onClick={clearFiles}>
+        Discard and start again
+      </Button>
     </>
   );
   return (
     <>
-      <Button kind="quiet" small onClick={lost.length > 0 ? () => setAsking(true) : clearFiles}>Start again</Button>
+      <Button kind="quiet" small onClick={lost.length > 0 ? () => setAsking(true) : clearFiles}>
+        Start again
+      </Button>
       {asking && (
         <Dialog title="Start again?" onClose={() => setAsking(false)} footer={footer}>
           <p>This discards {lost.join(" and ")}, unless you have downloaded them.</p>
@@ -76,13 +99,26 @@ function StartAgain(): JSX.Element {
 }
 
 /** A table that `follows` one of the same role shares its heading. */
-function TableEntry({ table, follows, onOpen }: { table: AddedTable; follows: boolean; onOpen: () => void }): JSX.Element {
+function TableEntry({
+  table,
+  follows,
+  onOpen,
+}: {
+  table: AddedTable;
+  follows: boolean;
+  onOpen: () => void;
+}): JSX.Element {
   const { source, role } = table;
   const preview = previews.value.get(source);
   const scores = preview?.scores && role !== "truth" ? `, ${SCORE_KINDS[preview.scores]}` : "";
   return (
     <li class={follows ? "follows" : undefined}>
-      <Entry kind={TABLE_ROLES[role]} name={source.name} detail={preview && plural(preview.row_count, "row") + scores} onOpen={onOpen} />
+      <Entry
+        kind={TABLE_ROLES[role]}
+        name={source.name}
+        detail={preview && plural(preview.row_count, "row") + scores}
+        onOpen={onOpen}
+      />
       <Remove name={source.name} onClick={() => removeTable(table)} />
     </li>
   );
@@ -99,7 +135,13 @@ function Entry({ kind, name, detail, onOpen }: EntryProps): JSX.Element {
   return (
     <div class="file">
       <span class="file-kind">{kind}</span>
-      {onOpen ? <button type="button" class="link" aria-haspopup="dialog" onClick={onOpen}>{name}</button> : <span>{name}</span>}
+      {onOpen ? (
+        <button type="button" class="link" aria-haspopup="dialog" onClick={onOpen}>
+          {name}
+        </button>
+      ) : (
+        <span>{name}</span>
+      )}
       {detail && <span class="hint">{detail}</span>}
     </div>
   );

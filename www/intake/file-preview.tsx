@@ -25,14 +25,23 @@ export function FilePreview({ table, onClose }: { table: AddedTable; onClose: ()
   const undo = (): void => changeProtocol(({ reading }) => preview && delete reading.files[preview.file]);
   const footer = (
     <>
-      <Button disabled={!changed} onClick={undo}>Detect again</Button>
-      <Button kind="primary" onClick={onClose}>Done</Button>
+      <Button disabled={!changed} onClick={undo}>
+        Detect again
+      </Button>
+      <Button kind="primary" onClick={onClose}>
+        Done
+      </Button>
     </>
   );
   return (
     <Dialog wide title={table.source.name} onClose={onClose} footer={footer}>
       <div class="columns">
-        <Select label="Use this file as" value={table.role} options={choicesOf(TABLE_ROLES)} onChange={(role) => setRole(table, role)} />
+        <Select
+          label="Use this file as"
+          value={table.role}
+          options={choicesOf(TABLE_ROLES)}
+          onChange={(role) => setRole(table, role)}
+        />
         {preview && <FileSettings preview={preview} />}
       </div>
       {preview && <Rows preview={preview} />}
@@ -45,16 +54,39 @@ export function FilePreview({ table, onClose }: { table: AddedTable; onClose: ()
 function FileSettings({ preview: { file, sheet, sheets, scores, header_line } }: { preview: Preview }): JSX.Element {
   return (
     <>
-      {sheets.length > 1 && <Select label="Sheet" value={sheet ?? ""} options={sheets} onChange={(name) => changeFile(file, { sheet: name })} />}
-      {scores && <Select label="Its numbers are" value={scores} options={choicesOf(SCORE_KINDS)} onChange={(kind) => changeFile(file, { scores: kind })} />}
-      <NumberField label="Column names are on line" hint="0 if the file has none." integer min={0} max={1e6} value={header_line} onChange={(line) => changeFile(file, { header_line: line })} />
+      {sheets.length > 1 && (
+        <Select
+          label="Sheet"
+          value={sheet ?? ""}
+          options={sheets}
+          onChange={(name) => changeFile(file, { sheet: name })}
+        />
+      )}
+      {scores && (
+        <Select
+          label="Its numbers are"
+          value={scores}
+          options={choicesOf(SCORE_KINDS)}
+          onChange={(kind) => changeFile(file, { scores: kind })}
+        />
+      )}
+      <NumberField
+        label="Column names are on line"
+        hint="0 if the file has none."
+        integer
+        min={0}
+        max={1e6}
+        value={header_line}
+        onChange={(line) => changeFile(file, { header_line: line })}
+      />
     </>
   );
 }
 
 function Rows({ preview }: { preview: Preview }): JSX.Element {
   const columns = preview.columns.slice(0, MOST_COLUMNS);
-  const assign = (column: string, role: ColumnRole): void => reread((current) => scorer.ask("setColumnRole", current, preview.file, column, role));
+  const assign = (column: string, role: ColumnRole): void =>
+    reread((current) => scorer.ask("setColumnRole", current, preview.file, column, role));
   return (
     <div class="preview stack tight">
       <Table label="The first rows, with the role of each column">
@@ -62,7 +94,13 @@ function Rows({ preview }: { preview: Preview }): JSX.Element {
           <tr>
             {columns.map(({ name, role }, index) => (
               <th key={index} scope="col" data-role={role}>
-                <Select hideLabel label={`Role of ${name}`} value={role} options={choicesOf(COLUMN_ROLES)} onChange={(next) => assign(name, next)} />
+                <Select
+                  hideLabel
+                  label={`Role of ${name}`}
+                  value={role}
+                  options={choicesOf(COLUMN_ROLES)}
+                  onChange={(next) => assign(name, next)}
+                />
                 {name}
               </th>
             ))}
@@ -70,13 +108,21 @@ function Rows({ preview }: { preview: Preview }): JSX.Element {
         </thead>
         <tbody>
           {preview.rows.map((row, line) => (
-            <tr key={line}>{columns.map(({ role }, index) => <td key={index} data-role={role}>{row[index]}</td>)}</tr>
+            <tr key={line}>
+              {columns.map(({ role }, index) => (
+                <td key={index} data-role={role}>
+                  {row[index]}
+                </td>
+              ))}
+            </tr>
           ))}
         </tbody>
       </Table>
       <p class="hint">
-        {formatCount(preview.rows.length)} of {plural(preview.row_count, "row")}; {columns.length < preview.columns.length && `${MOST_COLUMNS} of `}
-        {plural(preview.columns.length, "column")}. Shaded columns are scored or joined on; the others can filter cases or make subgroups.
+        {formatCount(preview.rows.length)} of {plural(preview.row_count, "row")};{" "}
+        {columns.length < preview.columns.length && `${MOST_COLUMNS} of `}
+        {plural(preview.columns.length, "column")}. Shaded columns are scored or joined on; the others can filter cases
+        or make subgroups.
       </p>
     </div>
   );

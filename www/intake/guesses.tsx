@@ -14,7 +14,14 @@ export function ChoiceButtons({ choices, quiet = false }: { choices: Choice[]; q
   return (
     <>
       {[...new Set(choices.map(({ label }) => label))].map((label) => (
-        <Button key={label} kind={quiet ? "quiet" : "plain"} small={quiet} onClick={() => reread((current) => choose(label, current))}>{label}</Button>
+        <Button
+          key={label}
+          kind={quiet ? "quiet" : "plain"}
+          small={quiet}
+          onClick={() => reread((current) => choose(label, current))}
+        >
+          {label}
+        </Button>
       ))}
     </>
   );
@@ -26,7 +33,10 @@ export function Guesses({ guesses }: { guesses: Guess[] }): JSX.Element | null {
   return (
     <ul class="guesses">
       {[...new Set(guesses.map(({ text }) => text))].map((text) => (
-        <li key={text}>{text} <ChoiceButtons quiet choices={guesses.flatMap((guess) => (guess.text === text ? guess.choices : []))} /></li>
+        <li key={text}>
+          {text}{" "}
+          <ChoiceButtons quiet choices={guesses.flatMap((guess) => (guess.text === text ? guess.choices : []))} />
+        </li>
       ))}
     </ul>
   );

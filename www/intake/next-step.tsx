@@ -26,11 +26,23 @@ export function Problems(): JSX.Element | null {
   return (
     <section ref={element} class="messages" aria-label="Messages">
       <div class="stack tight">
-        {messages.slice(0, MOST_PROBLEMS).map((message) => <Notice key={message} tone="error">{message}</Notice>)}
-        {messages.length > MOST_PROBLEMS && <Notice tone="error">And {formatCount(messages.length - MOST_PROBLEMS)} more.</Notice>}
-        {news.value && <div role="status"><Notice>{news.value}</Notice></div>}
+        {messages.slice(0, MOST_PROBLEMS).map((message) => (
+          <Notice key={message} tone="error">
+            {message}
+          </Notice>
+        ))}
+        {messages.length > MOST_PROBLEMS && (
+          <Notice tone="error">And {formatCount(messages.length - MOST_PROBLEMS)} more.</Notice>
+        )}
+        {news.value && (
+          <div role="status">
+            <Notice>{news.value}</Notice>
+          </div>
+        )}
       </div>
-      <Button kind="quiet" aria-label="Dismiss" onClick={dismiss}><Icon name="close" /></Button>
+      <Button kind="quiet" aria-label="Dismiss" onClick={dismiss}>
+        <Icon name="close" />
+      </Button>
     </section>
   );
 }
@@ -41,11 +53,30 @@ export function FailureNotice(): JSX.Element | null {
   const { message, choices, passing, undo } = failure.value;
   const back = undo && <Button onClick={undo}>Go back to the settings that worked</Button>;
   if (choices.length === 0) {
-    return <Notice tone="error" title="No result yet" actions={passing ? <Button onClick={analyse}>Try again</Button> : back}>{message}</Notice>;
+    return (
+      <Notice
+        tone="error"
+        title="No result yet"
+        actions={passing ? <Button onClick={analyse}>Try again</Button> : back}
+      >
+        {message}
+      </Notice>
+    );
   }
   return (
     <div role="alert">
-      <Notice tone="warning" title="One question before scoring" actions={<><ChoiceButtons choices={choices} />{back}</>}>{message}</Notice>
+      <Notice
+        tone="warning"
+        title="One question before scoring"
+        actions={
+          <>
+            <ChoiceButtons choices={choices} />
+            {back}
+          </>
+        }
+      >
+        {message}
+      </Notice>
     </div>
   );
 }
@@ -55,12 +86,19 @@ export function NextStep(): JSX.Element | null {
     return (
       <section class="card stack">
         <FailureNotice />
-        <p class="muted">Choose a file’s name in the list to see how it is being read, and to change the role of the file or of any column.</p>
+        <p class="muted">
+          Choose a file’s name in the list to see how it is being read, and to change the role of the file or of any
+          column.
+        </p>
       </section>
     );
   }
   if (!selection.value && !opened.value) return <Missing />;
-  return !view.value && phase.value === "scoring" ? <p class="card muted" role="status">Scoring…</p> : null;
+  return !view.value && phase.value === "scoring" ? (
+    <p class="card muted" role="status">
+      Scoring…
+    </p>
+  ) : null;
 }
 
 function Missing(): JSX.Element {
@@ -73,8 +111,13 @@ function Missing(): JSX.Element {
         {!truthTable.value && (
           <li>
             <strong>A truth table</strong>
-            <p class="muted">A row for each case, with its id and its findings. With a patient column, the intervals allow for repeat images.</p>
-            {inFolders && <Button onClick={() => attempt(takeFoldersAsTruth)}>Use the folder names as the truth</Button>}
+            <p class="muted">
+              A row for each case, with its id and its findings. With a patient column, the intervals allow for repeat
+              images.
+            </p>
+            {inFolders && (
+              <Button onClick={() => attempt(takeFoldersAsTruth)}>Use the folder names as the truth</Button>
+            )}
           </li>
         )}
         {!hasScores && (
@@ -84,7 +127,11 @@ function Missing(): JSX.Element {
           </li>
         )}
       </ul>
-      {tables.value.length > 0 && <p class="hint">Is it in a file that you have added? Choose that file’s name in the list and say what it holds.</p>}
+      {tables.value.length > 0 && (
+        <p class="hint">
+          Is it in a file that you have added? Choose that file’s name in the list and say what it holds.
+        </p>
+      )}
     </section>
   );
 }

@@ -1,4 +1,11 @@
-import type { Evaluation, EvaluationView, Metric, MetricInfo, TableTopic, TextTable } from "../generated/score/score.js";
+import type {
+  Evaluation,
+  EvaluationView,
+  Metric,
+  MetricInfo,
+  TableTopic,
+  TextTable,
+} from "../generated/score/score.js";
 
 /** All that a report is made from. The view must be the scorer's `report()`, which holds no file name. */
 export interface Content extends EvaluationView {
@@ -24,7 +31,9 @@ export function leadingModel({ leaderboard, models }: Evaluation): number {
 /** The first of the protocol's leading metrics that the leading model has a value for. */
 export function leadingMetric({ evaluation, metrics }: Content): MetricInfo | undefined {
   const classes = evaluation.models[leadingModel(evaluation)]?.estimates.classes ?? [];
-  const defined = evaluation.protocol.headlines.find(({ metric }) => classes.some((estimates) => estimates[metric]?.value != null));
+  const defined = evaluation.protocol.headlines.find(({ metric }) =>
+    classes.some((estimates) => estimates[metric]?.value != null),
+  );
   return metrics.get(defined?.metric ?? "auroc");
 }
 

@@ -51,14 +51,26 @@ async function writeSubgroups(sheet: Sheet, content: Content): Promise<void> {
   const model = leadingModel(evaluation);
   const about = aboutLeader(evaluation);
   const info = leadingMetric(content);
-  if (info) await sheet.figures(evaluation.subgroups.map((_, column) => ({ chart: subgroupForest(evaluation, column, { model, class: null }, info), about })));
+  if (info)
+    await sheet.figures(
+      evaluation.subgroups.map((_, column) => ({
+        chart: subgroupForest(evaluation, column, { model, class: null }, info),
+        about,
+      })),
+    );
   await sheet.tables(tablesOn(content, "subgroups"));
 }
 
 async function writeLimits(sheet: Sheet, { presentation }: Content): Promise<void> {
   await sheet.section("Warnings and limits");
   await sheet.write(<Warnings warnings={presentation.warnings} />);
-  await sheet.write(<ul>{presentation.limits.map((limit) => <li key={limit}>{limit}</li>)}</ul>);
+  await sheet.write(
+    <ul>
+      {presentation.limits.map((limit) => (
+        <li key={limit}>{limit}</li>
+      ))}
+    </ul>,
+  );
 }
 
 async function writeMethods(sheet: Sheet, { presentation }: Content): Promise<void> {
@@ -68,11 +80,16 @@ async function writeMethods(sheet: Sheet, { presentation }: Content): Promise<vo
 
 /** Saved JSON, set with one paragraph for each of its fields. Copied out, it is still valid. */
 function Listing({ title, json }: { title: string; json: string }): JSX.Element {
-  const lines = json.trim().replace(/\n {3,}|\n {2}(?=[}\]])/g, " ").split("\n");
+  const lines = json
+    .trim()
+    .replace(/\n {3,}|\n {2}(?=[}\]])/g, " ")
+    .split("\n");
   return (
     <div class="listing">
       <h3>{title}</h3>
-      {lines.map((line, index) => <code key={index}>{line.trim()}</code>)}
+      {lines.map((line, index) => (
+        <code key={index}>{line.trim()}</code>
+      ))}
     </div>
   );
 }
@@ -98,6 +115,16 @@ export async function reportHtml(content: Content): Promise<string> {
   );
   const body = new Sheet();
   await body.write(<Summary content={content} sheet={body} />);
-  for (const write of [writeStudy, writeComparison, writeResults, writeFigures, writeSubgroups, writeLimits, writeMethods, writeRecord]) await write(body, content);
+  for (const write of [
+    writeStudy,
+    writeComparison,
+    writeResults,
+    writeFigures,
+    writeSubgroups,
+    writeLimits,
+    writeMethods,
+    writeRecord,
+  ])
+    await write(body, content);
   return `<!doctype html>\n<html lang="en">\n<head>${head.html}</head>\n<body><main>\n${body.html}\n</main></body>\n</html>\n`;
 }

@@ -15,10 +15,17 @@ async function fullSize(sheet: Sheet, evaluation: Evaluation): Promise<void> {
   const leader = leadingModel(evaluation);
   const { cohort, models } = evaluation;
   for (const [index, { name }] of cohort.classes.entries()) {
-    const about = (model?: string): string => [cohort.classes.length > 1 && name, models.length > 1 && model].filter(Boolean).join(", ");
+    const about = (model?: string): string =>
+      [cohort.classes.length > 1 && name, models.length > 1 && model].filter(Boolean).join(", ");
     const charts = (model: number) => classCharts(evaluation, { model, class: index });
-    const shared = charts(leader).filter((chart) => !ONE_MODEL.includes(chart.name)).map((chart) => ({ chart, about: about() }));
-    const own = models.flatMap((result, model) => charts(model).filter((chart) => ONE_MODEL.includes(chart.name)).map((chart) => ({ chart, about: about(result.name) })));
+    const shared = charts(leader)
+      .filter((chart) => !ONE_MODEL.includes(chart.name))
+      .map((chart) => ({ chart, about: about() }));
+    const own = models.flatMap((result, model) =>
+      charts(model)
+        .filter((chart) => ONE_MODEL.includes(chart.name))
+        .map((chart) => ({ chart, about: about(result.name) })),
+    );
     // A model's calibration and scores stand side by side, which an odd number of shared figures would upset.
     await sheet.figures([...shared.slice(0, 2), ...own, ...shared.slice(2)]);
   }
@@ -30,8 +37,9 @@ async function miniatures(sheet: Sheet, evaluation: Evaluation): Promise<void> {
   await sheet.write(
     <div class="miniatures-key">
       <p class="note">
-        {sheet.figureTitle("Each class")} A symbol marks the decisions in force, and an upright dotted line the threshold. Dashed grey lines show guessing, perfect
-        calibration, and acting on everyone. Scores of positive cases point up, and those of negative cases down.
+        {sheet.figureTitle("Each class")} A symbol marks the decisions in force, and an upright dotted line the
+        threshold. Dashed grey lines show guessing, perfect calibration, and acting on everyone. Scores of positive
+        cases point up, and those of negative cases down.
         {several && ` Calibration and scores are those of ${evaluation.models[model]?.name}.`}
         {evaluation.models.some(({ runs }) => runs > 1) && " Of a model with several runs, the first run is drawn."}
       </p>
@@ -41,7 +49,12 @@ async function miniatures(sheet: Sheet, evaluation: Evaluation): Promise<void> {
   for (const [index, { name, positives, negatives }] of evaluation.cohort.classes.entries()) {
     await sheet.write(
       <div class="miniatures">
-        <h3>{name} <span class="note">{plural(positives, "positive")}, {plural(negatives, "negative")}</span></h3>
+        <h3>
+          {name}{" "}
+          <span class="note">
+            {plural(positives, "positive")}, {plural(negatives, "negative")}
+          </span>
+        </h3>
         <div class="figures">
           {classCharts(evaluation, { model, class: index }).map((chart) => (
             <figure key={chart.name}>
@@ -60,7 +73,9 @@ export async function writeFigures(sheet: Sheet, content: Content): Promise<void
   const { evaluation, metrics } = content;
   const model = leadingModel(evaluation);
   const about = aboutLeader(evaluation);
-  const forests = [...new Set([leadingMetric(content), metrics.get("auroc")])].flatMap((info) => (info ? [classForest(evaluation, model, info)] : []));
+  const forests = [...new Set([leadingMetric(content), metrics.get("auroc")])].flatMap((info) =>
+    info ? [classForest(evaluation, model, info)] : [],
+  );
   await sheet.section("Figures");
   await sheet.figures([...forests, longTailChart(evaluation, model)].map((chart) => ({ chart, about })));
   await (evaluation.cohort.classes.length > FULL_SIZE_CLASSES ? miniatures : fullSize)(sheet, evaluation);

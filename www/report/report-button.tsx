@@ -18,7 +18,13 @@ export function ReportButton(): JSX.Element {
     }
   };
   return (
-    <Button kind="primary" disabled={!isFinal.value} aria-busy={writing} style={{ cursor: writing ? "progress" : undefined }} onClick={() => writing || attempt(save)}>
+    <Button
+      kind="primary"
+      disabled={!isFinal.value}
+      aria-busy={writing}
+      style={{ cursor: writing ? "progress" : undefined }}
+      onClick={() => writing || attempt(save)}
+    >
       <Icon name="download" />
       Report (HTML)
     </Button>

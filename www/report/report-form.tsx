@@ -4,10 +4,18 @@ import { attempt, changeProtocol, evaluation, isFinal, protocol, scorer } from "
 import { Button, Checkbox, download, Icon, NumberField, TextField } from "../ui";
 
 const STATEMENTS = [
-  ["reference_standard", "Reference standard", "How the truth was established, by whom, and how disagreements were settled."],
+  [
+    "reference_standard",
+    "Reference standard",
+    "How the truth was established, by whom, and how disagreements were settled.",
+  ],
   ["blinding", "Blinding", "Whether those who set the truth could see the model's output."],
   ["sampling", "Sampling", "How the cases were chosen: consecutively, at random, or enriched with positives."],
-  ["threshold_origin", "Origin of the threshold", "Who chose it, on what data, and whether before these cases were seen."],
+  [
+    "threshold_origin",
+    "Origin of the threshold",
+    "Who chose it, on what data, and whether before these cases were seen.",
+  ],
 ] as const;
 
 const TABLE_FORMS = [
@@ -37,7 +45,11 @@ function DisplayNames({ models, names }: { models: ModelResult[]; names: ReportP
           label={`Display name of ${model.source_name}`}
           value={given.get(model.source_name) ?? ""}
           placeholder={model.named_after_file ? `Model ${index + 1}` : model.source_name}
-          check={(text) => (models.some((other) => other !== model && other.name === text.trim()) ? "Another model has this name." : undefined)}
+          check={(text) =>
+            models.some((other) => other !== model && other.name === text.trim())
+              ? "Another model has this name."
+              : undefined
+          }
           onChange={(text) => rename(model.source_name, text.trim())}
         />
       ))}
@@ -52,13 +64,20 @@ export function ReportForm(): JSX.Element | null {
   return (
     <div class="stack">
       <p class="muted prose">
-        The report holds no image, case or patient id, study date or file name. What you type here goes into it word for word, so keep
-        identifiers out. A statement left empty is reported as “not stated”.
+        The report holds no image, case or patient id, study date or file name. What you type here goes into it word for
+        word, so keep identifiers out. A statement left empty is reported as “not stated”.
       </p>
       <TextField label="Title of the report" value={plan.title} onChange={(text) => set("title", text.trim())} />
       <div class="columns wide">
         {STATEMENTS.map(([field, label, hint]) => (
-          <TextField key={field} multiline label={label} hint={hint} value={plan[field]} onChange={(text) => set(field, text.trim())} />
+          <TextField
+            key={field}
+            multiline
+            label={label}
+            hint={hint}
+            value={plan[field]}
+            onChange={(text) => set(field, text.trim())}
+          />
         ))}
       </div>
       <DisplayNames models={evaluation.value.models} names={plan.model_names} />
@@ -73,10 +92,18 @@ export function ReportForm(): JSX.Element | null {
           onChange={(count) => set("smallest_subgroup", count ?? DEFAULT_SMALLEST_SUBGROUP)}
         />
       </div>
-      <Checkbox label="Write AUROC, AP and the like as percentages" checked={plan.percent} onChange={(percent) => set("percent", percent)} />
+      <Checkbox
+        label="Write AUROC, AP and the like as percentages"
+        checked={plan.percent}
+        onChange={(percent) => set("percent", percent)}
+      />
       <div class="row">
         {TABLE_FORMS.map(([form, label, name]) => (
-          <Button key={form} disabled={!isFinal.value} onClick={() => attempt(async () => download(name, await scorer.ask("export", form)))}>
+          <Button
+            key={form}
+            disabled={!isFinal.value}
+            onClick={() => attempt(async () => download(name, await scorer.ask("export", form)))}
+          >
             <Icon name="download" />
             {label}
           </Button>

@@ -10,8 +10,16 @@ function figures(text: string, crowded: boolean): ComponentChildren {
   const { estimate, interval, mark } = partsOf(text);
   return (
     <>
-      <span>{estimate}{mark && <sup> [{mark}]</sup>}</span>
-      {interval && <>{crowded ? <br /> : " "}<span class="interval">{interval}</span></>}
+      <span>
+        {estimate}
+        {mark && <sup> [{mark}]</sup>}
+      </span>
+      {interval && (
+        <>
+          {crowded ? <br /> : " "}
+          <span class="interval">{interval}</span>
+        </>
+      )}
     </>
   );
 }
@@ -27,13 +35,31 @@ export function ReportTable({ table }: { table: Omit<TextTable, "topic" | "model
       <table class={crowded ? "crowded" : undefined}>
         <caption>{title}</caption>
         <thead>
-          <tr>{header.map((text, column) => (text ? <th key={column} scope="col" class={kind(column)}>{text}</th> : <td key={column} />))}</tr>
+          <tr>
+            {header.map((text, column) =>
+              text ? (
+                <th key={column} scope="col" class={kind(column)}>
+                  {text}
+                </th>
+              ) : (
+                <td key={column} />
+              ),
+            )}
+          </tr>
         </thead>
         <tbody>
           {rows.map((row, index) => (
             <tr key={index}>
               {row.map((text, column) =>
-                column === 0 && text ? <th key={column} scope="row">{text}</th> : <td key={column} class={kind(column)}>{numeric[column] ? figures(text, crowded) : text}</td>,
+                column === 0 && text ? (
+                  <th key={column} scope="row">
+                    {text}
+                  </th>
+                ) : (
+                  <td key={column} class={kind(column)}>
+                    {numeric[column] ? figures(text, crowded) : text}
+                  </td>
+                ),
               )}
             </tr>
           ))}

@@ -31,7 +31,11 @@ export class Sheet {
   }
 
   section(title: string): Promise<void> {
-    return this.write(<h2>{++this.counts.section}. {title}</h2>);
+    return this.write(
+      <h2>
+        {++this.counts.section}. {title}
+      </h2>,
+    );
   }
 
   paragraphs(texts: string[]): Promise<void> {
@@ -42,7 +46,11 @@ export class Sheet {
     for (const table of tables) {
       const number = ++this.counts.table;
       for (const [index, part] of fitted(table).entries()) {
-        await this.write(<ReportTable table={{ ...part, title: `Table ${number}${index > 0 ? ", continued" : ""}. ${table.title}` }} />);
+        await this.write(
+          <ReportTable
+            table={{ ...part, title: `Table ${number}${index > 0 ? ", continued" : ""}. ${table.title}` }}
+          />,
+        );
       }
     }
   }
@@ -71,7 +79,11 @@ export class Sheet {
 
   /** The next figure's number and its title. */
   figureTitle(title: string): JSX.Element {
-    return <strong>Figure {++this.counts.figure}. {title}.</strong>;
+    return (
+      <strong>
+        Figure {++this.counts.figure}. {title}.
+      </strong>
+    );
   }
 
   /** A chart at its full size. */

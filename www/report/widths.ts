@@ -22,13 +22,16 @@ export function isNumeric({ rows }: Cells, column: number): boolean {
 
 /** The pieces of a cell such as "95.5% (91.7 to 97.6%) [a]". */
 export function partsOf(cell: string): Record<"estimate" | "interval" | "mark", string> {
-  const [, estimate = "", interval = "", mark = ""] = /^(.*?)(?: (\([^()]* to [^()]*\)))?(?: \[([a-z]+)\])?$/s.exec(cell) ?? [];
+  const [, estimate = "", interval = "", mark = ""] =
+    /^(.*?)(?: (\([^()]* to [^()]*\)))?(?: \[([a-z]+)\])?$/s.exec(cell) ?? [];
   return { estimate, interval, mark };
 }
 
 /** Whether so many columns have intervals that each must go under its estimate. */
 export function isCrowded(table: Cells): boolean {
-  const withIntervals = table.header.filter((_, column) => table.rows.some((row) => partsOf(row[column] ?? "").interval));
+  const withIntervals = table.header.filter((_, column) =>
+    table.rows.some((row) => partsOf(row[column] ?? "").interval),
+  );
   return withIntervals.length > 1 && table.header.length > 4;
 }
 
@@ -42,7 +45,10 @@ function narrowest(table: Cells, column: number): number {
     const cell = row[column] ?? "";
     if (!numeric) return longestWord(cell);
     const { estimate, interval, mark } = partsOf(cell);
-    return Math.max(CELL_SIZE * textWidth(mark ? `${estimate} [${mark}]` : estimate), INTERVAL_SIZE * textWidth(interval));
+    return Math.max(
+      CELL_SIZE * textWidth(mark ? `${estimate} [${mark}]` : estimate),
+      INTERVAL_SIZE * textWidth(interval),
+    );
   });
   // Headings are bold.
   return PADDING + Math.max(1.06 * longestWord(table.header[column] ?? ""), ...cells);

@@ -23,12 +23,23 @@ export function Calls(props: SectionProps): JSX.Element {
   const movable = isLive.value && detail.rule.kind !== "given";
   return (
     <>
-      <Heading title={/^positive$/i.test(name) ? "At the threshold" : `At the threshold: ${name}`} about={ruleInWords(detail)}>
-        {names.length > 1 && <Select label="Class" value={name} options={names} onChange={(next) => (wantedClass.value = next)} />}
+      <Heading
+        title={/^positive$/i.test(name) ? "At the threshold" : `At the threshold: ${name}`}
+        about={ruleInWords(detail)}
+      >
+        {names.length > 1 && (
+          <Select label="Class" value={name} options={names} onChange={(next) => (wantedClass.value = next)} />
+        )}
       </Heading>
       {movable && <Slider name={name} result={result} detail={detail} />}
       <Outcomes result={result} model={model} index={index} level={evaluation.protocol.statistics.level} />
-      {charts.length > 0 && <div class="columns wide">{charts.map((chart) => <Figure key={chart.name} chart={chart} point={livePoint} />)}</div>}
+      {charts.length > 0 && (
+        <div class="columns wide">
+          {charts.map((chart) => (
+            <Figure key={chart.name} chart={chart} point={livePoint} />
+          ))}
+        </div>
+      )}
       {points.length > 0 && (
         <Disclosure summary="Other operating points (exploratory)">
           <Tables untitled tables={points} />
@@ -52,7 +63,15 @@ function ruleInWords({ rule }: ClassDetail): string {
   }
 }
 
-function Slider({ name, result, detail: { rule, histogram } }: { name: string; result: ModelResult; detail: ClassDetail }): JSX.Element {
+function Slider({
+  name,
+  result,
+  detail: { rule, histogram },
+}: {
+  name: string;
+  result: ModelResult;
+  detail: ClassDetail;
+}): JSX.Element {
   const [low, high] = result.kind === "score" ? [histogram[0]?.from ?? 0, histogram.at(-1)?.to ?? 1] : [0, 1];
   // A power of ten that gives some hundreds of steps, so that every stop is a round number.
   const step = Number(`1e${Math.ceil(Math.log10(high - low || 1)) - 3}`);
@@ -82,7 +101,9 @@ function Slider({ name, result, detail: { rule, histogram } }: { name: string; r
         {exploring ? (
           <>
             <Badge tone="warning">Exploratory</Badge>
-            <Button kind="quiet" small onClick={stopExploring}>Undo</Button>
+            <Button kind="quiet" small onClick={stopExploring}>
+              Undo
+            </Button>
           </>
         ) : (
           <span class="hint">Moving it makes the result exploratory.</span>
@@ -100,7 +121,14 @@ function OperatingPoints({ name, detail: { curves } }: { name: string; detail: C
   ] as const;
   return (
     <div class="row">
-      {offers.map(([label, threshold]) => typeof threshold === "number" && <Button key={label} small onClick={() => settle(name, threshold)}>{label}</Button>)}
+      {offers.map(
+        ([label, threshold]) =>
+          typeof threshold === "number" && (
+            <Button key={label} small onClick={() => settle(name, threshold)}>
+              {label}
+            </Button>
+          ),
+      )}
       <span class="hint">State a sensitivity or specificity to aim for under Settings.</span>
     </div>
   );

@@ -5,16 +5,34 @@ import { attempt, isFinal, protocol, scorer } from "../state";
 import { Button, Disclosure, download, Icon } from "../ui";
 import { Heading, type SectionProps } from "./section";
 
-export function ExportButton({ label, form, file }: { label: string; form: Values<"export">[0]; file: string }): JSX.Element {
+export function ExportButton({
+  label,
+  form,
+  file,
+}: {
+  label: string;
+  form: Values<"export">[0];
+  file: string;
+}): JSX.Element {
   const save = async (): Promise<void> => download(file, await scorer.ask("export", form));
-  return <Button disabled={!isFinal.value} onClick={() => attempt(save)}><Icon name="download" />{label}</Button>;
+  return (
+    <Button disabled={!isFinal.value} onClick={() => attempt(save)}>
+      <Icon name="download" />
+      {label}
+    </Button>
+  );
 }
 
 export function SaveProtocolButton(): JSX.Element {
   const save = async (): Promise<void> => {
     if (protocol.value) download("protocol.json", await scorer.ask("saveProtocol", protocol.value));
   };
-  return <Button disabled={!protocol.value} onClick={() => attempt(save)}><Icon name="download" />Save protocol</Button>;
+  return (
+    <Button disabled={!protocol.value} onClick={() => attempt(save)}>
+      <Icon name="download" />
+      Save protocol
+    </Button>
+  );
 }
 
 export function Downloads({ presentation }: SectionProps): JSX.Element {
@@ -23,16 +41,34 @@ export function Downloads({ presentation }: SectionProps): JSX.Element {
       <Heading title="Report" />
       <ReportForm />
       <div class="stack">
-        <Disclosure summary="Methods">{presentation.methods.map((text) => <p key={text} class="prose wrap">{text}</p>)}</Disclosure>
-        <Disclosure summary="Limits"><ul class="prose wrap">{presentation.limits.map((text) => <li key={text}>{text}</li>)}</ul></Disclosure>
+        <Disclosure summary="Methods">
+          {presentation.methods.map((text) => (
+            <p key={text} class="prose wrap">
+              {text}
+            </p>
+          ))}
+        </Disclosure>
+        <Disclosure summary="Limits">
+          <ul class="prose wrap">
+            {presentation.limits.map((text) => (
+              <li key={text}>{text}</li>
+            ))}
+          </ul>
+        </Disclosure>
       </div>
       <div class="stack">
         <h3>Keep this work</h3>
         <div class="keepsakes">
           <SaveProtocolButton />
-          <p class="hint">Every setting, to rerun this analysis here or on the command line. It holds any file names and filter values that the settings use.</p>
+          <p class="hint">
+            Every setting, to rerun this analysis here or on the command line. It holds any file names and filter values
+            that the settings use.
+          </p>
           <ExportButton label="Save evaluation" form="json" file="evaluation.json" />
-          <p class="hint">These results, to open here later without the tables. It holds no case or patient id, but does hold small subgroups.</p>
+          <p class="hint">
+            These results, to open here later without the tables. It holds no case or patient id, but does hold small
+            subgroups.
+          </p>
         </div>
       </div>
       <p class="hint">{presentation.disclaimer}</p>

@@ -14,16 +14,26 @@ export function Ledger(props: SectionProps): JSX.Element {
   const anyLeftOut = evaluation.ledger.tables.some(({ total, scored }) => scored < total);
   // The evaluation knows its tables only as "Truth", "Predictions 1" and so on, in the order of the previews.
   const roles = [...new Set(tablesOn("flow", props)[0]?.rows.map(([role]) => role))];
-  const withFileName = (role: string): JSX.Element => <>{role} <span class="interval wrap">{joined.value?.previews[roles.indexOf(role)]?.file}</span></>;
+  const withFileName = (role: string): JSX.Element => (
+    <>
+      {role} <span class="interval wrap">{joined.value?.previews[roles.indexOf(role)]?.file}</span>
+    </>
+  );
   return (
     <>
       <Heading title="Ledger" about="Every row is accounted for: scored, or left out with a reason." />
       <Figures build={() => [flowChart(evaluation)]} from={[evaluation]} />
       <Tables untitled tables={tablesOn("flow", props)} rowHead={withFileName} />
       <div class="stack">
-        {anyLeftOut && isLive.value && <Disclosure summary="List the rows left out"><LeftOut evaluation={evaluation} /></Disclosure>}
+        {anyLeftOut && isLive.value && (
+          <Disclosure summary="List the rows left out">
+            <LeftOut evaluation={evaluation} />
+          </Disclosure>
+        )}
         {joined.value && <Leaks {...joined.value.leaked_ids} />}
-        <Disclosure summary="Labels by class"><Tables untitled tables={tablesOn("cohort", props)} /></Disclosure>
+        <Disclosure summary="Labels by class">
+          <Tables untitled tables={tablesOn("cohort", props)} />
+        </Disclosure>
       </div>
       {joined.value && <Readings guesses={joined.value.guesses} />}
     </>
@@ -41,22 +51,42 @@ function LeftOut({ evaluation }: { evaluation: Evaluation }): JSX.Element {
     <>
       <div class="row spread">
         <div class="row">
-          <Button small disabled={from === 0} onClick={() => setStart(from - PAGE_ROWS)}>Previous</Button>
-          <Button small disabled={from + PAGE_ROWS >= total} onClick={() => setStart(from + PAGE_ROWS)}>Next</Button>
-          <span class="hint" role="status">{formatCount(from + 1)} to {formatCount(Math.min(total, from + PAGE_ROWS))} of {formatCount(total)}</span>
+          <Button small disabled={from === 0} onClick={() => setStart(from - PAGE_ROWS)}>
+            Previous
+          </Button>
+          <Button small disabled={from + PAGE_ROWS >= total} onClick={() => setStart(from + PAGE_ROWS)}>
+            Next
+          </Button>
+          <span class="hint" role="status">
+            {formatCount(from + 1)} to {formatCount(Math.min(total, from + PAGE_ROWS))} of {formatCount(total)}
+          </span>
         </div>
         <div class="row">
           <span class="hint">Holds case ids and file names.</span>
-          <Button small disabled={!isFinal.value} onClick={() => attempt(save)}>Left-out rows (CSV)</Button>
+          <Button small disabled={!isFinal.value} onClick={() => attempt(save)}>
+            Left-out rows (CSV)
+          </Button>
         </div>
       </div>
       <Table label="Rows left out">
         <thead>
-          <tr><th scope="col">Id</th><th scope="col">File</th><th scope="col" class="number">Line</th><th scope="col">Reason</th></tr>
+          <tr>
+            <th scope="col">Id</th>
+            <th scope="col">File</th>
+            <th scope="col" class="number">
+              Line
+            </th>
+            <th scope="col">Reason</th>
+          </tr>
         </thead>
         <tbody>
           {rows.map(({ id, file, line, text }, index) => (
-            <tr key={index}><td class="wrap">{id}</td><td class="wrap">{file}</td><td class="number">{formatCount(line)}</td><td>{text}</td></tr>
+            <tr key={index}>
+              <td class="wrap">{id}</td>
+              <td class="wrap">{file}</td>
+              <td class="number">{formatCount(line)}</td>
+              <td>{text}</td>
+            </tr>
           ))}
         </tbody>
       </Table>
@@ -75,11 +105,17 @@ function Leaks({ patients, files, duplicate_images }: LeakedIds): JSX.Element {
   ];
   return (
     <>
-      {lists.map(([summary, ids]) => ids.length > 0 && (
-        <Disclosure key={summary} summary={summary}>
-          <p class="small wrap">{ids.slice(0, MOST_LEAKS).join("; ")}{ids.length > MOST_LEAKS && `; and ${formatCount(ids.length - MOST_LEAKS)} more`}</p>
-        </Disclosure>
-      ))}
+      {lists.map(
+        ([summary, ids]) =>
+          ids.length > 0 && (
+            <Disclosure key={summary} summary={summary}>
+              <p class="small wrap">
+                {ids.slice(0, MOST_LEAKS).join("; ")}
+                {ids.length > MOST_LEAKS && `; and ${formatCount(ids.length - MOST_LEAKS)} more`}
+              </p>
+            </Disclosure>
+          ),
+      )}
     </>
   );
 }

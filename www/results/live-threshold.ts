@@ -18,7 +18,12 @@ export const tallied = signal<{ threshold: number | null; table: TwoByTwo } | nu
 export const livePoint = computed((): LivePoint | null => {
   if (!tallied.value || tallied.value.threshold === null) return null;
   const { threshold, table } = tallied.value;
-  return { threshold, sensitivity: table.sensitivity.value, specificity: table.specificity.value, ppv: table.ppv.value };
+  return {
+    threshold,
+    sensitivity: table.sensitivity.value,
+    specificity: table.specificity.value,
+    ppv: table.ppv.value,
+  };
 });
 
 let wanted: CaseQuery | null = null;
@@ -35,10 +40,11 @@ export function tally(threshold: number | null): void {
   asking = true;
   attempt(async () => {
     try {
-      for (let query: CaseQuery | null = null; wanted && wanted !== query; ) {
+      for (let query: CaseQuery | null = null; wanted && wanted !== query;) {
         query = wanted;
         const table = await scorer.ask("tally", query);
-        if (wanted?.model === query.model && wanted.class === query.class) tallied.value = { threshold: query.threshold, table };
+        if (wanted?.model === query.model && wanted.class === query.class)
+          tallied.value = { threshold: query.threshold, table };
       }
     } catch (error) {
       // A question that the next analysis overtook has no answer, and needs none.

@@ -15,7 +15,18 @@ export function Models(props: SectionProps): JSX.Element {
   const lead = models.length > 4 ? 1 : sentences.length;
   const modelButton = (name: string): JSX.Element | string => {
     const index = models.findIndex((model) => model.name === name);
-    return index < 0 ? name : <button type="button" class="link" aria-pressed={index === props.model} onClick={() => (wantedModel.value = index)}>{name}</button>;
+    return index < 0 ? (
+      name
+    ) : (
+      <button
+        type="button"
+        class="link"
+        aria-pressed={index === props.model}
+        onClick={() => (wantedModel.value = index)}
+      >
+        {name}
+      </button>
+    );
   };
   return (
     <>
@@ -30,12 +41,17 @@ export function Models(props: SectionProps): JSX.Element {
       </Heading>
       <div class="stack tight wrap">{sentences.slice(0, lead)}</div>
       <Tables untitled tables={tablesOn("leaderboard", props)} rowHead={modelButton} />
-      <Figures build={() => [...(info ? modelForests(evaluation, info) : []), ...rankCharts(evaluation)]} from={[evaluation]} />
+      <Figures
+        build={() => [...(info ? modelForests(evaluation, info) : []), ...rankCharts(evaluation)]}
+        from={[evaluation]}
+      />
       <Disclosure summary="Paired differences and tests">
         {sentences.length > lead && <div class="stack tight wrap">{sentences.slice(lead)}</div>}
         <Tables tables={presentation.tables.filter(({ topic }) => topic === "comparisons")} />
       </Disclosure>
-      <div class="row"><ExportButton label="Comparisons (CSV)" form="comparisons_csv" file="comparisons.csv" /></div>
+      <div class="row">
+        <ExportButton label="Comparisons (CSV)" form="comparisons_csv" file="comparisons.csv" />
+      </div>
     </>
   );
 }

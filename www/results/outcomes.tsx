@@ -36,7 +36,13 @@ export function Outcomes({ result, model, index, level }: OutcomesProps): JSX.El
     const review = (): void => openCases({ model, class: index, threshold: tallied.value?.threshold ?? null }, key);
     return (
       <td>
-        <button type="button" class={`outcome ${key}`} disabled={!isLive.value || !count} aria-haspopup="dialog" onClick={review}>
+        <button
+          type="button"
+          class={`outcome ${key}`}
+          disabled={!isLive.value || !count}
+          aria-haspopup="dialog"
+          onClick={review}
+        >
           <strong>{text}</strong> {CELLS[key]} <abbr>({key.toUpperCase()})</abbr>
         </button>
       </td>
@@ -50,19 +56,48 @@ export function Outcomes({ result, model, index, level }: OutcomesProps): JSX.El
           {isLive.value ? "Choose a cell to look at its cases." : "A saved evaluation holds no cases."}
         </caption>
         <thead>
-          <tr><td /><th scope="col">Called positive</th><th scope="col">Called negative</th></tr>
+          <tr>
+            <td />
+            <th scope="col">Called positive</th>
+            <th scope="col">Called negative</th>
+          </tr>
         </thead>
         <tbody>
-          <tr><th scope="row">Truly positive</th>{cell("tp")}{cell("fn")}</tr>
-          <tr><th scope="row">Truly negative</th>{cell("fp")}{cell("tn")}</tr>
+          <tr>
+            <th scope="row">Truly positive</th>
+            {cell("tp")}
+            {cell("fn")}
+          </tr>
+          <tr>
+            <th scope="row">Truly negative</th>
+            {cell("fp")}
+            {cell("tn")}
+          </tr>
         </tbody>
       </table>
       <table class="table rates">
         <thead>
-          <tr><td /><th scope="col" class="number">Estimate</th><th scope="col" class="number">{Number((100 * level).toPrecision(6))}% interval</th><th scope="col" class="number">n</th></tr>
+          <tr>
+            <td />
+            <th scope="col" class="number">
+              Estimate
+            </th>
+            <th scope="col" class="number">
+              {Number((100 * level).toPrecision(6))}% interval
+            </th>
+            <th scope="col" class="number">
+              n
+            </th>
+          </tr>
         </thead>
         <tbody>
-          {RATES.map((rate) => <Rate key={rate} label={metrics.value.get(rate)?.label ?? rate} estimate={table?.[rate] ?? (firstRun ? undefined : estimates[rate])} />)}
+          {RATES.map((rate) => (
+            <Rate
+              key={rate}
+              label={metrics.value.get(rate)?.label ?? rate}
+              estimate={table?.[rate] ?? (firstRun ? undefined : estimates[rate])}
+            />
+          ))}
         </tbody>
       </table>
     </div>
@@ -75,11 +110,17 @@ function Rate({ label, estimate }: { label: string; estimate: Estimate | undefin
     <tr>
       <th scope="row">{label}</th>
       {value === null ? (
-        <td colSpan={3} class="muted">{note && `undefined: ${note}`}</td>
+        <td colSpan={3} class="muted">
+          {note && `undefined: ${note}`}
+        </td>
       ) : (
         <>
-          <td class="number"><strong>{PERCENT.value(value)}</strong></td>
-          <td class="number muted">{lower !== null && upper !== null && `${PERCENT.value(lower).slice(0, -1)} to ${PERCENT.value(upper)}`}</td>
+          <td class="number">
+            <strong>{PERCENT.value(value)}</strong>
+          </td>
+          <td class="number muted">
+            {lower !== null && upper !== null && `${PERCENT.value(lower).slice(0, -1)} to ${PERCENT.value(upper)}`}
+          </td>
           <td class="number muted">{formatCount(n)}</td>
         </>
       )}

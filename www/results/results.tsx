@@ -27,7 +27,11 @@ const PARTS: Part[] = [
   { name: "Threshold", Content: Calls },
   { name: "Classes", Content: Classes, applies: ({ evaluation }) => evaluation.cohort.classes.length > 1 },
   { name: "Metrics", Content: MoreMetrics },
-  { name: "Subgroups", Content: Subgroups, applies: ({ evaluation }) => isLive.value || evaluation.subgroups.length > 0 },
+  {
+    name: "Subgroups",
+    Content: Subgroups,
+    applies: ({ evaluation }) => isLive.value || evaluation.subgroups.length > 0,
+  },
   { name: "Ledger", Content: Ledger },
   { name: "Report", Content: Downloads },
 ];
@@ -43,11 +47,18 @@ export function Results(): JSX.Element | null {
         <Contents names={parts.map(({ name }) => name)} />
         <Status />
         {models.length > 1 && (
-          <Select label="Showing" value={String(modelIndex.value)} options={models} onChange={(index) => (wantedModel.value = Number(index))} />
+          <Select
+            label="Showing"
+            value={String(modelIndex.value)}
+            options={models}
+            onChange={(index) => (wantedModel.value = Number(index))}
+          />
         )}
       </div>
       <div class="results">
-        {parts.map((part) => <Staged key={part.name} part={part} shown={shown} model={modelIndex.value} />)}
+        {parts.map((part) => (
+          <Staged key={part.name} part={part} shown={shown} model={modelIndex.value} />
+        ))}
       </div>
     </>
   );
@@ -57,21 +68,35 @@ export function Results(): JSX.Element | null {
 function Contents({ names }: { names: string[] }): JSX.Element {
   const [current, setCurrent] = useState("summary");
   useEffect(() => {
-    const mark = (entries: IntersectionObserverEntry[]): void => entries.forEach(({ isIntersecting, target }) => isIntersecting && setCurrent(target.id));
+    const mark = (entries: IntersectionObserverEntry[]): void =>
+      entries.forEach(({ isIntersecting, target }) => isIntersecting && setCurrent(target.id));
     const observer = new IntersectionObserver(mark, { rootMargin: "-30% 0px -69%" });
     document.querySelectorAll(".results > section").forEach((section) => observer.observe(section));
     return () => observer.disconnect();
   }, [names.join()]);
   return (
     <nav aria-label="Results">
-      {names.map((name) => <Button key={name} kind="quiet" aria-current={name.toLowerCase() === current} onClick={() => goTo(name.toLowerCase())}>{name}</Button>)}
+      {names.map((name) => (
+        <Button
+          key={name}
+          kind="quiet"
+          aria-current={name.toLowerCase() === current}
+          onClick={() => goTo(name.toLowerCase())}
+        >
+          {name}
+        </Button>
+      ))}
     </nav>
   );
 }
 
 function Status(): JSX.Element {
   const working = phase.value === "resampling" ? "Computing intervals…" : "Updating…";
-  return <span class="hint" role="status">{isFinal.value ? <span class="visually-hidden">The results are final.</span> : working}</span>;
+  return (
+    <span class="hint" role="status">
+      {isFinal.value ? <span class="visually-hidden">The results are final.</span> : working}
+    </span>
+  );
 }
 
 let lastFrame = Promise.resolve();
@@ -92,11 +117,17 @@ function Staged({ part, shown, model }: { part: Part; shown: EvaluationView; mod
   const [drawn, setDrawn] = useState<{ shown: EvaluationView; model: number; content: JSX.Element }>();
   useEffect(() => {
     let wanted = true;
-    void ownFrame().then(() => wanted && setDrawn({ shown, model, content: <part.Content {...shown} model={model} /> }));
+    void ownFrame().then(
+      () => wanted && setDrawn({ shown, model, content: <part.Content {...shown} model={model} /> }),
+    );
     return () => {
       wanted = false;
     };
   }, [part, shown, model]);
   const behind = phase.value === "scoring" || drawn?.shown !== shown || drawn.model !== model;
-  return <section id={part.name.toLowerCase()} class="card stack loose" tabIndex={-1} hidden={!drawn} aria-busy={behind}>{drawn?.content}</section>;
+  return (
+    <section id={part.name.toLowerCase()} class="card stack loose" tabIndex={-1} hidden={!drawn} aria-busy={behind}>
+      {drawn?.content}
+    </section>
+  );
 }

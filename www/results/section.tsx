@@ -9,7 +9,15 @@ import { Select, Table } from "../ui";
 /** An evaluation, and the index of the model that is on show. */
 export type SectionProps = EvaluationView & { model: number };
 
-export function Heading({ title, about, children }: { title: string; about?: string; children?: ComponentChildren }): JSX.Element {
+export function Heading({
+  title,
+  about,
+  children,
+}: {
+  title: string;
+  about?: string;
+  children?: ComponentChildren;
+}): JSX.Element {
   return (
     <div class="section-head">
       <div class="stack tight">
@@ -48,21 +56,43 @@ export function Tables({ tables, untitled = false, rowHead = (text) => text }: T
             {!untitled && <h3 class="wrap">{title}</h3>}
             <Table label={title}>
               <thead>
-                <tr>{header.map((text, column) => <th key={column} scope="col" class={align[column]}>{text}</th>)}</tr>
+                <tr>
+                  {header.map((text, column) => (
+                    <th key={column} scope="col" class={align[column]}>
+                      {text}
+                    </th>
+                  ))}
+                </tr>
               </thead>
               <tbody>
                 {rows.map(([head = "", ...cells], row) => [
                   row > 0 && row % ROWS_PER_HEADER === 0 && row + ROWS_PER_HEADER / 2 < rows.length && (
-                    <tr key="header" class="repeated" aria-hidden="true">{header.map((text, column) => <td key={column} class={align[column]}>{text}</td>)}</tr>
+                    <tr key="header" class="repeated" aria-hidden="true">
+                      {header.map((text, column) => (
+                        <td key={column} class={align[column]}>
+                          {text}
+                        </td>
+                      ))}
+                    </tr>
                   ),
                   <tr key="row" class={rows[row + 1]?.[0] === head ? "continued" : undefined}>
-                    <th scope="row">{rows[row - 1]?.[0] === head ? <span class="visually-hidden">{head}</span> : rowHead(head)}</th>
-                    {cells.map((text, column) => <td key={column} class={align[column + 1]}>{align[column + 1] ? numberCell(text) : text}</td>)}
+                    <th scope="row">
+                      {rows[row - 1]?.[0] === head ? <span class="visually-hidden">{head}</span> : rowHead(head)}
+                    </th>
+                    {cells.map((text, column) => (
+                      <td key={column} class={align[column + 1]}>
+                        {align[column + 1] ? numberCell(text) : text}
+                      </td>
+                    ))}
                   </tr>,
                 ])}
               </tbody>
             </Table>
-            {notes.map((note) => <p key={note} class="hint wrap">{note}</p>)}
+            {notes.map((note) => (
+              <p key={note} class="hint wrap">
+                {note}
+              </p>
+            ))}
           </div>
         );
       })}
@@ -78,7 +108,13 @@ function isNumeric(rows: string[][], column: number): boolean {
 /** "0.91 (0.88 to 0.93) [a]" with the bracket set back and the mark raised, so that the eye can run down the estimates. */
 function numberCell(text: string): ComponentChildren {
   const [, value, bracket, marks] = /^(.*?)( \(.*\))?((?: ?\[[a-z]+\])*)$/s.exec(text) ?? [];
-  return <>{value}{marks && <sup>{marks}</sup>}{bracket && <span class="interval">{bracket}</span>}</>;
+  return (
+    <>
+      {value}
+      {marks && <sup>{marks}</sup>}
+      {bracket && <span class="interval">{bracket}</span>}
+    </>
+  );
 }
 
 /** Scrolls to a part of the results, and takes the keyboard there too. */
@@ -92,7 +128,13 @@ export function goTo(id: string): void {
 export function Figures({ build, from }: { build: () => (Chart | null)[]; from: unknown[] }): JSX.Element | null {
   const charts = useMemo(() => build().filter((chart) => chart !== null), from);
   if (charts.length === 0) return null;
-  return <div class="columns wide">{charts.map((chart, index) => <Figure key={index} chart={chart} />)}</div>;
+  return (
+    <div class="columns wide">
+      {charts.map((chart, index) => (
+        <Figure key={index} chart={chart} />
+      ))}
+    </div>
+  );
 }
 
 interface MetricSelectProps {
@@ -112,9 +154,15 @@ export function MetricSelect({ among, ...select }: MetricSelectProps): JSX.Eleme
 const COUNTS = ["tp", "fp", "tn", "fn"];
 
 /** The metrics among `estimates` that a forest plot can show, and which to show: `wanted`, or else the protocol's first. */
-export function plottable(props: SectionProps, estimates: object, wanted: Metric | undefined): [Metric[], MetricInfo | undefined] {
+export function plottable(
+  props: SectionProps,
+  estimates: object,
+  wanted: Metric | undefined,
+): [Metric[], MetricInfo | undefined] {
   const among = [...metrics.value.keys()].filter((metric) => metric in estimates && !COUNTS.includes(metric));
   const { comparison, headlines } = props.evaluation.protocol;
-  const first = [wanted, comparison.metric, ...headlines.map(({ metric }) => metric), ...among].find((metric) => metric && among.includes(metric));
+  const first = [wanted, comparison.metric, ...headlines.map(({ metric }) => metric), ...among].find(
+    (metric) => metric && among.includes(metric),
+  );
   return [among, first ? metrics.value.get(first) : undefined];
 }

@@ -18,18 +18,31 @@ export function Subgroups(props: SectionProps): JSX.Element {
   const focus = { model, class: index < 0 ? null : index };
   return (
     <>
-      <Heading title="Subgroups" about="Does it hold for everyone? Break the results down by any column, such as site, sex, view or age." />
+      <Heading
+        title="Subgroups"
+        about="Does it hold for everyone? Break the results down by any column, such as site, sex, view or age."
+      />
       {isLive.value && <ColumnPicker />}
       <Tables tables={tablesOn("subgroups", props)} />
       {info && (
         <div class="inline-fields">
           <MetricSelect label="Plot by subgroup" value={info.metric} among={among} onChange={setWanted} />
           {classes.length > 1 && (
-            <Select label="for" value={index < 0 ? "" : className} options={[["", "the mean over classes"], ...classes.map(({ name }) => name)]} onChange={setClassName} />
+            <Select
+              label="for"
+              value={index < 0 ? "" : className}
+              options={[["", "the mean over classes"], ...classes.map(({ name }) => name)]}
+              onChange={setClassName}
+            />
           )}
         </div>
       )}
-      <Figures build={() => (info ? evaluation.subgroups.map((_, column) => subgroupForest(evaluation, column, focus, info)) : [])} from={[evaluation, model, index, info]} />
+      <Figures
+        build={() =>
+          info ? evaluation.subgroups.map((_, column) => subgroupForest(evaluation, column, focus, info)) : []
+        }
+        from={[evaluation, model, index, info]}
+      />
     </>
   );
 }
@@ -42,9 +55,12 @@ function ColumnPicker(): JSX.Element {
   const offered = [...new Set([...known.spareColumns.value, ...chosen])];
   const toggle = (column: string): void =>
     changeProtocol((draft) => {
-      draft.subgroups = chosen.includes(column) ? draft.subgroups.filter((plan) => plan.column !== column) : [...draft.subgroups, { column, bands: [] }];
+      draft.subgroups = chosen.includes(column)
+        ? draft.subgroups.filter((plan) => plan.column !== column)
+        : [...draft.subgroups, { column, bands: [] }];
     });
-  if (offered.length === 0) return <p>The tables have no further column. Add one to the truth table and add that file again.</p>;
+  if (offered.length === 0)
+    return <p>The tables have no further column. Add one to the truth table and add that file again.</p>;
   const many = offered.length > MOST_BUTTONS;
   return (
     <div class="row" role="group" aria-label="Break down by">
@@ -54,7 +70,15 @@ function ColumnPicker(): JSX.Element {
           {column}
         </Button>
       ))}
-      {many && <Select hideLabel label="Break down by" value="" options={[["", "Choose a column…"], ...offered.filter((name) => !chosen.includes(name))]} onChange={toggle} />}
+      {many && (
+        <Select
+          hideLabel
+          label="Break down by"
+          value=""
+          options={[["", "Choose a column…"], ...offered.filter((name) => !chosen.includes(name))]}
+          onChange={toggle}
+        />
+      )}
     </div>
   );
 }

@@ -18,7 +18,8 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
     const about = evaluation.warnings[index]?.models ?? [];
     return line.severity !== "serious" && about.length > 0 && !about.includes(model);
   });
-  const withSeverity = (severity: Severity): WarningLine[] => presentation.warnings.filter((line) => line.severity === severity && !others.includes(line));
+  const withSeverity = (severity: Severity): WarningLine[] =>
+    presentation.warnings.filter((line) => line.severity === severity && !others.includes(line));
   const notes = withSeverity("note");
   return (
     <>
@@ -26,14 +27,26 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
         {evaluation.protocol.decisions.exploratory && <Badge tone="warning">Exploratory threshold</Badge>}
       </Heading>
       <Warnings lines={withSeverity("serious")} />
-      <div class="finding prose wrap">{sentences.map((sentence) => <p key={sentence}>{sentence}</p>)}</div>
+      <div class="finding prose wrap">
+        {sentences.map((sentence) => (
+          <p key={sentence}>{sentence}</p>
+        ))}
+      </div>
       <Headlines figures={headlines} />
       {verdicts.length > 0 && <Verdicts verdicts={verdicts} />}
       {presentation.warnings.some(({ severity }) => severity !== "serious") && (
         <div class="stack">
           <Warnings lines={withSeverity("warning")} />
-          {others.length > 0 && <Disclosure summary={`${plural(others.length, "warning")} about other models`}><Warnings lines={others} /></Disclosure>}
-          {notes.length > 0 && <Disclosure summary={`${plural(notes.length, "note")} on how this was computed`}><Warnings lines={notes} /></Disclosure>}
+          {others.length > 0 && (
+            <Disclosure summary={`${plural(others.length, "warning")} about other models`}>
+              <Warnings lines={others} />
+            </Disclosure>
+          )}
+          {notes.length > 0 && (
+            <Disclosure summary={`${plural(notes.length, "note")} on how this was computed`}>
+              <Warnings lines={notes} />
+            </Disclosure>
+          )}
         </div>
       )}
     </>
@@ -42,14 +55,21 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
 
 /** A note that several metrics share stands once, below them all. */
 function Headlines({ figures }: { figures: HeadlineFigure[] }): JSX.Element {
-  const labelsWith = (note: string): string[] => figures.filter((figure) => figure.note === note).map(({ label }) => label);
+  const labelsWith = (note: string): string[] =>
+    figures.filter((figure) => figure.note === note).map(({ label }) => label);
   const shared = [...new Set(figures.flatMap(({ note }) => (note && labelsWith(note).length > 1 ? [note] : [])))];
   return (
     <div class="stack tight">
       <dl class="headlines">
-        {figures.map((figure) => <Headline key={figure.label} {...figure} note={shared.includes(figure.note ?? "") ? null : figure.note} />)}
+        {figures.map((figure) => (
+          <Headline key={figure.label} {...figure} note={shared.includes(figure.note ?? "") ? null : figure.note} />
+        ))}
       </dl>
-      {shared.map((note) => <p key={note} class="headline-note small wrap">{new Intl.ListFormat("en-GB").format(labelsWith(note))}: {note}.</p>)}
+      {shared.map((note) => (
+        <p key={note} class="headline-note small wrap">
+          {new Intl.ListFormat("en-GB").format(labelsWith(note))}: {note}.
+        </p>
+      ))}
     </div>
   );
 }
@@ -62,7 +82,11 @@ function Headline({ label, value, interval, basis, beside, note, explanation }: 
         <strong class={/\d/.test(value) ? undefined : "undefined"}>{value}</strong> <span>{interval}</span>
       </dd>
       <dd>{explanation}</dd>
-      {beside.map((line) => <dd key={line} class="headline-beside">{line}</dd>)}
+      {beside.map((line) => (
+        <dd key={line} class="headline-beside">
+          {line}
+        </dd>
+      ))}
       {note && <dd class="headline-note">{note}</dd>}
       <dd class="headline-basis">{basis}</dd>
     </div>
@@ -75,7 +99,13 @@ function Verdicts({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element {
     <div class="stack tight">
       <Table label="Criteria">
         <thead>
-          <tr>{["Criterion", "Observed", "On the estimate", "On the interval"].map((text) => <th key={text} scope="col">{text}</th>)}</tr>
+          <tr>
+            {["Criterion", "Observed", "On the estimate", "On the interval"].map((text) => (
+              <th key={text} scope="col">
+                {text}
+              </th>
+            ))}
+          </tr>
         </thead>
         <tbody>
           {verdicts.map(({ criterion, observed, on_estimate, on_interval }, index) => (
@@ -97,5 +127,13 @@ function Verdicts({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element {
 
 function Warnings({ lines }: { lines: WarningLine[] }): JSX.Element | null {
   if (lines.length === 0) return null;
-  return <div class="warnings stack tight">{lines.map(({ severity, text }) => <Notice key={text} tone={TONES[severity]}>{text}</Notice>)}</div>;
+  return (
+    <div class="warnings stack tight">
+      {lines.map(({ severity, text }) => (
+        <Notice key={text} tone={TONES[severity]}>
+          {text}
+        </Notice>
+      ))}
+    </div>
+  );
 }

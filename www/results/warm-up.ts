@@ -1,7 +1,10 @@
 import * as Plot from "@observablehq/plot";
 import { ownTurn } from "../ui/turns";
 
-const POINTS = [[0, 0], [1, 1]];
+const POINTS = [
+  [0, 0],
+  [1, 1],
+];
 
 const STEPS = [
   () => Plot.scale({ x: { domain: [0, 1] } }),

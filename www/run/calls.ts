@@ -76,7 +76,11 @@ function runner(job: Job): wasm.Runner {
   if (loaded?.key !== job.files.key || (loaded.recipe !== recipe && !loaded.runner.follow(job.recipe))) {
     loaded?.runner.free();
     loaded = undefined;
-    loaded = { key: job.files.key, recipe, runner: withFiles(job.files, (files) => new wasm.Runner(files, job.recipe)) };
+    loaded = {
+      key: job.files.key,
+      recipe,
+      runner: withFiles(job.files, (files) => new wasm.Runner(files, job.recipe)),
+    };
   }
   loaded.recipe = recipe;
   return loaded.runner;

@@ -33,7 +33,11 @@ export class RunClient {
   private current: Call | undefined;
   private readonly waiting: Call[] = [];
 
-  ask<M extends keyof Calls>(method: M, values: Parameters<Calls[M]>, options: CallOptions = {}): Promise<ReturnType<Calls[M]>> {
+  ask<M extends keyof Calls>(
+    method: M,
+    values: Parameters<Calls[M]>,
+    options: CallOptions = {},
+  ): Promise<ReturnType<Calls[M]>> {
     const { signal } = options;
     const settled = new AbortController();
     return new Promise<ReturnType<Calls[M]>>((resolve, reject) => {

@@ -38,7 +38,9 @@ export async function addImages(added: readonly Entry[]): Promise<string[]> {
   const folder = first.slice(0, first.indexOf("/") + 1);
   const start = entries.at(-1)?.path.startsWith(folder) ? folder.length : 0;
   images.value = entries.map(({ path, content }) => ({ path, content, id: path.slice(start), key: (keys += 1) }));
-  const replaced = await mapInTurns(pairs, ([earlier, entry]) => (earlier.content.size === entry.content.size ? [] : [entry.path]));
+  const replaced = await mapInTurns(pairs, ([earlier, entry]) =>
+    earlier.content.size === entry.content.size ? [] : [entry.path],
+  );
   return replaced.flat();
 }
 
@@ -68,9 +70,13 @@ const byStem = computed(() => {
 export function findImage(id: string): ImageFile | undefined {
   const exact = byId.value.get(id);
   if (exact) return exact;
-  const folder = (path: string): string => `/${path.slice(0, -fileName(path).length).replaceAll("\\", "/").toLowerCase()}`;
+  const folder = (path: string): string =>
+    `/${path.slice(0, -fileName(path).length).replaceAll("\\", "/").toLowerCase()}`;
   const wanted = folder(id);
   const alike = byStem.value.get(stem(id).toLowerCase()) ?? [];
-  const fitting = alike.length === 1 ? alike : alike.filter(({ path }) => folder(path).endsWith(wanted) || wanted.endsWith(folder(path)));
+  const fitting =
+    alike.length === 1
+      ? alike
+      : alike.filter(({ path }) => folder(path).endsWith(wanted) || wanted.endsWith(folder(path)));
   return fitting.length === 1 ? fitting[0] : undefined;
 }

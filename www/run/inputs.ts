@@ -33,14 +33,18 @@ const builtInRecipes = signal<readonly Recipe[]>([]);
 export const recipeChoice = computed(() => chosenRecipe.value || (protocol.value?.recipe ?? ""));
 
 const steps = computed(() =>
-  recipeChoice.value === CUSTOM ? customRecipe.value?.recipe : builtInRecipes.value.find(({ name }) => name === recipeChoice.value),
+  recipeChoice.value === CUSTOM
+    ? customRecipe.value?.recipe
+    : builtInRecipes.value.find(({ name }) => name === recipeChoice.value),
 );
 /** The recipe in force, before it is fitted to the model. */
 export const recipe = computed<Recipe | null>(() => (steps.value ? { ...steps.value, output: output.value } : null));
 
 /** Whether any file of this route was added. */
 export const inUse = computed(
-  () => images.value.length + weights.value.length > 0 || [model, embeddings, partial, customRecipe].some(({ value }) => value !== null),
+  () =>
+    images.value.length + weights.value.length > 0 ||
+    [model, embeddings, partial, customRecipe].some(({ value }) => value !== null),
 );
 
 /** Whether the images are only there to be looked at, beside prediction files. */
@@ -52,7 +56,10 @@ export function holdsWeights(path: string, wanted: string): boolean {
 }
 
 const wantedWeights = computed(() =>
-  (model.value?.info.weight_files ?? []).map((name) => ({ name, file: weights.value.findLast((added) => holdsWeights(added.name, name))?.file })),
+  (model.value?.info.weight_files ?? []).map((name) => ({
+    name,
+    file: weights.value.findLast((added) => holdsWeights(added.name, name))?.file,
+  })),
 );
 
 let keys = 0;

@@ -6,7 +6,17 @@ import type { NamedFile } from "./calls";
 import { fileClient, modelClient } from "./client";
 import { addImages, fileName, images, type Entry } from "./images";
 import {
-  adoptRecipe, changeOutput, chosenRecipe, clearInputs, embeddings, holdsWeights, loadBuiltInRecipes, model, partial, removeModel, weights,
+  adoptRecipe,
+  changeOutput,
+  chosenRecipe,
+  clearInputs,
+  embeddings,
+  holdsWeights,
+  loadBuiltInRecipes,
+  model,
+  partial,
+  removeModel,
+  weights,
 } from "./inputs";
 import { isNamedAsImage } from "./kinds";
 import { forgetRun } from "./progress";
@@ -36,10 +46,16 @@ const MOST_IMAGES = 1_000_000;
  */
 export async function takeFiles(files: AddedFile[]): Promise<Intake> {
   const intake: Intake = { rest: [], problems: [] };
-  const sorted = await sortFiles(files.map(({ path, file }) => ({ path, content: file })), intake.problems);
+  const sorted = await sortFiles(
+    files.map(({ path, file }) => ({ path, content: file })),
+    intake.problems,
+  );
 
   /** Hands each file to `take`, and keeps any failure as a message that names the file. */
-  const each = async (entries: Entry[], take: (file: NamedFile & { file: File }, path: string) => unknown): Promise<void> => {
+  const each = async (
+    entries: Entry[],
+    take: (file: NamedFile & { file: File }, path: string) => unknown,
+  ): Promise<void> => {
     for (const entry of entries) {
       try {
         await take({ name: fileName(entry.path), file: await fileOf(entry) }, entry.path);
@@ -51,25 +67,40 @@ export async function takeFiles(files: AddedFile[]): Promise<Intake> {
   };
   const one = (entries: Entry[], what: string): Entry[] => {
     const [first, ...others] = entries;
-    for (const { path } of others) intake.problems.push(`${path} was not taken: there is one ${what} at a time, and ${first?.path} came first.`);
+    for (const { path } of others)
+      intake.problems.push(`${path} was not taken: there is one ${what} at a time, and ${first?.path} came first.`);
     return entries.slice(0, 1);
   };
 
   const isOnnx = ({ path }: Entry): number => Number(/\.onnx$/i.test(path));
-  await each(one(sorted.model.sort((a, b) => isOnnx(b) - isOnnx(a)), "model"), takeModel);
+  await each(
+    one(
+      sorted.model.sort((a, b) => isOnnx(b) - isOnnx(a)),
+      "model",
+    ),
+    takeModel,
+  );
   const found: NamedFile[] = [];
   await each(claimWeights(sorted), ({ file }, path) => found.push({ name: path, file }));
   if (found.length > 0) weights.value = [...weights.peek(), ...found];
   await each(one(sorted.embeddings, "table of class embeddings"), (file) => (embeddings.value = file));
   await each(one([...sorted.recipe, ...sorted.preprocessor], "recipe"), async ({ name, file }) => {
     const saved = sorted.recipe.length > 0;
-    adoptRecipe(saved ? { recipe: await fileClient.ask("readRecipe", [name, file]), notes: [] } : await fileClient.ask("readHuggingFacePreprocessor", [name, file]));
+    adoptRecipe(
+      saved
+        ? { recipe: await fileClient.ask("readRecipe", [name, file]), notes: [] }
+        : await fileClient.ask("readHuggingFacePreprocessor", [name, file]),
+    );
   });
-  await each(one(sorted.labels, "list of labels"), async ({ name, file }) => changeOutput(await fileClient.ask("readHuggingFaceLabels", [name, file])));
+  await each(one(sorted.labels, "list of labels"), async ({ name, file }) =>
+    changeOutput(await fileClient.ask("readHuggingFaceLabels", [name, file])),
+  );
   await each(one(sorted.partial, "partial run"), takePartial);
 
   const isStray = ({ path }: Entry): boolean =>
-    isNamedAsImage(path) ? sorted.image.length + images.peek().length > 0 : sorted.image.length > 0 && path.includes("/");
+    isNamedAsImage(path)
+      ? sorted.image.length + images.peek().length > 0
+      : sorted.image.length > 0 && path.includes("/");
   const rest = sorted.table.concat(sorted.unknown.filter((entry) => !isStray(entry)));
   await takeImages(sorted.image.concat(sorted.unknown.filter(isStray)), intake.problems);
   await each(rest, ({ file }, path) => intake.rest.push({ path, file }));
@@ -103,12 +134,16 @@ async function takePartial(file: NamedFile): Promise<void> {
 
 async function takeImages(entries: Entry[], problems: string[]): Promise<void> {
   if (entries.length > MOST_IMAGES) {
-    problems.push(`${entries[0]?.path} came with more than the limit of ${plural(MOST_IMAGES, "file")}. Add one part at a time.`);
+    problems.push(
+      `${entries[0]?.path} came with more than the limit of ${plural(MOST_IMAGES, "file")}. Add one part at a time.`,
+    );
   } else if (entries.length > 0) {
     const replaced = await addImages(entries);
     if (replaced.length === 0) return;
     const others = replaced.length > 1 ? `, and so did ${plural(replaced.length - 1, "other")}` : "";
-    problems.push(`${replaced[0]} replaced a different image of the same name${others}. To keep both, add the folder that holds their folders.`);
+    problems.push(
+      `${replaced[0]} replaced a different image of the same name${others}. To keep both, add the folder that holds their folders.`,
+    );
   }
 }
 

@@ -6,7 +6,10 @@ export class Journal {
   private readonly parts: Blob[];
 
   /** `stored` is false for the lines of an image index, which are never kept. */
-  constructor(start: BlobPart[], private readonly stored: boolean) {
+  constructor(
+    start: BlobPart[],
+    private readonly stored: boolean,
+  ) {
     this.parts = [new Blob(start)];
     if (stored) keep(this.text(), "instead");
   }

@@ -2,7 +2,15 @@
 import { fileName } from "./images";
 
 export type Kind =
-  | "image" | "model" | "weights" | "zip" | "partial" | "recipe" | "preprocessor" | "labels" | "embeddings"
+  | "image"
+  | "model"
+  | "weights"
+  | "zip"
+  | "partial"
+  | "recipe"
+  | "preprocessor"
+  | "labels"
+  | "embeddings"
   /** Possibly a table, a protocol or other saved work. */
   | "table"
   | "unknown";
@@ -20,7 +28,11 @@ const TABLES = /^(csv|tsv|tab|psv|txt|xls[xmb]?|ods|json|jsonl|ndjson|npy|gz)$/;
 const SYSTEM_FILES = /(^|\/)(\._[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini)(\/|$)/;
 
 const IMAGE_STARTS = [
-  /^\x89PNG/, /^\xff\xd8\xff/, /^(II[*+]\0|MM\0[*+])/, /^BM.{4}\0{4}/s, /^.{128}DICM/s,
+  /^\x89PNG/,
+  /^\xff\xd8\xff/,
+  /^(II[*+]\0|MM\0[*+])/,
+  /^BM.{4}\0{4}/s,
+  /^.{128}DICM/s,
   // DICOM without a preamble starts with an element of group 2 or 8.
   // eslint-disable-next-line no-control-regex
   /^([\x02\x08]\0.\0|\0\x08\0)/s,

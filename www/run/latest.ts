@@ -23,7 +23,10 @@ export function latest<T>(question: () => ((stale: AbortSignal) => Promise<T>) |
     const settle = (value: T | null, problem: string | null): void => {
       if (!stale.signal.aborted) answer.value = { value, problem, pending: false };
     };
-    untracked(() => work(stale.signal)).then((value) => settle(value, null), (error: unknown) => settle(null, messageOf(error)));
+    untracked(() => work(stale.signal)).then(
+      (value) => settle(value, null),
+      (error: unknown) => settle(null, messageOf(error)),
+    );
     return () => stale.abort();
   });
   return answer;

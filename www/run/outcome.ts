@@ -67,7 +67,9 @@ export const finishedRun = computed<FinishedRun | null>(() => {
 export const imageIndex = computed<Blob | null>(() => (finishedRun.value && tables.value?.index) ?? plainIndex.value);
 
 /** Whether images are being run or indexed, or a run's tables are being made. */
-export const busy = computed(() => progress.value !== null || outcome.value.pending || (completed.value !== null && parity.value.pending));
+export const busy = computed(
+  () => progress.value !== null || outcome.value.pending || (completed.value !== null && parity.value.pending),
+);
 
 effect(() => {
   if (hasPredictionFiles.value && images.value.length > 0 && !busy.value && !imageIndex.value) untracked(indexImages);

@@ -48,10 +48,18 @@ export async function thumbnail(id: string, signal?: AbortSignal): Promise<Image
 }
 
 /** Windowed in the worker, which keeps the last image decoded: call again as the user drags. */
-export async function picture(id: string, longestSide: number, window?: GreyWindow, signal?: AbortSignal): Promise<Picture> {
+export async function picture(
+  id: string,
+  longestSide: number,
+  window?: GreyWindow,
+  signal?: AbortSignal,
+): Promise<Picture> {
   const { key, content } = imageOf(id);
   const { centre, width } = window ?? { centre: 0.5, width: 1 };
-  const { pixels, ...size } = await fileClient.ask("picture", [key, content, longestSide, centre, width], { signal, urgent: true });
+  const { pixels, ...size } = await fileClient.ask("picture", [key, content, longestSide, centre, width], {
+    signal,
+    urgent: true,
+  });
   return { image: imageData(pixels), ...size };
 }
 
@@ -59,9 +67,18 @@ export async function picture(id: string, longestSide: number, window?: GreyWind
 export const occlusionClasses = computed<string[]>(() => setup.value?.plan.recipe.output.classes ?? []);
 
 /** Runs the model 65 times. `onProgress` gets a fraction. */
-export async function occlusionMap(id: string, className: string, onProgress?: (done: number) => void, signal?: AbortSignal): Promise<OcclusionMap> {
+export async function occlusionMap(
+  id: string,
+  className: string,
+  onProgress?: (done: number) => void,
+  signal?: AbortSignal,
+): Promise<OcclusionMap> {
   const job = setup.peek()?.job;
   if (!job) throw new Error("A map needs the model. Add it and choose its preprocessing.");
-  const [map, pixels] = await modelClient.ask("occlusion", [job, imageOf(id).content, className], { signal, onProgress, interrupt: true });
+  const [map, pixels] = await modelClient.ask("occlusion", [job, imageOf(id).content, className], {
+    signal,
+    onProgress,
+    interrupt: true,
+  });
   return { ...map, image: imageData(pixels) };
 }

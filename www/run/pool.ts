@@ -16,14 +16,18 @@ const FEWEST_IMAGES_EACH = 4;
 const MOST_READ_AHEAD_BYTES = 64 << 20;
 /** This many traps in a row are not the images' fault. */
 const MOST_TRAPS_IN_A_ROW = 5;
-const TRAPPED = "This image stopped its worker, most likely for lack of memory. Run again with fewer workers, or export the image smaller.";
+const TRAPPED =
+  "This image stopped its worker, most likely for lack of memory. Run again with fewer workers, or export the image smaller.";
 
 /** As many workers as there are cores, less one on a large machine, within half of its memory. */
 export function poolSize(modelMib: number, images: number): number {
   const cores = navigator.hardwareConcurrency || 2;
   const memoryMib = 1024 * ((navigator as { deviceMemory?: number }).deviceMemory ?? USUAL_MEMORY_GIB);
   const fitting = Math.floor(memoryMib / 2 / (modelMib + WORKER_MIB));
-  return Math.max(1, Math.min(cores > 4 ? cores - 1 : cores, fitting, MOST_WORKERS, Math.ceil(images / FEWEST_IMAGES_EACH)));
+  return Math.max(
+    1,
+    Math.min(cores > 4 ? cores - 1 : cores, fitting, MOST_WORKERS, Math.ceil(images / FEWEST_IMAGES_EACH)),
+  );
 }
 
 /** Workers that have loaded the model before the run, beside the one that always holds it. */
@@ -71,7 +75,10 @@ export async function runPool(work: PoolWork): Promise<void> {
     await serve(client, queue, { ...work, signal });
   };
   try {
-    await Promise.all([serve(modelClient, queue, { ...work, signal }).then(() => emptied.abort()), ...helpers.map(help)]);
+    await Promise.all([
+      serve(modelClient, queue, { ...work, signal }).then(() => emptied.abort()),
+      ...helpers.map(help),
+    ]);
   } finally {
     failed.abort();
     for (const client of helpers) client.stop();
@@ -86,7 +93,7 @@ async function serve(client: RunClient, queue: Iterator<ImageFile, undefined>, w
     return image && { id: image.id, content: readAhead(image) };
   };
   let traps = 0;
-  for (let current = take(); current; ) {
+  for (let current = take(); current;) {
     await work.whilePaused();
     const { id } = current;
     const answer = client.ask("record", [work.job, id, await current.content], options);
@@ -100,7 +107,9 @@ async function serve(client: RunClient, queue: Iterator<ImageFile, undefined>, w
         if ((traps += 1) === MOST_TRAPS_IN_A_ROW) throw error;
         if (work.job) await client.ask("plan", [work.job], options);
       }
-      work.onRecord(await client.ask("failedRecord", [id, error instanceof Trapped ? TRAPPED : messageOf(error)], options));
+      work.onRecord(
+        await client.ask("failedRecord", [id, error instanceof Trapped ? TRAPPED : messageOf(error)], options),
+      );
     }
   }
 }
@@ -108,5 +117,8 @@ async function serve(client: RunClient, queue: Iterator<ImageFile, undefined>, w
 async function readAhead({ content }: ImageFile): Promise<Content> {
   if (!(content instanceof Blob) || content.size > MOST_READ_AHEAD_BYTES) return content;
   // If the file cannot be read, the worker finds the same and says why.
-  return content.arrayBuffer().then((buffer) => new Uint8Array(buffer), () => content);
+  return content.arrayBuffer().then(
+    (buffer) => new Uint8Array(buffer),
+    () => content,
+  );
 }

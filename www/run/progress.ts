@@ -98,10 +98,22 @@ function workersFor(job: Job | null, count: number): number {
 }
 
 /** Adds the line of each of `pending` to `lines`, and keeps `progress` up to date. */
-async function workThrough(job: Job | null, pending: readonly ImageFile[], lines: Journal, stopped: AbortSignal): Promise<void> {
+async function workThrough(
+  job: Job | null,
+  pending: readonly ImageFile[],
+  lines: Journal,
+  stopped: AbortSignal,
+): Promise<void> {
   const total = images.peek().length;
   const workers = workersFor(job, pending.length);
-  const now: Progress = { task: job ? "run" : "index", done: total - pending.length, total, problems: 0, workers, secondsLeft: null };
+  const now: Progress = {
+    task: job ? "run" : "index",
+    done: total - pending.length,
+    total,
+    problems: 0,
+    workers,
+    secondsLeft: null,
+  };
   let marks: { time: number; done: number }[] = [];
 
   const redraw = (): void => {
@@ -110,7 +122,8 @@ async function workThrough(job: Job | null, pending: readonly ImageFile[], lines
     else if (now.done > (marks.at(-1)?.done ?? total - pending.length)) marks.push({ time, done: now.done });
     while (marks.length > 2 && time - (marks[0]?.time ?? time) > PACE_MS) marks.shift();
     const [first, last] = [marks[0], marks.at(-1)];
-    const pace = first && last && last.time - first.time > 1000 ? (last.done - first.done) / (last.time - first.time) : null;
+    const pace =
+      first && last && last.time - first.time > 1000 ? (last.done - first.done) / (last.time - first.time) : null;
     if (!stopped.aborted) progress.value = { ...now, secondsLeft: pace && (total - now.done) / pace / 1000 };
   };
   redraw();
@@ -138,7 +151,10 @@ async function workThrough(job: Job | null, pending: readonly ImageFile[], lines
  * What need not be run again: from the added partial run, which must fit; else from this tab's last run or the
  * one kept in the browser, if either does.
  */
-async function earlierWork({ job, fingerprint }: Setup, stopped: AbortSignal): Promise<{ ids: string[]; lines: BlobPart }> {
+async function earlierWork(
+  { job, fingerprint }: Setup,
+  stopped: AbortSignal,
+): Promise<{ ids: string[]; lines: BlobPart }> {
   const resume = async (run: NamedFile) => {
     const sizes = await mapInTurns(images.peek(), ({ id, content }) => ({ id, bytes: content.size }), stopped);
     return modelClient.ask("resume", [job, run, fingerprint, sizes], { signal: stopped });
@@ -174,10 +190,19 @@ export async function startRun(): Promise<void> {
     const lines = new Journal([heading, earlier.lines], true);
     batch(() => {
       journal.value = lines;
-      if (done.size > 0 || partial.value) runNote.value = { tone: "info", text: `Resumed: ${formatCount(done.size)} of the images had already been scored.` };
+      if (done.size > 0 || partial.value)
+        runNote.value = {
+          tone: "info",
+          text: `Resumed: ${formatCount(done.size)} of the images had already been scored.`,
+        };
       completed.value = partial.value = null;
     });
-    await workThrough(ready.job, images.peek().filter(({ id }) => !done.has(id)), lines, stopped);
+    await workThrough(
+      ready.job,
+      images.peek().filter(({ id }) => !done.has(id)),
+      lines,
+      stopped,
+    );
     completed.value = lines.text();
   });
 }
@@ -198,9 +223,10 @@ export function cancel(): void {
   const was = progress.peek();
   stop();
   if (!was) return;
-  const text = was.task === "run"
-    ? "The run was cancelled. Running again continues where it stopped."
-    : "The images were not read, so their DICOM headers and duplicates are not part of the result. They can still be looked at.";
+  const text =
+    was.task === "run"
+      ? "The run was cancelled. Running again continues where it stopped."
+      : "The images were not read, so their DICOM headers and duplicates are not part of the result. They can still be looked at.";
   runNote.value = { tone: "info", text };
 }
 

@@ -31,7 +31,12 @@ export const loading = latest<Setup>(() => {
       const plan = await modelClient.ask("plan", [job], { signal: stale });
       const fingerprint = fingerprints.get(files) ?? (await modelClient.ask("fingerprint", [files], { signal: stale }));
       fingerprints.set(files, fingerprint);
-      return { job, plan, fingerprint, savedRecipe: await modelClient.ask("saveRecipe", [plan.recipe], { signal: stale }) };
+      return {
+        job,
+        plan,
+        fingerprint,
+        savedRecipe: await modelClient.ask("saveRecipe", [plan.recipe], { signal: stale }),
+      };
     } catch (error) {
       throw error instanceof Trapped ? new Error(`${files.model.name} could not be loaded. ${error.message}`) : error;
     }
@@ -53,10 +58,16 @@ export const preview = latest(() => {
     for (let at = Math.min(wanted ?? 0, all.length - 1); ; at += 1) {
       const { id, content } = all[at] as (typeof all)[number];
       try {
-        return { at, id, problem: null, shown: await modelClient.ask("preview", [job, content, PREVIEW_SIDE], { signal: stale }) };
+        return {
+          at,
+          id,
+          problem: null,
+          shown: await modelClient.ask("preview", [job, content, PREVIEW_SIDE], { signal: stale }),
+        };
       } catch (error) {
         stale.throwIfAborted();
-        if (wanted !== null || at + 1 >= Math.min(all.length, MOST_SKIPPED)) return { at, id, problem: (error as Error).message, shown: null };
+        if (wanted !== null || at + 1 >= Math.min(all.length, MOST_SKIPPED))
+          return { at, id, problem: (error as Error).message, shown: null };
       }
     }
   };

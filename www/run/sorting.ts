@@ -17,15 +17,19 @@ let zips = 0;
 /** A file as a whole, unpacked if it is in an archive. */
 export async function fileOf({ path, content }: Entry): Promise<File> {
   if (content instanceof File) return content;
-  return new File([content instanceof Blob ? content : await fileClient.ask("unpack", [content.zip, content.index])], fileName(path));
+  return new File(
+    [content instanceof Blob ? content : await fileClient.ask("unpack", [content.zip, content.index])],
+    fileName(path),
+  );
 }
 
 async function recognise(entry: Entry): Promise<Kind> {
   const { path, content } = entry;
   try {
-    const head = content instanceof Blob
-      ? new Uint8Array(await content.slice(0, HEAD_BYTES).arrayBuffer())
-      : await fileClient.ask("head", [content.zip, content.index, HEAD_BYTES]);
+    const head =
+      content instanceof Blob
+        ? new Uint8Array(await content.slice(0, HEAD_BYTES).arrayBuffer())
+        : await fileClient.ask("head", [content.zip, content.index, HEAD_BYTES]);
     const kind = kindOf(path, head);
     if (kind !== "json") return kind;
     return content.size > MOST_JSON_BYTES ? "table" : kindOfJson(path, await (await fileOf(entry)).text());
@@ -47,7 +51,16 @@ async function recogniseAll(ending: string, entries: Entry[]): Promise<Kind[]> {
 
 export async function sortFiles(entries: readonly Entry[], problems: string[]): Promise<Sorted> {
   const sorted: Sorted = {
-    image: [], model: [], weights: [], partial: [], recipe: [], preprocessor: [], labels: [], embeddings: [], table: [], unknown: [],
+    image: [],
+    model: [],
+    weights: [],
+    partial: [],
+    recipe: [],
+    preprocessor: [],
+    labels: [],
+    embeddings: [],
+    table: [],
+    unknown: [],
   };
   const families = new Map<string, Entry[]>();
   for (const entry of entries) {

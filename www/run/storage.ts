@@ -38,7 +38,8 @@ function settled<T>(request: IDBRequest<T>): Promise<T> {
 function inTurn<T>(step: () => Promise<T>): Promise<T | null> {
   const turn = queue.then(step).catch(() => {
     keeping.value = false;
-    storageProblem.value = "This browser's storage is full or turned off, so the run is not kept there. Save the partial run as a file instead.";
+    storageProblem.value =
+      "This browser's storage is full or turned off, so the run is not kept there. Save the partial run as a file instead.";
     return null;
   });
   queue = turn;

@@ -9,7 +9,9 @@ export type Source = { name: string; file: Blob } | { name: string; paths: strin
 /** The worker failed or was stopped before it answered. */
 export class Stopped extends Error {
   constructor() {
-    super("Scoring stopped, most likely for lack of memory. Your files are still here: close other tabs and try again, or use the command line.");
+    super(
+      "Scoring stopped, most likely for lack of memory. Your files are still here: close other tabs and try again, or use the command line.",
+    );
   }
 }
 
@@ -90,7 +92,10 @@ export class ScoringClient {
       return await this.ask("add", source.name, source.file);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      throw new Error(`${source.name} cannot be read. It may have been changed or moved since you added it: add it again.`, { cause: error });
+      throw new Error(
+        `${source.name} cannot be read. It may have been changed or moved since you added it: add it again.`,
+        { cause: error },
+      );
     }
   }
 }

@@ -49,5 +49,8 @@ export function* cut(tree: object, path: string[] = []): Generator<Piece> {
 
 /** Puts a piece in its place. */
 export function mend(tree: Branch, { path, fields }: Piece): void {
-  Object.assign(path.reduce((branch, key) => branch[key] as Branch, tree), fields);
+  Object.assign(
+    path.reduce((branch, key) => branch[key] as Branch, tree),
+    fields,
+  );
 }

@@ -17,7 +17,10 @@ function read(file: Blob): Uint8Array {
 function answer({ method, values }: Request): Reply {
   try {
     const owner = (method in scorer ? scorer : bindings) as unknown as Callable;
-    return { kind: "value", value: owner[method]?.(...values.map((value) => (value instanceof Blob ? read(value) : value))) };
+    return {
+      kind: "value",
+      value: owner[method]?.(...values.map((value) => (value instanceof Blob ? read(value) : value))),
+    };
   } catch (error) {
     if (error instanceof DOMException) return { kind: "unreadable" };
     // After a trap or a lack of memory the module's state is unsound.

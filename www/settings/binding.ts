@@ -7,12 +7,21 @@ interface Bound<T> {
 }
 
 /** Ties controls to the fields of one part of the protocol: `<Checkbox {...field("runs")} />`. */
-export function fieldsOf<Part extends object>(plan: Protocol, part: (protocol: Protocol) => Part): <K extends keyof Part>(key: K) => Bound<Part[K]> {
-  return (key) => ({ value: part(plan)[key], onChange: (value) => changeProtocol((draft) => (part(draft)[key] = value)) });
+export function fieldsOf<Part extends object>(
+  plan: Protocol,
+  part: (protocol: Protocol) => Part,
+): <K extends keyof Part>(key: K) => Bound<Part[K]> {
+  return (key) => ({
+    value: part(plan)[key],
+    onChange: (value) => changeProtocol((draft) => (part(draft)[key] = value)),
+  });
 }
 
 /** For a checkbox. */
-export function ticked({ value, onChange }: Bound<boolean>): { checked: boolean; onChange: (checked: boolean) => void } {
+export function ticked({ value, onChange }: Bound<boolean>): {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+} {
   return { checked: value, onChange };
 }
 

@@ -8,7 +8,15 @@ export interface PageProps {
   plan: Protocol;
 }
 
-export function Topic({ title, about, children }: { title: string; about?: string; children: ComponentChildren }): JSX.Element {
+export function Topic({
+  title,
+  about,
+  children,
+}: {
+  title: string;
+  about?: string;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <div class="stack">
       <div>
@@ -29,15 +37,28 @@ interface Control<T> {
 }
 
 /** A select whose first option, worded by `unset`, leaves the field null. */
-export function Optional<T extends string>(props: Control<T | null> & { unset: string; options: Record<T, string> | T[] }): JSX.Element {
+export function Optional<T extends string>(
+  props: Control<T | null> & { unset: string; options: Record<T, string> | T[] },
+): JSX.Element {
   const { unset, options, value, onChange, ...field } = props;
   const offered: Choice<T>[] = Array.isArray(options) ? withValue(options, value) : choicesOf(options);
-  return <Select<T | ""> {...field} value={value ?? ""} options={[["", unset], ...offered]} onChange={(next) => onChange(next === "" ? null : next)} />;
+  return (
+    <Select<T | "">
+      {...field}
+      value={value ?? ""}
+      options={[["", unset], ...offered]}
+      onChange={(next) => onChange(next === "" ? null : next)}
+    />
+  );
 }
 
 /** A name that the files supply, picked from a list; or typed, while none is known. */
 export function Name({ among, ...field }: Control<string> & { among: string[] }): JSX.Element {
-  return among.length > 0 ? <Select {...field} options={withValue(among, field.value).map((name) => [name, name || "Choose…"] as const)} /> : <TextField {...field} />;
+  return among.length > 0 ? (
+    <Select {...field} options={withValue(among, field.value).map((name) => [name, name || "Choose…"] as const)} />
+  ) : (
+    <TextField {...field} />
+  );
 }
 
 function withValue<T extends string>(options: T[], value: T | null): T[] {
@@ -46,13 +67,16 @@ function withValue<T extends string>(options: T[], value: T | null): T[] {
 
 /** Some of the known names, as tick boxes. */
 export function Names({ label, among, value, onChange }: Control<string[]> & { among: string[] }): JSX.Element {
-  const toggle = (name: string, on: boolean): void => onChange(on ? [...value, name] : value.filter((other) => other !== name));
+  const toggle = (name: string, on: boolean): void =>
+    onChange(on ? [...value, name] : value.filter((other) => other !== name));
   const offered = [...new Set([...among, ...value])];
   return (
     <fieldset>
       <legend class="wrap">{label}</legend>
       <div class="names">
-        {offered.map((name) => <Checkbox key={name} label={name} checked={value.includes(name)} onChange={(on) => toggle(name, on)} />)}
+        {offered.map((name) => (
+          <Checkbox key={name} label={name} checked={value.includes(name)} onChange={(on) => toggle(name, on)} />
+        ))}
         {offered.length === 0 && <p class="hint">Add the files first.</p>}
       </div>
     </fieldset>
@@ -61,7 +85,21 @@ export function Names({ label, among, value, onChange }: Control<string[]> & { a
 
 /** Names typed one to a line, since a name may hold a comma. */
 export function Lines({ value, onChange, ...field }: Control<string[]>): JSX.Element {
-  return <TextField multiline {...field} value={value.join("\n")} onChange={(text) => onChange(text.split("\n").map((line) => line.trim()).filter(Boolean))} />;
+  return (
+    <TextField
+      multiline
+      {...field}
+      value={value.join("\n")}
+      onChange={(text) =>
+        onChange(
+          text
+            .split("\n")
+            .map((line) => line.trim())
+            .filter(Boolean),
+        )
+      }
+    />
+  );
 }
 
 interface RowsProps<T> {
@@ -81,7 +119,11 @@ export function Rows<T>({ noun, value, fresh, onChange, children }: RowsProps<T>
       {value.map((item, index) => (
         <div key={index} class="editor-row" role="group" aria-label={`${noun} ${index + 1}`}>
           {children(item, (next) => onChange(value.with(index, next)))}
-          <Button kind="quiet" aria-label={`Remove ${noun} ${index + 1}`} onClick={() => onChange(value.toSpliced(index, 1))}>
+          <Button
+            kind="quiet"
+            aria-label={`Remove ${noun} ${index + 1}`}
+            onClick={() => onChange(value.toSpliced(index, 1))}
+          >
             <Icon name="close" />
           </Button>
         </div>
@@ -116,10 +158,20 @@ export function Entries<T>({ noun, keyLabel, keys, fresh, value, onChange, child
     onChange(Object.fromEntries(next.filter(([key]) => key !== "")));
   };
   return (
-    <Rows noun={noun} value={drafting ? [...entries, draft] : entries} fresh={drafting || (keys.length > 0 && free.length === 0) ? undefined : draft} onChange={change}>
+    <Rows
+      noun={noun}
+      value={drafting ? [...entries, draft] : entries}
+      fresh={drafting || (keys.length > 0 && free.length === 0) ? undefined : draft}
+      onChange={change}
+    >
       {([key, item], replace) => (
         <>
-          <Name label={keyLabel} among={keys.filter((other) => other === key || free.includes(other))} value={key} onChange={(next) => replace([next, key === "" ? fresh(next) : item])} />
+          <Name
+            label={keyLabel}
+            among={keys.filter((other) => other === key || free.includes(other))}
+            value={key}
+            onChange={(next) => replace([next, key === "" ? fresh(next) : item])}
+          />
           {key !== "" && children(item, (next) => replace([key, next]))}
         </>
       )}

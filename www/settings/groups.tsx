@@ -13,27 +13,63 @@ export function Comparison({ plan }: PageProps): JSX.Element {
   const ranking = [...metrics.value.values()].filter(({ higher_is_better }) => higher_is_better !== null);
   return (
     <>
-      <Topic title="Runs" about="Runs are repeats of one model: seeds, folds or resamples. They are summarised by their mean, SD and range.">
+      <Topic
+        title="Runs"
+        about="Runs are repeats of one model: seeds, folds or resamples. They are summarised by their mean, SD and range."
+      >
         <Checkbox label="The prediction files are runs of one model" {...ticked(reading("runs"))} />
-        <Checkbox label="Also score the ensemble" hint="The mean of each model’s runs, or of all models if none has runs." {...ticked(comparison("ensemble"))} />
+        <Checkbox
+          label="Also score the ensemble"
+          hint="The mean of each model’s runs, or of all models if none has runs."
+          {...ticked(comparison("ensemble"))}
+        />
         <div class="columns">
-          <Optional label="Column that names the model" unset="None" options={known.columns.value} {...reading("model_column")} />
-          <Optional label="Column that names the run" unset="None" options={known.columns.value} {...reading("run_column")} />
+          <Optional
+            label="Column that names the model"
+            unset="None"
+            options={known.columns.value}
+            {...reading("model_column")}
+          />
+          <Optional
+            label="Column that names the run"
+            unset="None"
+            options={known.columns.value}
+            {...reading("run_column")}
+          />
         </div>
       </Topic>
-      <Topic title="Comparison" about="Holm’s correction covers this metric against the reference model. All other comparisons are exploratory.">
+      <Topic
+        title="Comparison"
+        about="Holm’s correction covers this metric against the reference model. All other comparisons are exploratory."
+      >
         <div class="columns">
-          <Optional label="Rank by" unset="The primary metric" options={Object.fromEntries(ranking.map(({ metric, label }) => [metric, label])) as Record<Metric, string>} {...comparison("metric")} />
-          <Optional label="Reference model" unset="The first" options={evaluation.value?.models.map(({ source_name }) => source_name) ?? []} {...comparison("reference")} />
+          <Optional
+            label="Rank by"
+            unset="The primary metric"
+            options={Object.fromEntries(ranking.map(({ metric, label }) => [metric, label])) as Record<Metric, string>}
+            {...comparison("metric")}
+          />
+          <Optional
+            label="Reference model"
+            unset="The first"
+            options={evaluation.value?.models.map(({ source_name }) => source_name) ?? []}
+            {...comparison("reference")}
+          />
         </div>
       </Topic>
     </>
   );
 }
 
-const readEdges = (text: string): number[] => text.split(/[;,]?\s+|[;,]/).filter(Boolean).map(Number);
+const readEdges = (text: string): number[] =>
+  text
+    .split(/[;,]?\s+|[;,]/)
+    .filter(Boolean)
+    .map(Number);
 const checkEdges = (text: string): string | undefined =>
-  readEdges(text).every((edge, index, edges) => Number.isFinite(edge) && edge > (edges[index - 1] ?? -Infinity)) ? undefined : "Enter rising numbers, such as 40, 65.";
+  readEdges(text).every((edge, index, edges) => Number.isFinite(edge) && edge > (edges[index - 1] ?? -Infinity))
+    ? undefined
+    : "Enter rising numbers, such as 40, 65.";
 
 export function Groups({ plan }: PageProps): JSX.Element {
   const groups = fieldsOf(plan, (protocol) => protocol.class_groups);
@@ -42,29 +78,69 @@ export function Groups({ plan }: PageProps): JSX.Element {
   return (
     <>
       <Topic title="Subgroups of cases">
-        <Rows noun="subgroup column" fresh={column === undefined ? undefined : { column, bands: [] }} {...fieldsOf(plan, (protocol) => protocol)("subgroups")}>
+        <Rows
+          noun="subgroup column"
+          fresh={column === undefined ? undefined : { column, bands: [] }}
+          {...fieldsOf(plan, (protocol) => protocol)("subgroups")}
+        >
           {(subgroup, replace) => (
             <>
-              <Name label="Column" among={known.columns.value} value={subgroup.column} onChange={(name) => replace({ column: name, bands: [] })} />
-              <TextField label="For numbers, start a new band at" placeholder="such as 40, 65" check={checkEdges} value={subgroup.bands.join(", ")} onChange={(text) => replace({ ...subgroup, bands: readEdges(text) })} />
+              <Name
+                label="Column"
+                among={known.columns.value}
+                value={subgroup.column}
+                onChange={(name) => replace({ column: name, bands: [] })}
+              />
+              <TextField
+                label="For numbers, start a new band at"
+                placeholder="such as 40, 65"
+                check={checkEdges}
+                value={subgroup.bands.join(", ")}
+                onChange={(text) => replace({ ...subgroup, bands: readEdges(text) })}
+              />
             </>
           )}
         </Rows>
       </Topic>
       <Topic title="Groups of classes">
-        <Checkbox label="Head, medium and tail" hint="By prevalence in a training list if you add one, else in these cases." checked={bands !== null} onChange={(on) => setBands(on ? { head_above: 0.1, tail_below: 0.01 } : null)} />
+        <Checkbox
+          label="Head, medium and tail"
+          hint="By prevalence in a training list if you add one, else in these cases."
+          checked={bands !== null}
+          onChange={(on) => setBands(on ? { head_above: 0.1, tail_below: 0.01 } : null)}
+        />
         {bands && (
           <div class="columns">
-            <NumberField label="Head is above (%)" percent min={0} max={100} {...required({ value: bands.head_above, onChange: (head_above) => setBands({ ...bands, head_above }) })} />
-            <NumberField label="Tail is below (%)" percent min={0} max={100} {...required({ value: bands.tail_below, onChange: (tail_below) => setBands({ ...bands, tail_below }) })} />
+            <NumberField
+              label="Head is above (%)"
+              percent
+              min={0}
+              max={100}
+              {...required({ value: bands.head_above, onChange: (head_above) => setBands({ ...bands, head_above }) })}
+            />
+            <NumberField
+              label="Tail is below (%)"
+              percent
+              min={0}
+              max={100}
+              {...required({ value: bands.tail_below, onChange: (tail_below) => setBands({ ...bands, tail_below }) })}
+            />
           </div>
         )}
         <div class="columns wide">
           <Lines label="Seen classes" hint="The model was trained on these. One to a line." {...groups("seen")} />
           <Lines label="Unseen classes" hint="It must find these without training examples." {...groups("unseen")} />
         </div>
-        <Entries<string[]> noun="group of your own" keyLabel="Group name" keys={[]} fresh={() => []} {...groups("custom")}>
-          {(value, onChange) => <Names label="Its classes" among={known.classes.value} value={value} onChange={onChange} />}
+        <Entries<string[]>
+          noun="group of your own"
+          keyLabel="Group name"
+          keys={[]}
+          fresh={() => []}
+          {...groups("custom")}
+        >
+          {(value, onChange) => (
+            <Names label="Its classes" among={known.classes.value} value={value} onChange={onChange} />
+          )}
         </Entries>
       </Topic>
     </>

@@ -39,8 +39,12 @@ export function ProtocolPanel(): JSX.Element {
       {isLive.value && (
         <>
           <div class="row">
-            <Button aria-haspopup="dialog" disabled={!plan} onClick={() => setDialog("settings")}>Settings</Button>
-            <Button kind="quiet" aria-haspopup="dialog" disabled={!plan || !truth} onClick={() => setDialog("split")}>Make a split</Button>
+            <Button aria-haspopup="dialog" disabled={!plan} onClick={() => setDialog("settings")}>
+              Settings
+            </Button>
+            <Button kind="quiet" aria-haspopup="dialog" disabled={!plan || !truth} onClick={() => setDialog("split")}>
+              Make a split
+            </Button>
           </div>
           {changed.length > 0 && <p class="hint">You changed: {changed.join("; ").toLowerCase()}.</p>}
         </>

@@ -39,7 +39,9 @@ const PARTS: Partial<Record<keyof Protocol, string>> = {
 };
 
 const changedParts = computed(() =>
-  (Object.keys(PARTS) as (keyof Protocol)[]).filter((part) => protocol.value && !sameValue(protocol.value[part], baseProtocol.value?.[part])),
+  (Object.keys(PARTS) as (keyof Protocol)[]).filter(
+    (part) => protocol.value && !sameValue(protocol.value[part], baseProtocol.value?.[part]),
+  ),
 );
 
 /** In words, where the protocol in force differs from the chosen one. */
@@ -49,16 +51,28 @@ export function Settings({ plan, onClose }: PageProps & { onClose: () => void })
   const [shown, setShown] = useState(0);
   const footer = (
     <>
-      <Button kind="quiet" disabled={changedParts.value.length === 0} onClick={() => resetProtocol(...changedParts.value)}>Undo all changes</Button>
+      <Button
+        kind="quiet"
+        disabled={changedParts.value.length === 0}
+        onClick={() => resetProtocol(...changedParts.value)}
+      >
+        Undo all changes
+      </Button>
       <SaveProtocolButton />
-      <Button kind="primary" onClick={onClose}>Done</Button>
+      <Button kind="primary" onClick={onClose}>
+        Done
+      </Button>
     </>
   );
   return (
     <Dialog wide title="Settings" onClose={onClose} footer={footer}>
       <div class="settings">
         <nav aria-label="Settings">
-          {PAGES.map(([name], index) => <Button key={name} kind="quiet" aria-current={index === shown} onClick={() => setShown(index)}>{name}</Button>)}
+          {PAGES.map(([name], index) => (
+            <Button key={name} kind="quiet" aria-current={index === shown} onClick={() => setShown(index)}>
+              {name}
+            </Button>
+          ))}
         </nav>
         <div class="stack loose">
           {PAGES.map(([name, Page], index) => index === shown && <Page key={name} plan={plan} />)}

@@ -16,20 +16,43 @@ export function SplitDialog({ plan, truth, onClose }: PageProps & { truth: Sourc
   const split = fieldsOf(plan, (protocol) => protocol.split);
   const { value: draws, onChange: setDraws } = split("monte_carlo");
   const count = (label: string, key: keyof MonteCarlo): JSX.Element | null =>
-    draws && <NumberField label={label} {...WHOLE} {...required({ value: draws[key], onChange: (value) => setDraws({ ...draws, [key]: value }) })} />;
+    draws && (
+      <NumberField
+        label={label}
+        {...WHOLE}
+        {...required({ value: draws[key], onChange: (value) => setDraws({ ...draws, [key]: value }) })}
+      />
+    );
   const save = (): void => {
     setProblem("");
-    withScorer(async (client) => download("split.csv", await client.ask("splitCsv", await client.handle(truth), plan))).catch((error) => setProblem(messageOf(error)));
+    withScorer(async (client) =>
+      download("split.csv", await client.ask("splitCsv", await client.handle(truth), plan)),
+    ).catch((error) => setProblem(messageOf(error)));
   };
   return (
-    <Dialog title="Make a split" onClose={onClose} footer={<Button kind="primary" onClick={save}>Split (CSV)</Button>}>
+    <Dialog
+      title="Make a split"
+      onClose={onClose}
+      footer={
+        <Button kind="primary" onClick={save}>
+          Split (CSV)
+        </Button>
+      }
+    >
       <p class="wrap">
         Divides the patients of {truth.name} between training and validation, stratified by label. No patient is in both
         parts, and the same seed always gives the same split. The file holds case and patient ids.
       </p>
       <div class="columns">
         <NumberField label="Seed" {...WHOLE} {...required(split("seed"))} />
-        <NumberField label="Patients for training (%)" disabled={draws !== null} percent min={0} max={100} {...required(split("train_fraction"))} />
+        <NumberField
+          label="Patients for training (%)"
+          disabled={draws !== null}
+          percent
+          min={0}
+          max={100}
+          {...required(split("train_fraction"))}
+        />
       </div>
       <Checkbox
         label="Draw several validation sets of a fixed size"

@@ -22,7 +22,11 @@ export function App(): JSX.Element {
       <Masthead />
       {hasFiles.value ? <Workspace /> : <Welcome />}
       <CaseReview />
-      {dragging && <div class="drop-veil" aria-hidden="true">Drop to add. Nothing is uploaded.</div>}
+      {dragging && (
+        <div class="drop-veil" aria-hidden="true">
+          Drop to add. Nothing is uploaded.
+        </div>
+      )}
     </>
   );
 }
@@ -39,7 +43,10 @@ function Workspace(): JSX.Element {
         <h1 class="visually-hidden">Evaluation</h1>
         <Problems />
         {isExample.value && (
-          <Notice><strong>Synthetic example.</strong> A script made these cases; they say nothing about any real model. Your own files will replace them.</Notice>
+          <Notice>
+            <strong>Synthetic example.</strong> A script made these cases; they say nothing about any real model. Your
+            own files will replace them.
+          </Notice>
         )}
         <NextStep />
         {inUse.value && isLive.value && <RunPanel />}

@@ -25,17 +25,25 @@ export function Privacy({ onClose }: { onClose: () => void }): JSX.Element {
       </p>
       <h3>What the downloads hold</h3>
       <ul>
-        <li><strong>No identifiers:</strong> the report holds no image, case id, patient id, study date or file name.</li>
         <li>
-          <strong>Summary figures:</strong> results, comparisons and the saved evaluation hold no case or patient id, but
-          do hold the names of models and subgroups, however small the subgroup.
+          <strong>No identifiers:</strong> the report holds no image, case id, patient id, study date or file name.
         </li>
-        <li><strong>Identifiers:</strong> predictions, logits, the image index, left-out rows, splits, case marks and partial runs. Treat them as patient data.</li>
+        <li>
+          <strong>Summary figures:</strong> results, comparisons and the saved evaluation hold no case or patient id,
+          but do hold the names of models and subgroups, however small the subgroup.
+        </li>
+        <li>
+          <strong>Identifiers:</strong> predictions, logits, the image index, left-out rows, splits, case marks and
+          partial runs. Treat them as patient data.
+        </li>
       </ul>
       <h3>How to check this yourself</h3>
       <ol>
         <li>Disconnect the computer from the network, open this file and run a whole evaluation. Everything works.</li>
-        <li>Press F12, choose Network and run an evaluation. Only addresses that begin with blob: or data: appear, and those are this tab’s own memory.</li>
+        <li>
+          Press F12, choose Network and run an evaluation. Only addresses that begin with blob: or data: appear, and
+          those are this tab’s own memory.
+        </li>
         <li>In the same tools choose Application (in Firefox, Storage). It is empty.</li>
         <li>Compare this file’s SHA-256 with the one published with the release.</li>
       </ol>
@@ -46,7 +54,9 @@ export function Privacy({ onClose }: { onClose: () => void }): JSX.Element {
           <pre class="policy">{policy.replaceAll(/;\s*/g, ";\n")}</pre>
         </>
       ) : (
-        <p><strong>This copy has no content security policy.</strong> Use the released file for patient data.</p>
+        <p>
+          <strong>This copy has no content security policy.</strong> Use the released file for patient data.
+        </p>
       )}
       <p>
         A policy cannot stop a page from navigating to another address or from using WebRTC. This page does neither.

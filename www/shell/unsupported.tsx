@@ -19,8 +19,8 @@ export function Unsupported(): JSX.Element {
       <div class="card stack">
         <h1>cxr-eval cannot run in this browser</h1>
         <p>
-          It does its calculations on this computer, which takes Chrome or Edge 116, or Firefox 124, with WebAssembly SIMD.
-          This browser is older, or has that switched off.
+          It does its calculations on this computer, which takes Chrome or Edge 116, or Firefox 124, with WebAssembly
+          SIMD. This browser is older, or has that switched off.
         </p>
         <p>
           Open this same file in a current Chrome, Edge or Firefox. If you already use one, ask your IT department

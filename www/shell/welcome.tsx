@@ -20,8 +20,12 @@ export function Welcome(): JSX.Element {
       <Problems />
       <KeptRunNotice />
       <div class="drop-area">
-        <p><strong>Drop files or folders here</strong></p>
-        <p class="muted" role="status">{intakeStatus.value || "All at once, in any order. They sort themselves."}</p>
+        <p>
+          <strong>Drop files or folders here</strong>
+        </p>
+        <p class="muted" role="status">
+          {intakeStatus.value || "All at once, in any order. They sort themselves."}
+        </p>
         <FilePickers primary />
       </div>
       <div class="routes">
@@ -51,7 +55,11 @@ function Route({ example, title, named, children }: RouteProps): JSX.Element {
     <section class="route">
       <h2>{title}</h2>
       <p class="muted small">{children}</p>
-      <Button aria-label={`Try an example ${named}`} disabled={intakeStatus.value !== ""} onClick={() => tryExample(example)}>
+      <Button
+        aria-label={`Try an example ${named}`}
+        disabled={intakeStatus.value !== ""}
+        onClick={() => tryExample(example)}
+      >
         Try an example
       </Button>
     </section>

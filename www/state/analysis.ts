@@ -102,7 +102,12 @@ export function analyse(): void {
   work?.catch((error: unknown) => {
     if (request.aborted) return;
     batch(() => {
-      failure.value = { message: messageOf(error), choices: (error as Partial<Failure>).choices ?? [], passing: error instanceof Stopped, undo: wayBack() };
+      failure.value = {
+        message: messageOf(error),
+        choices: (error as Partial<Failure>).choices ?? [],
+        passing: error instanceof Stopped,
+        undo: wayBack(),
+      };
       phase.value = "waiting";
       view.value = null;
       joined.value = null;
@@ -112,7 +117,8 @@ export function analyse(): void {
 
 function wayBack(): (() => void) | undefined {
   const good = lastScored;
-  if (good?.chosen !== selection.peek() || good.base !== baseProtocol.peek() || good.plan === protocol.peek()) return undefined;
+  if (good?.chosen !== selection.peek() || good.base !== baseProtocol.peek() || good.plan === protocol.peek())
+    return undefined;
   return () => changeProtocol((draft) => Object.assign(draft, good.plan, { report: draft.report }));
 }
 
@@ -158,10 +164,17 @@ async function resample(client: ScoringClient, request: AbortSignal): Promise<Ev
 }
 
 /** Puts a worker's evaluation on show, with whatever was typed for the report since `plan`. */
-async function show(client: ScoringClient, result: EvaluationView, plan: Protocol, next: Phase, request: AbortSignal): Promise<void> {
+async function show(
+  client: ScoringClient,
+  result: EvaluationView,
+  plan: Protocol,
+  next: Phase,
+  request: AbortSignal,
+): Promise<void> {
   request.throwIfAborted();
   const now = protocol.peek();
-  if (now && !sameValue(now.report, plan.report)) return show(client, await client.ask("annotate", now.report), now, next, request);
+  if (now && !sameValue(now.report, plan.report))
+    return show(client, await client.ask("annotate", now.report), now, next, request);
   promote(client);
   batch(() => {
     view.value = result;

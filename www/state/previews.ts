@@ -21,11 +21,17 @@ effect(() => {
   const found = added.map(async ({ source, role }): Promise<[Source, Preview]> => {
     const part = role === "truth" && scored.some((table) => table.source === source) ? "both" : role;
     const asUsed = used.filter(({ file }) => file === source.name);
-    return [source, asUsed.length === 1 && asUsed[0] ? asUsed[0] : await client.ask("preview", await client.handle(source), part, plan)];
+    return [
+      source,
+      asUsed.length === 1 && asUsed[0]
+        ? asUsed[0]
+        : await client.ask("preview", await client.handle(source), part, plan),
+    ];
   });
   // A table that cannot be previewed cannot be scored either, and scoring says why.
   void Promise.allSettled(found).then((results) => {
-    if (wanted) previews.value = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
+    if (wanted)
+      previews.value = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
   });
   return () => {
     wanted = false;
@@ -37,17 +43,29 @@ const everyPreview = computed(() => [...previews.value.values()]);
 
 /** Names to offer in the settings. They are known even while the tables cannot be joined. */
 export const known = {
-  columns: computed(() => distinct([...everyPreview.value.flatMap(({ columns }) => columns.map(({ name }) => name)), ...(joined.value?.columns ?? [])])),
+  columns: computed(() =>
+    distinct([
+      ...everyPreview.value.flatMap(({ columns }) => columns.map(({ name }) => name)),
+      ...(joined.value?.columns ?? []),
+    ]),
+  ),
   /** The columns that are neither scored nor joined on. */
   spareColumns: computed((): string[] => {
-    const spare = everyPreview.value.flatMap(({ columns }) => columns.filter(({ role }) => role === "other").map(({ name }) => name));
+    const spare = everyPreview.value.flatMap(({ columns }) =>
+      columns.filter(({ role }) => role === "other").map(({ name }) => name),
+    );
     return joined.value?.columns ?? distinct(spare);
   }),
   sheets: computed(() => distinct(everyPreview.value.flatMap(({ sheets }) => sheets))),
   truthClasses: computed(() => (truthTable.value && previews.value.get(truthTable.value.source)?.classes) ?? []),
   classes: computed((): string[] => joined.value?.classes ?? known.truthClasses.value),
   outputs: computed(() =>
-    distinct([...(joined.value?.previews ?? []), ...predictionTables.value.map(({ source }) => previews.value.get(source))].flatMap((preview) => preview?.outputs ?? [])),
+    distinct(
+      [
+        ...(joined.value?.previews ?? []),
+        ...predictionTables.value.map(({ source }) => previews.value.get(source)),
+      ].flatMap((preview) => preview?.outputs ?? []),
+    ),
   ),
   /** The different values of a column that has few. */
   values: (column: string): string[] =>

@@ -20,7 +20,9 @@ export const borrowedProtocol = signal<Protocol | null>(null);
 /** The chosen protocol before the user's changes. */
 export const baseProtocol = computed(() => chosen.value?.protocol ?? null);
 /** The protocol in force, with the user's changes. Null only while the scoring module starts. */
-export const protocol = computed(() => borrowedProtocol.value ?? (chosen.value?.choice === protocolChoice.value ? changed.value : null));
+export const protocol = computed(
+  () => borrowedProtocol.value ?? (chosen.value?.choice === protocolChoice.value ? changed.value : null),
+);
 
 export function sameValue(a: unknown, b: unknown): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
@@ -38,7 +40,8 @@ export function changeProtocol(change: (draft: Protocol) => void): void {
 /** Undoes the user's changes to these parts of the protocol. */
 export function resetProtocol(...parts: (keyof Protocol)[]): void {
   const base = baseProtocol.peek();
-  if (base) changeProtocol((draft) => Object.assign(draft, Object.fromEntries(parts.map((part) => [part, base[part]]))));
+  if (base)
+    changeProtocol((draft) => Object.assign(draft, Object.fromEntries(parts.map((part) => [part, base[part]]))));
 }
 
 /** Switches protocol. What the user changed, such as how a file is read, is carried over. */

@@ -14,7 +14,9 @@ export interface Selection {
   index: Source | undefined;
 }
 
-const runSource = computed(() => finishedRun.value && { name: `${finishedRun.value.name}.csv`, file: finishedRun.value.csv });
+const runSource = computed(
+  () => finishedRun.value && { name: `${finishedRun.value.name}.csv`, file: finishedRun.value.csv },
+);
 const indexSource = computed(() => imageIndex.value && { name: "The images", file: imageIndex.value });
 
 for (const made of [runSource, indexSource]) {
@@ -31,7 +33,13 @@ export const selection = computed((): Selection | null => {
   const run = runSource.value && finishedRun.value ? { source: runSource.value, record: finishedRun.value } : undefined;
   if (!truth || (predictions.length === 0 && !run)) return null;
   const withRole = (role: string): Source | undefined => tables.value.find((table) => table.role === role)?.source;
-  return { truth, predictions, run, training: withRole("training"), index: indexSource.value ?? withRole("image_index") };
+  return {
+    truth,
+    predictions,
+    run,
+    training: withRole("training"),
+    index: indexSource.value ?? withRole("image_index"),
+  };
 });
 
 /** The size of the files that a worker must read to score a selection. */
@@ -47,7 +55,10 @@ export async function inHandles(client: ScoringClient, chosen: Selection): Promi
   const predictions: TableSelection["predictions"] = [];
   for (const source of chosen.predictions) predictions.push({ table: await client.handle(source), stated: null });
   if (run) {
-    predictions.push({ table: await client.handle(run.source), stated: { kind: run.record.scores, exclusive: run.record.exclusive } });
+    predictions.push({
+      table: await client.handle(run.source),
+      stated: { kind: run.record.scores, exclusive: run.record.exclusive },
+    });
   }
   return {
     truth,
@@ -55,7 +66,12 @@ export async function inHandles(client: ScoringClient, chosen: Selection): Promi
     training: training ? await client.handle(training) : null,
     image_index: index ? await client.handle(index) : null,
     run: run
-      ? { model_sha256: run.record.modelSha256, recipe: run.record.recipe, description: run.record.description, warnings: run.record.warnings }
+      ? {
+          model_sha256: run.record.modelSha256,
+          recipe: run.record.recipe,
+          description: run.record.description,
+          warnings: run.record.warnings,
+        }
       : null,
   };
 }

@@ -39,8 +39,12 @@ effect(() => {
 /** Adds tables that the scorer has already read, in place of those in `replaced`, and sorts them into roles. */
 export async function addTables(sources: Source[], replaced: Source[] = []): Promise<void> {
   const all = [...tables.value.map(({ source }) => source).filter((source) => !replaced.includes(source)), ...sources];
-  const guesses = await withScorer(async (client) => client.ask("roles", await Promise.all(all.map((source) => client.handle(source)))));
-  const truthChosen = tables.value.some((table) => table.chosen && holdsTruth(table) && !replaced.includes(table.source));
+  const guesses = await withScorer(async (client) =>
+    client.ask("roles", await Promise.all(all.map((source) => client.handle(source)))),
+  );
+  const truthChosen = tables.value.some(
+    (table) => table.chosen && holdsTruth(table) && !replaced.includes(table.source),
+  );
   tables.value = all.flatMap((source, index) => {
     const known = tables.value.find((table) => table.source === source);
     if (known?.chosen) return [known];
@@ -71,7 +75,16 @@ export function removeTable(table: AddedTable): void {
       if (!base?.files[table.source.name]) delete reading.files[table.source.name];
       if (base && predictionTables.value.length === 0) {
         const { join_by_order, scores, exclusive, classes, score_columns, model_column, run_column, runs } = base;
-        Object.assign(reading, { join_by_order, scores, exclusive, classes, score_columns, model_column, run_column, runs });
+        Object.assign(reading, {
+          join_by_order,
+          scores,
+          exclusive,
+          classes,
+          score_columns,
+          model_column,
+          run_column,
+          runs,
+        });
       }
     });
   });

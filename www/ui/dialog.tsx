@@ -24,12 +24,16 @@ export function Dialog({ title, onClose, wide = false, footer, children }: Dialo
   return (
     <dialog ref={element} class={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onClose={onClose}>
       <div class="dialog-head">
-        <h2 id={titleId} class="wrap">{title}</h2>
+        <h2 id={titleId} class="wrap">
+          {title}
+        </h2>
         <Button kind="quiet" aria-label="Close" onClick={onClose}>
           <Icon name="close" />
         </Button>
       </div>
-      <div class="dialog-body stack" tabIndex={0}>{children}</div>
+      <div class="dialog-body stack" tabIndex={0}>
+        {children}
+      </div>
       {footer && <div class="dialog-foot">{footer}</div>}
     </dialog>
   );

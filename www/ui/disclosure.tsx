@@ -12,7 +12,13 @@ interface DisclosureProps {
 export function Disclosure({ summary, open = false, children }: DisclosureProps): JSX.Element {
   const [shown, setShown] = useState(open);
   return (
-    <details class="disclosure" open={shown} onToggle={(event) => { setShown(event.currentTarget.open); }}>
+    <details
+      class="disclosure"
+      open={shown}
+      onToggle={(event) => {
+        setShown(event.currentTarget.open);
+      }}
+    >
       <summary>{summary}</summary>
       {shown && <div class="stack">{children}</div>}
     </details>

@@ -17,5 +17,7 @@ export function download(name: string, content: BlobPart): void {
   link.href = URL.createObjectURL(new Blob([content], { type }));
   link.download = name;
   link.click();
-  setTimeout(() => { URL.revokeObjectURL(link.href); }, KEEP_MS);
+  setTimeout(() => {
+    URL.revokeObjectURL(link.href);
+  }, KEEP_MS);
 }

@@ -22,9 +22,15 @@ export function Field({ label, hideLabel, hint, problem, disabled = false, child
   const note = problem ?? hint;
   return (
     <div class="field">
-      <label for={id} class={hideLabel ? "visually-hidden" : undefined}>{label}</label>
+      <label for={id} class={hideLabel ? "visually-hidden" : undefined}>
+        {label}
+      </label>
       {children({ id, disabled, "aria-describedby": note && `${id}-hint` })}
-      {note && <p id={`${id}-hint`} class={problem ? "hint invalid" : "hint"} role={problem ? "alert" : undefined}>{note}</p>}
+      {note && (
+        <p id={`${id}-hint`} class={problem ? "hint invalid" : "hint"} role={problem ? "alert" : undefined}>
+          {note}
+        </p>
+      )}
     </div>
   );
 }
@@ -47,10 +53,20 @@ export function Select<T extends string>({ value, options, onChange, ...field }:
   return (
     <Field {...field}>
       {(control) => (
-        <select {...control} value={value} onChange={(event) => { onChange(event.currentTarget.value as T); }}>
+        <select
+          {...control}
+          value={value}
+          onChange={(event) => {
+            onChange(event.currentTarget.value as T);
+          }}
+        >
           {options.map((option) => {
             const [key, text] = typeof option === "string" ? [option, option] : option;
-            return <option key={key} value={key}>{text}</option>;
+            return (
+              <option key={key} value={key}>
+                {text}
+              </option>
+            );
           })}
         </select>
       )}
@@ -79,7 +95,9 @@ export function TextField({ value, placeholder, multiline, check, onChange, ...f
     spellcheck: false,
     autocomplete: "off",
     "aria-invalid": problem !== undefined,
-    onInput: (event: { currentTarget: { value: string } }) => { setDraft(event.currentTarget.value); },
+    onInput: (event: { currentTarget: { value: string } }) => {
+      setDraft(event.currentTarget.value);
+    },
     onChange: ({ currentTarget: { value: text } }: { currentTarget: { value: string } }) => {
       const found = check?.(text);
       setProblem(found);
@@ -90,7 +108,9 @@ export function TextField({ value, placeholder, multiline, check, onChange, ...f
   };
   return (
     <Field {...field} problem={problem}>
-      {(control) => (multiline ? <textarea rows={3} {...control} {...entry} /> : <input type="text" {...control} {...entry} />)}
+      {(control) =>
+        multiline ? <textarea rows={3} {...control} {...entry} /> : <input type="text" {...control} {...entry} />
+      }
     </Field>
   );
 }
@@ -112,7 +132,8 @@ export function NumberField(props: NumberFieldProps): JSX.Element {
   const { value, min = -Infinity, max = Infinity, integer, percent, onChange, ...field } = props;
   const read = (text: string): number => Number(text.replace(",", ".").replace(percent ? /%\s*$/ : /^$/, ""));
   // Moving the point by a hundred leaves binary dust (7.000000000000001) unless it is rounded off.
-  const scaled = (number: number, factor: number): number => (percent ? Number((number * factor).toPrecision(14)) : number);
+  const scaled = (number: number, factor: number): number =>
+    percent ? Number((number * factor).toPrecision(14)) : number;
   const check = (text: string): string | undefined => {
     if (text.trim() === "") return undefined;
     const number = read(text);
@@ -126,7 +147,9 @@ export function NumberField(props: NumberFieldProps): JSX.Element {
       {...field}
       value={value === null ? "" : String(scaled(value, 100))}
       check={check}
-      onChange={(text) => { onChange(text.trim() === "" ? null : scaled(read(text), 0.01)); }}
+      onChange={(text) => {
+        onChange(text.trim() === "" ? null : scaled(read(text), 0.01));
+      }}
     />
   );
 }
@@ -146,10 +169,18 @@ export function Checkbox({ label, hint, disabled, checked, onChange }: CheckboxP
         checked={checked}
         disabled={disabled}
         aria-describedby={hint && `${id}-hint`}
-        onChange={(event) => { onChange(event.currentTarget.checked); }}
+        onChange={(event) => {
+          onChange(event.currentTarget.checked);
+        }}
       />
-      <label for={id} class="wrap">{label}</label>
-      {hint && <p id={`${id}-hint`} class="hint">{hint}</p>}
+      <label for={id} class="wrap">
+        {label}
+      </label>
+      {hint && (
+        <p id={`${id}-hint`} class="hint">
+          {hint}
+        </p>
+      )}
     </div>
   );
 }

@@ -22,7 +22,11 @@ export function ownTurn(): Promise<void> {
 }
 
 /** As `Array.map`, giving way every few milliseconds. */
-export async function mapInTurns<T, R>(items: Iterable<T>, change: (item: T) => R, stopped?: AbortSignal): Promise<R[]> {
+export async function mapInTurns<T, R>(
+  items: Iterable<T>,
+  change: (item: T) => R,
+  stopped?: AbortSignal,
+): Promise<R[]> {
   const results: R[] = [];
   let since = performance.now();
   for (const item of items) {

@@ -5,12 +5,15 @@ const RUNTIME = "/ort/ort.wasm.min.mjs";
 /** @param {File} file */
 async function greyTensor(file) {
   const bitmap = await createImageBitmap(file, { resizeWidth: SIDE, resizeHeight: SIDE, resizeQuality: "high" });
-  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(SIDE, SIDE).getContext("2d", { willReadFrequently: true }));
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(SIDE, SIDE).getContext("2d", { willReadFrequently: true })
+  );
   context.drawImage(bitmap, 0, 0);
   bitmap.close();
   const { data } = context.getImageData(0, 0, SIDE, SIDE);
   const grey = new Float32Array(SIDE * SIDE);
-  for (let at = 0; at < grey.length; at++) grey[at] = (0.299 * data[4 * at] + 0.587 * data[4 * at + 1] + 0.114 * data[4 * at + 2]) / 255;
+  for (let at = 0; at < grey.length; at++)
+    grey[at] = (0.299 * data[4 * at] + 0.587 * data[4 * at + 1] + 0.114 * data[4 * at + 2]) / 255;
   return grey;
 }
 

@@ -33,5 +33,8 @@ export function markdownTable(rows, versions) {
 export function writeToManual(module, table) {
   const page = join(root, "docs", "performance.md");
   const between = new RegExp(`(?<=<!-- ${module} -->)[^]*?(?=<!-- /${module} -->)`);
-  writeFileSync(page, readFileSync(page, "utf8").replace(between, () => `\n${table}\n`));
+  writeFileSync(
+    page,
+    readFileSync(page, "utf8").replace(between, () => `\n${table}\n`),
+  );
 }

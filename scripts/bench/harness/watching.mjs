@@ -6,9 +6,13 @@ import { execFileSync } from "node:child_process";
  * @param {number} top
  */
 export function residentMegabytes(top) {
-  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" })
+    .trim()
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/).map(Number));
   /** @type {(row: number[]) => number} */
-  const total = ([pid, , kilobytes]) => rows.filter(([, parent]) => parent === pid).reduce((sum, child) => sum + total(child), kilobytes);
+  const total = ([pid, , kilobytes]) =>
+    rows.filter(([, parent]) => parent === pid).reduce((sum, child) => sum + total(child), kilobytes);
   return Math.round((total(rows.find(([pid]) => pid === top) ?? [top, 0, 0]) * 1024) / 1e6);
 }
 
@@ -20,7 +24,9 @@ export function residentMegabytes(top) {
  */
 export function untilEnabled(app, name, polling = 200) {
   const find = (/** @type {string} */ name) =>
-    [...document.querySelectorAll("button:enabled:not([aria-disabled=true])")].find((button) => button.textContent?.trim() === name);
+    [...document.querySelectorAll("button:enabled:not([aria-disabled=true])")].find(
+      (button) => button.textContent?.trim() === name,
+    );
   return app.page.waitForFunction(find, { polling }, name);
 }
 

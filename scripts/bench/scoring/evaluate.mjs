@@ -23,7 +23,12 @@ export async function evaluate(addresses) {
   marks.push(performance.now());
 
   const steps = marks.slice(1).map((mark, index) => mark - marks[index]);
-  const result = { csv: scorer.export("results_csv"), seed: protocol.statistics.seed, bytes: memory.buffer.byteLength, steps };
+  const result = {
+    csv: scorer.export("results_csv"),
+    seed: protocol.statistics.seed,
+    bytes: memory.buffer.byteLength,
+    steps,
+  };
   return { ms: marks[3] - marks[0], result };
 }
 

@@ -12,8 +12,17 @@ export function FileList(): JSX.Element {
   return (
     <>
       <ul class="plain-list run-files">
-        {images.value.length > 0 && <Item what="Images" name={plural(images.value.length, "file")} onRemove={() => (images.value = [])} />}
-        {loaded && <Item what="Model" name={loaded.name} detail={`${formatBytes(loaded.file.size)}, ${describeInput(loaded.info.input)}`} onRemove={removeModel} />}
+        {images.value.length > 0 && (
+          <Item what="Images" name={plural(images.value.length, "file")} onRemove={() => (images.value = [])} />
+        )}
+        {loaded && (
+          <Item
+            what="Model"
+            name={loaded.name}
+            detail={`${formatBytes(loaded.file.size)}, ${describeInput(loaded.info.input)}`}
+            onRemove={removeModel}
+          />
+        )}
         {weightFiles[0] && (
           <Item
             what="Weights"
@@ -22,26 +31,61 @@ export function FileList(): JSX.Element {
             onRemove={() => (weights.value = [])}
           />
         )}
-        {([["Class embeddings", embeddings], ["Author's scores", reference], ["Partial run", partial]] as const).map(
-          ([what, held]) => held.value && <Item key={what} what={what} name={held.value.name} detail={formatBytes(held.value.file.size)} onRemove={() => (held.value = null)} />,
+        {(
+          [
+            ["Class embeddings", embeddings],
+            ["Author's scores", reference],
+            ["Partial run", partial],
+          ] as const
+        ).map(
+          ([what, held]) =>
+            held.value && (
+              <Item
+                key={what}
+                what={what}
+                name={held.value.name}
+                detail={formatBytes(held.value.file.size)}
+                onRemove={() => (held.value = null)}
+              />
+            ),
         )}
       </ul>
       {/* With a recipe chosen, loading the model says the same. */}
       {loaded && loaded.info.unsupported.length > 0 && !recipeChoice.value && (
         <Notice tone="error" title={`${loaded.name} uses operators that cannot be run here`}>
-          <ul>{loaded.info.unsupported.map(({ operator, advice }) => <li key={operator}>{operator}: {advice}</li>)}</ul>
+          <ul>
+            {loaded.info.unsupported.map(({ operator, advice }) => (
+              <li key={operator}>
+                {operator}: {advice}
+              </li>
+            ))}
+          </ul>
         </Notice>
       )}
     </>
   );
 }
 
-function Item({ what, name, detail, onRemove }: { what: string; name: string; detail?: string; onRemove: () => void }): JSX.Element {
+function Item({
+  what,
+  name,
+  detail,
+  onRemove,
+}: {
+  what: string;
+  name: string;
+  detail?: string;
+  onRemove: () => void;
+}): JSX.Element {
   return (
     <li>
       <span class="muted">{what}</span>
-      <span class="wrap"><strong>{name}</strong> <span class="muted small">{detail}</span></span>
-      <Button kind="quiet" small aria-label={`Remove ${what.toLowerCase()}`} onClick={onRemove}>Remove</Button>
+      <span class="wrap">
+        <strong>{name}</strong> <span class="muted small">{detail}</span>
+      </span>
+      <Button kind="quiet" small aria-label={`Remove ${what.toLowerCase()}`} onClick={onRemove}>
+        Remove
+      </Button>
     </li>
   );
 }

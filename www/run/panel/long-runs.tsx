@@ -47,8 +47,14 @@ export function KeptRunNotice(): JSX.Element | null {
   const isEarlier = journal.value === null;
   const actions = (
     <>
-      {isEarlier && inUse.value && <Button small onClick={() => attempt(adoptKeptRecipe)}>Use its settings</Button>}
-      <Button small onClick={eraseKept}>Erase the kept run</Button>
+      {isEarlier && inUse.value && (
+        <Button small onClick={() => attempt(adoptKeptRecipe)}>
+          Use its settings
+        </Button>
+      )}
+      <Button small onClick={eraseKept}>
+        Erase the kept run
+      </Button>
     </>
   );
   return (

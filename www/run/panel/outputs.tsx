@@ -17,7 +17,10 @@ const ACTIVATIONS: Choice<Activation | "">[] = [
 /** A row or column pasted from a spreadsheet has tabs or line ends, and its names may hold commas. */
 function splitNames(text: string): string[] {
   const separator = [/[\t\n]/, /;/].find((pattern) => pattern.test(text.trim())) ?? ",";
-  return text.split(separator).map((name) => name.trim()).filter(Boolean);
+  return text
+    .split(separator)
+    .map((name) => name.trim())
+    .filter(Boolean);
 }
 
 export function OutputFields(): JSX.Element {
@@ -28,7 +31,9 @@ export function OutputFields(): JSX.Element {
     const names = splitNames(text);
     const repeated = names.find((name, at) => names.indexOf(name) !== at);
     if (repeated !== undefined) return `"${repeated}" is there twice.`;
-    return named && names.length > 0 && names.length !== named.length ? `The model has ${plural(named.length, "output")}, and this is ${plural(names.length, "name")}.` : undefined;
+    return named && names.length > 0 && names.length !== named.length
+      ? `The model has ${plural(named.length, "output")}, and this is ${plural(names.length, "name")}.`
+      : undefined;
   };
   return (
     <>
@@ -40,12 +45,20 @@ export function OutputFields(): JSX.Element {
         check={check}
         onChange={(text) => changeOutput({ classes: splitNames(text) })}
       />
-      <Select label="Activation" value={activation ?? ""} options={ACTIVATIONS} onChange={(value) => changeOutput({ activation: value || null })} />
+      <Select
+        label="Activation"
+        value={activation ?? ""}
+        options={ACTIVATIONS}
+        onChange={(value) => changeOutput({ activation: value || null })}
+      />
       {(tensors.length > 1 || (tensor !== null && !tensors.some(({ name }) => name === tensor))) && (
         <Select
           label="Output tensor"
           value={tensor ?? ""}
-          options={[["", "Guess from the model"], ...new Set([...tensors.map(({ name }) => name), ...(tensor === null ? [] : [tensor])])]}
+          options={[
+            ["", "Guess from the model"],
+            ...new Set([...tensors.map(({ name }) => name), ...(tensor === null ? [] : [tensor])]),
+          ]}
           disabled={isRunning.value}
           onChange={(value) => changeOutput({ tensor: value || null })}
         />
@@ -61,7 +74,9 @@ export function ZeroShot(): JSX.Element {
         If the model is an image encoder, add a table of class embeddings. Each row is a class name, then optionally
         “positive” or “negative”, then the values. Each image is scored by its cosine similarity with them.
       </p>
-      <div class="row"><TablePicker label="Choose class embeddings" onPick={(table) => (embeddings.value = table)} /></div>
+      <div class="row">
+        <TablePicker label="Choose class embeddings" onPick={(table) => (embeddings.value = table)} />
+      </div>
       {embeddings.value && (
         <div class="columns">
           <NumberField

@@ -15,9 +15,12 @@ export function Parity(): JSX.Element {
     <>
       <p class="prose small">
         The surest check of the preprocessing. Ask the model's author for a few images and the scores that they get for
-        them: a table of file names, with one column per class. Add those images as you did the others, and the table here.
+        them: a table of file names, with one column per class. Add those images as you did the others, and the table
+        here.
       </p>
-      <div class="row"><TablePicker label="Choose the author's scores" onPick={(table) => (reference.value = table)} /></div>
+      <div class="row">
+        <TablePicker label="Choose the author's scores" onPick={(table) => (reference.value = table)} />
+      </div>
     </>
   );
 }
@@ -27,5 +30,10 @@ export function ParityVerdict(): JSX.Element | null {
   if (pending) return <Notice>Comparing with the author's scores…</Notice>;
   if (!check) return problem ? <Notice tone="error">{problem}</Notice> : null;
   const [tone, title] = VERDICTS[check.verdict];
-  return <Notice tone={tone} title={title}>{check.summary}{check.verdict !== "same" && ` The largest: ${check.worst}`}</Notice>;
+  return (
+    <Notice tone={tone} title={title}>
+      {check.summary}
+      {check.verdict !== "same" && ` The largest: ${check.worst}`}
+    </Notice>
+  );
 }

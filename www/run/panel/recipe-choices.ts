@@ -3,14 +3,21 @@ import type { Recipe } from "../../generated/run/run.js";
 
 type Worded<F extends keyof Recipe> = { label: string; options: Record<Recipe[F] & string, string> };
 
-export type ChoiceField = Exclude<{ [F in keyof Recipe]: Recipe[F] extends string ? F : never }[keyof Recipe], "format" | "name">;
+export type ChoiceField = Exclude<
+  { [F in keyof Recipe]: Recipe[F] extends string ? F : never }[keyof Recipe],
+  "format" | "name"
+>;
 
 export const CHOICES: { [F in ChoiceField]: Worded<F> } = {
   modalities: { label: "DICOM modalities", options: { radiographs: "Radiographs only", any: "Any single image" } },
   laterals: { label: "Lateral views", options: { keep: "Score them", leave_out: "Leave them out" } },
   intensity: {
     label: "Brightness",
-    options: { viewer: "As a viewer shows it", full_range: "The full stored range", min_max: "Darkest to brightest pixel" },
+    options: {
+      viewer: "As a viewer shows it",
+      full_range: "The full stored range",
+      min_max: "Darkest to brightest pixel",
+    },
   },
   precision: { label: "Grey levels", options: { eight_bit: "Rounded to 256 (8 bits)", float: "Not rounded" } },
   colour: { label: "Colour images", options: { keep: "Keep their colour", grey: "Make them grey" } },
@@ -20,7 +27,10 @@ export const CHOICES: { [F in ChoiceField]: Worded<F> } = {
   },
   exif_rotation: { label: "EXIF rotation", options: { ignore: "Ignore it, as Pillow", apply: "Apply it, as OpenCV" } },
   equalise: { label: "Histogram equalisation", options: { none: "None", pillow: "As Pillow", opencv: "As OpenCV" } },
-  equalise_at: { label: "When to equalise", options: { full_size: "Before cutting and resizing", tensor_size: "After resizing" } },
+  equalise_at: {
+    label: "When to equalise",
+    options: { full_size: "Before cutting and resizing", tensor_size: "After resizing" },
+  },
   square: { label: "Make it square", options: { none: "No", crop: "Keep the centre", pad: "Pad with black" } },
   centring: {
     label: "Rounding of the centre",

@@ -21,8 +21,13 @@ export function RecipeEditor({ recipe, onClose }: Editing & { onClose: () => voi
   const { problem } = loading.value;
   const footer = (
     <>
-      <Button onClick={() => attempt(save)}><Icon name="download" />Recipe (JSON)</Button>
-      <Button kind="primary" onClick={onClose}>Done</Button>
+      <Button onClick={() => attempt(save)}>
+        <Icon name="download" />
+        Recipe (JSON)
+      </Button>
+      <Button kind="primary" onClick={onClose}>
+        Done
+      </Button>
     </>
   );
   return (
@@ -30,7 +35,18 @@ export function RecipeEditor({ recipe, onClose }: Editing & { onClose: () => voi
       <div class="run-editor">
         <div class="stack loose">
           <Step title="1. Read">
-            {(["modalities", "laterals", "intensity", "precision", "colour", "grey", "exif_rotation", "equalise"] as const).map((field) => (
+            {(
+              [
+                "modalities",
+                "laterals",
+                "intensity",
+                "precision",
+                "colour",
+                "grey",
+                "exif_rotation",
+                "equalise",
+              ] as const
+            ).map((field) => (
               <Choose key={field} recipe={recipe} field={field} />
             ))}
             {recipe.equalise !== "none" && <Choose recipe={recipe} field="equalise_at" />}
@@ -43,8 +59,8 @@ export function RecipeEditor({ recipe, onClose }: Editing & { onClose: () => voi
           {problem && <Notice tone="error">{problem}</Notice>}
           <TensorPreview />
           <p class="hint">
-            To use saved steps, add the recipe file as you add any other. A Hugging Face preprocessor_config.json and the labels
-            of its config.json are read the same way.
+            To use saved steps, add the recipe file as you add any other. A Hugging Face preprocessor_config.json and
+            the labels of its config.json are read the same way.
           </p>
         </div>
       </div>
@@ -61,7 +77,11 @@ function Step({ title, children }: { title: string; children: ComponentChildren 
   );
 }
 
-function Choose({ recipe, field, fixed }: Editing & { field: ChoiceField; fixed?: string | null | undefined }): JSX.Element {
+function Choose({
+  recipe,
+  field,
+  fixed,
+}: Editing & { field: ChoiceField; fixed?: string | null | undefined }): JSX.Element {
   const { label, options } = CHOICES[field];
   return (
     <Select
@@ -90,7 +110,9 @@ function Cut({ recipe }: Editing): JSX.Element {
         />
       ))}
       <Choose recipe={recipe} field="square" />
-      {(recipe.square === "crop" || !["stretch", "fit"].includes(recipe.resize.kind)) && <Choose recipe={recipe} field="centring" />}
+      {(recipe.square === "crop" || !["stretch", "fit"].includes(recipe.resize.kind)) && (
+        <Choose recipe={recipe} field="centring" />
+      )}
     </Step>
   );
 }
@@ -101,7 +123,11 @@ const RESIZES: Record<Resize["kind"], string> = {
   shorter_side: "By shorter side, then crop",
   fit: "Fit inside, then pad",
 };
-const BEFORE_CROP = { pixels: "Shorter side (pixels)", width: "Width before the crop", height: "Height before the crop" };
+const BEFORE_CROP = {
+  pixels: "Shorter side (pixels)",
+  width: "Width before the crop",
+  height: "Height before the crop",
+};
 
 function Size({ recipe }: Editing): JSX.Element {
   const input = model.value?.info.input;
@@ -111,17 +137,39 @@ function Size({ recipe }: Editing): JSX.Element {
   const resize = fitted?.kind === recipe.resize.kind ? fitted : recipe.resize;
   const change = (to: Resize): void => changeRecipe({ ...size, resize: to });
   const choose = (kind: Resize["kind"]): void =>
-    change(kind === "shorter_side" ? { kind, pixels: Math.max(size.width, size.height) } : kind === "stretch_and_crop" ? { kind, ...size } : { kind });
+    change(
+      kind === "shorter_side"
+        ? { kind, pixels: Math.max(size.width, size.height) }
+        : kind === "stretch_and_crop"
+          ? { kind, ...size }
+          : { kind },
+    );
   const side = { integer: true, min: 1, max: MOST_PIXELS };
   const lengths = Object.entries(resize).filter(([field]) => field !== "kind") as [keyof typeof BEFORE_CROP, number][];
   return (
     <Step title="3. Resize">
-      <Select label="How" value={resize.kind} options={Object.entries(RESIZES) as [Resize["kind"], string][]} onChange={choose} />
+      <Select
+        label="How"
+        value={resize.kind}
+        options={Object.entries(RESIZES) as [Resize["kind"], string][]}
+        onChange={choose}
+      />
       {lengths.map(([field, length]) => (
-        <NumberField key={field} label={BEFORE_CROP[field]} {...side} value={length} onChange={(pixels) => pixels && change({ ...resize, [field]: pixels })} />
+        <NumberField
+          key={field}
+          label={BEFORE_CROP[field]}
+          {...side}
+          value={length}
+          onChange={(pixels) => pixels && change({ ...resize, [field]: pixels })}
+        />
       ))}
       <Choose recipe={recipe} field="resampler" />
-      {([["width", "Width (pixels)"], ["height", "Height (pixels)"]] as const).map(([field, label]) => (
+      {(
+        [
+          ["width", "Width (pixels)"],
+          ["height", "Height (pixels)"],
+        ] as const
+      ).map(([field, label]) => (
         <NumberField
           key={field}
           label={label}
@@ -137,15 +185,21 @@ function Size({ recipe }: Editing): JSX.Element {
 }
 
 function numbersIn(text: string): number[] {
-  return text.split(/[\s,;()[\]]+/).filter(Boolean).map(Number);
+  return text
+    .split(/[\s,;()[\]]+/)
+    .filter(Boolean)
+    .map(Number);
 }
 
 function Values({ recipe }: Editing): JSX.Element {
   const input = model.value?.info.input;
   const { standardise } = recipe;
-  const choose = (kind: Standardise["kind"]): void => changeRecipe({ standardise: kind === "mean_sd" ? { kind, mean: [0.5], sd: [0.5] } : { kind } });
+  const choose = (kind: Standardise["kind"]): void =>
+    changeRecipe({ standardise: kind === "mean_sd" ? { kind, mean: [0.5], sd: [0.5] } : { kind } });
   const check = (text: string): string | undefined =>
-    [1, 3].includes(numbersIn(text).length) && numbersIn(text).every(Number.isFinite) ? undefined : "Enter one number, or three with commas between. Use decimal points.";
+    [1, 3].includes(numbersIn(text).length) && numbersIn(text).every(Number.isFinite)
+      ? undefined
+      : "Enter one number, or three with commas between. Use decimal points.";
   return (
     <Step title="4. Make the tensor">
       <Select
@@ -158,17 +212,36 @@ function Values({ recipe }: Editing): JSX.Element {
       />
       <Choose recipe={recipe} field="channel_order" />
       <Choose recipe={recipe} field="layout" fixed={input?.layout} />
-      {([["black", "Black becomes"], ["white", "White becomes"]] as const).map(([end, label]) => (
-        <NumberField key={end} label={label} value={recipe.scale[end]} onChange={(value) => value !== null && changeRecipe({ scale: { ...recipe.scale, [end]: value } })} />
+      {(
+        [
+          ["black", "Black becomes"],
+          ["white", "White becomes"],
+        ] as const
+      ).map(([end, label]) => (
+        <NumberField
+          key={end}
+          label={label}
+          value={recipe.scale[end]}
+          onChange={(value) => value !== null && changeRecipe({ scale: { ...recipe.scale, [end]: value } })}
+        />
       ))}
       <Select
         label="Standardise"
         value={standardise.kind}
-        options={[["none", "No"], ["mean_sd", "By a fixed mean and SD"], ["per_image", "By each image's own"]]}
+        options={[
+          ["none", "No"],
+          ["mean_sd", "By a fixed mean and SD"],
+          ["per_image", "By each image's own"],
+        ]}
         onChange={choose}
       />
       {standardise.kind === "mean_sd" &&
-        ([["mean", "Mean"], ["sd", "SD"]] as const).map(([field, label]) => (
+        (
+          [
+            ["mean", "Mean"],
+            ["sd", "SD"],
+          ] as const
+        ).map(([field, label]) => (
           <TextField
             key={field}
             label={label}

@@ -20,34 +20,76 @@ export function RunControls(): JSX.Element {
   return (
     <>
       <div class="row">
-        <Button kind={final ? "plain" : "primary"} disabled={!canRun.value || isDone} onClick={() => attempt(startRun)}>Run model</Button>
-        <Button disabled={!final?.scored} onClick={() => final && download(`${name}-predictions.csv`, final.predictions)}>
-          <Icon name="download" />Predictions (CSV)
+        <Button kind={final ? "plain" : "primary"} disabled={!canRun.value || isDone} onClick={() => attempt(startRun)}>
+          Run model
         </Button>
-        {final && <Button onClick={() => download(`${name}-image-index.csv`, final.index)}><Icon name="download" />Image index (CSV)</Button>}
-        {final && final.scored > 0 && final.raw_kind === "logit" && (
-          <Button onClick={() => download(`${name}-logits.csv`, final.raw)}><Icon name="download" />Logits (CSV)</Button>
+        <Button
+          disabled={!final?.scored}
+          onClick={() => final && download(`${name}-predictions.csv`, final.predictions)}
+        >
+          <Icon name="download" />
+          Predictions (CSV)
+        </Button>
+        {final && (
+          <Button onClick={() => download(`${name}-image-index.csv`, final.index)}>
+            <Icon name="download" />
+            Image index (CSV)
+          </Button>
         )}
-        {unfinished && <Button onClick={() => download(`${name}-partial-run.jsonl`, unfinished.text())}><Icon name="download" />Partial run</Button>}
+        {final && final.scored > 0 && final.raw_kind === "logit" && (
+          <Button onClick={() => download(`${name}-logits.csv`, final.raw)}>
+            <Icon name="download" />
+            Logits (CSV)
+          </Button>
+        )}
+        {unfinished && (
+          <Button onClick={() => download(`${name}-partial-run.jsonl`, unfinished.text())}>
+            <Icon name="download" />
+            Partial run
+          </Button>
+        )}
         <span class="muted" role="status">
           {missing.value.length > 0 && `Still needed: ${missing.value.join(", ")}. `}
-          {loading.value.pending ? "Loading the model…" : final && `${formatCount(final.scored)} of ${plural(final.scored + final.problems.length, "file")} scored.`}
+          {loading.value.pending
+            ? "Loading the model…"
+            : final &&
+              `${formatCount(final.scored)} of ${plural(final.scored + final.problems.length, "file")} scored.`}
         </span>
       </div>
-      {(final ?? unfinished) && <p class="hint">These files hold image names, and some hold DICOM identifiers. Keep them as you keep the images.</p>}
+      {(final ?? unfinished) && (
+        <p class="hint">
+          These files hold image names, and some hold DICOM identifiers. Keep them as you keep the images.
+        </p>
+      )}
       <RunProgress />
       {problem && <Notice tone="warning">{problem}</Notice>}
-      {final?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
+      {final?.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
       {final?.scored === 0 && <Notice tone="error">None of the files could be scored.</Notice>}
       {final && final.problems.length > 0 && (
         <Disclosure summary={`${plural(final.problems.length, "file")} not scored`} open={final.scored === 0}>
           <Table label="Files that were not scored">
-            <thead><tr><th scope="col">File</th><th scope="col">Reason</th></tr></thead>
+            <thead>
+              <tr>
+                <th scope="col">File</th>
+                <th scope="col">Reason</th>
+              </tr>
+            </thead>
             <tbody>
-              {final.problems.slice(0, PROBLEMS_SHOWN).map((file) => <tr key={file.id}><td class="wrap">{file.id}</td><td>{file.problem}</td></tr>)}
+              {final.problems.slice(0, PROBLEMS_SHOWN).map((file) => (
+                <tr key={file.id}>
+                  <td class="wrap">{file.id}</td>
+                  <td>{file.problem}</td>
+                </tr>
+              ))}
             </tbody>
           </Table>
-          {final.problems.length > PROBLEMS_SHOWN && <p class="hint">These are the first {PROBLEMS_SHOWN}. The image index lists them all.</p>}
+          {final.problems.length > PROBLEMS_SHOWN && (
+            <p class="hint">These are the first {PROBLEMS_SHOWN}. The image index lists them all.</p>
+          )}
         </Disclosure>
       )}
     </>
@@ -68,7 +110,11 @@ export function RunProgress(): JSX.Element {
               <strong>{paused.value ? "Paused" : doing}:</strong> {formatCount(now.done)} of {plural(now.total, "file")}
               {now.problems > 0 && `, ${formatCount(now.problems)} left out`}
               {!paused.value && now.workers > 0 && (
-                <span class="muted"> on {plural(now.workers, "worker")}{now.secondsLeft !== null && `, ${timeLeft(now.secondsLeft)} left`}</span>
+                <span class="muted">
+                  {" "}
+                  on {plural(now.workers, "worker")}
+                  {now.secondsLeft !== null && `, ${timeLeft(now.secondsLeft)} left`}
+                </span>
               )}
             </span>
             <span class="row">

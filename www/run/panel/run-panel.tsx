@@ -43,7 +43,9 @@ export function RunPanel(): JSX.Element {
       {viewOnly.value ? (
         <>
           <RunProgress />
-          {!progress.value && images.value.length > 0 && <p class="muted small">Each case is shown with its image. Add an ONNX model to run it on them too.</p>}
+          {!progress.value && images.value.length > 0 && (
+            <p class="muted small">Each case is shown with its image. Add an ONNX model to run it on them too.</p>
+          )}
         </>
       ) : (
         <>
@@ -59,9 +61,15 @@ export function RunPanel(): JSX.Element {
           <ParityVerdict />
           {!folded && (
             <div class="stack tight">
-              <Disclosure summary="Check against the author's scores"><Parity /></Disclosure>
-              <Disclosure summary="Zero-shot scoring"><ZeroShot /></Disclosure>
-              <Disclosure summary="Long runs"><LongRuns /></Disclosure>
+              <Disclosure summary="Check against the author's scores">
+                <Parity />
+              </Disclosure>
+              <Disclosure summary="Zero-shot scoring">
+                <ZeroShot />
+              </Disclosure>
+              <Disclosure summary="Long runs">
+                <LongRuns />
+              </Disclosure>
             </div>
           )}
         </>
@@ -76,20 +84,28 @@ function Preprocessing(): JSX.Element {
   const options: Choice<string>[] = [
     ...(recipeChoice.value ? [] : [["", "Choose…"] as const]),
     ...BUILT_IN,
-    ...(custom === undefined ? [] : [[CUSTOM, custom === CUSTOM ? "Your own steps" : `From a file: ${custom}`] as const]),
+    ...(custom === undefined
+      ? []
+      : [[CUSTOM, custom === CUSTOM ? "Your own steps" : `From a file: ${custom}`] as const]),
   ];
   const offered = recipeChoice.value !== "" && chosenRecipe.value === "";
   return (
     <div class="run-recipe">
       <Select
         label="Preprocessing"
-        hint={offered ? "The benchmark's own. It must be what the model was trained with." : "It must be what the model was trained with."}
+        hint={
+          offered
+            ? "The benchmark's own. It must be what the model was trained with."
+            : "It must be what the model was trained with."
+        }
         value={recipeChoice.value}
         options={options}
         disabled={isRunning.value}
         onChange={(value) => (chosenRecipe.value = value)}
       />
-      <Button disabled={!recipe.value || isRunning.value} onClick={() => setEditing(true)}>Edit steps</Button>
+      <Button disabled={!recipe.value || isRunning.value} onClick={() => setEditing(true)}>
+        Edit steps
+      </Button>
       {editing && recipe.value && <RecipeEditor recipe={recipe.value} onClose={() => setEditing(false)} />}
     </div>
   );
@@ -100,10 +116,18 @@ function Guesses(): JSX.Element {
   const guesses = [...((recipeChoice.value === CUSTOM && customRecipe.value?.notes) || []), ...(plan?.guesses ?? [])];
   return (
     <>
-      {plan?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
+      {plan?.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
       {guesses.length > 0 && (
         <Notice>
-          <ul class="plain-list stack tight small">{guesses.map((guess) => <li key={guess}>{guess}</li>)}</ul>
+          <ul class="plain-list stack tight small">
+            {guesses.map((guess) => (
+              <li key={guess}>{guess}</li>
+            ))}
+          </ul>
         </Notice>
       )}
     </>

@@ -15,14 +15,26 @@ export function TensorPreview(): JSX.Element | null {
   const { at, id, shown, problem } = current;
   const count = images.value.length;
   const step = (by: number): void => void (previewAt.value = ((previewAt.value ?? at) + by + count) % count);
-  const scores = (shown?.scores ?? []).map((score, place) => ({ score, name: plan.recipe.output.classes[place] ?? "" }));
+  const scores = (shown?.scores ?? []).map((score, place) => ({
+    score,
+    name: plan.recipe.output.classes[place] ?? "",
+  }));
   if (scores.length > SCORES_SHOWN) scores.sort((one, other) => other.score - one.score);
   return (
     <div class="run-preview stack" aria-busy={pending}>
       <div class="run-stepper">
-        <span class="wrap small"><strong>{id}</strong> <span class="muted">{formatCount(at + 1)} of {formatCount(count)}</span></span>
-        <Button small aria-label="Previous image" disabled={count < 2} onClick={() => step(-1)}>Previous</Button>
-        <Button small aria-label="Next image" disabled={count < 2} onClick={() => step(1)}>Next</Button>
+        <span class="wrap small">
+          <strong>{id}</strong>{" "}
+          <span class="muted">
+            {formatCount(at + 1)} of {formatCount(count)}
+          </span>
+        </span>
+        <Button small aria-label="Previous image" disabled={count < 2} onClick={() => step(-1)}>
+          Previous
+        </Button>
+        <Button small aria-label="Next image" disabled={count < 2} onClick={() => step(1)}>
+          Next
+        </Button>
       </div>
       {problem && <Notice tone="warning">{problem}</Notice>}
       {shown && (
@@ -38,10 +50,17 @@ export function TensorPreview(): JSX.Element | null {
             <strong>{scores.length > SCORES_SHOWN ? "Its highest scores" : "Its scores"}</strong>
             <dl class="run-scores">
               {scores.slice(0, SCORES_SHOWN).map(({ name, score }) => (
-                <div key={name}><dt class="wrap">{name}</dt><dd class="number">{score.toFixed(3)}</dd></div>
+                <div key={name}>
+                  <dt class="wrap">{name}</dt>
+                  <dd class="number">{score.toFixed(3)}</dd>
+                </div>
               ))}
             </dl>
-            {shown.warnings.map((warning) => <p key={warning} class="hint">{warning}</p>)}
+            {shown.warnings.map((warning) => (
+              <p key={warning} class="hint">
+                {warning}
+              </p>
+            ))}
           </div>
         </div>
       )}
@@ -50,13 +69,34 @@ export function TensorPreview(): JSX.Element | null {
   );
 }
 
-function Shown({ pixels, title, detail, exact }: { pixels: Pixels; title: string; detail: string; exact?: boolean }): JSX.Element {
+function Shown({
+  pixels,
+  title,
+  detail,
+  exact,
+}: {
+  pixels: Pixels;
+  title: string;
+  detail: string;
+  exact?: boolean;
+}): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   useLayoutEffect(() => canvas.current?.getContext("2d")?.putImageData(imageData(pixels), 0, 0), [pixels]);
   return (
     <figure class="stack tight">
-      <canvas ref={canvas} class={exact && pixels.width < 200 ? "exact" : undefined} width={pixels.width} height={pixels.height} role="img" aria-label={title} />
-      <figcaption class="small"><strong>{title}</strong><br /><span class="muted">{detail}</span></figcaption>
+      <canvas
+        ref={canvas}
+        class={exact && pixels.width < 200 ? "exact" : undefined}
+        width={pixels.width}
+        height={pixels.height}
+        role="img"
+        aria-label={title}
+      />
+      <figcaption class="small">
+        <strong>{title}</strong>
+        <br />
+        <span class="muted">{detail}</span>
+      </figcaption>
     </figure>
   );
 }
