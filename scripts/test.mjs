@@ -26,6 +26,10 @@ const SUITES = {
     await provideWasmPack();
     return ["wasm-pack", "test", "--headless", "--firefox"];
   },
+  async workspace() {
+    runScript("build", "score", "run");
+    return nodeTests("workspace");
+  },
   async e2e() {
     await provideBrowsers();
     // Tests of the page compare it with the command line.

@@ -2,9 +2,9 @@ import "./styles/index.css";
 import { render } from "preact";
 import { App } from "./shell/app";
 import { isSupported, Unsupported } from "./shell/unsupported";
-import { attempt } from "./state";
-import { chooseProtocol, protocolChoice } from "./state/protocol";
+import { BROWSER_SERVICES } from "./workspace/browser-services";
 
-const supported = isSupported();
-render(supported ? <App /> : <Unsupported />, document.getElementById("app") ?? document.body);
-if (supported) attempt(() => chooseProtocol(protocolChoice.value));
+render(
+  isSupported() ? <App services={BROWSER_SERVICES} /> : <Unsupported />,
+  document.getElementById("app") ?? document.body,
+);

@@ -61,10 +61,10 @@ pageTest("files", async (app, t) => {
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);
   });
 
-  await t.test("a table with no matching id is named, and can be removed", async (t) => {
+  await t.test("a table with no matching id is named, leaves the other its result, and can be removed", async (t) => {
     await add(app, t, { "strangers.csv": scores("Effusion", "other-") });
-    await app.waitForText(/strangers\.csv.*\bids?\b/);
-    assert.equal(await app.isEnabled("Results (CSV)"), false);
+    await app.waitForText(/without strangers\.csv\s+strangers\.csv.*\bids?\b/);
+    assert.deepEqual(await counts(app), [2, 1, 1, 3]);
     await assertAccessible(app);
     await app.click("Remove strangers.csv");
     assert.deepEqual(await counts(app), [2, 1, 1, 3]);

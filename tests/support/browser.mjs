@@ -61,6 +61,8 @@ class App {
   console = [];
   /** Uncaught errors. */
   errors = [];
+  /** How often the browser asked before leaving the page. It is told to leave. */
+  askedBeforeLeaving = 0;
   #opened = new Set();
   #downloads;
 
@@ -71,6 +73,11 @@ class App {
     page.on("request", (request) => {
       const url = request.url();
       if (!this.#opened.has(url) && !/^(blob|data):/.test(url)) this.requests.push(url);
+    });
+    page.on("dialog", (dialog) => {
+      if (dialog.type() !== "beforeunload") return;
+      this.askedBeforeLeaving += 1;
+      dialog.accept().catch(() => undefined);
     });
     page.on("console", (message) => this.console.push(message.text()));
     page.on("pageerror", (error) => this.errors.push(error.stack ?? String(error)));

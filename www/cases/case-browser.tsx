@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { CaseRow } from "../generated/score/score.js";
-import { imageIds, occlusionClasses } from "../run";
 import { Button, formatCount, Select } from "../ui";
+import { useWorkspace } from "../workspace/context";
 import { CaseList } from "./case-list";
-import { FINDING_ORDER, MarkForm, toggleFinding } from "./mark-form";
+import { FINDING_ORDER, MarkForm, useMarking } from "./mark-form";
 import { OcclusionPanel, OcclusionPicture, useOcclusion } from "./occlusion";
-import { CELLS, imagesOf, scoreText, type Review } from "./review";
+import { CELLS, scoreText, type Review } from "./review";
 import { Viewer } from "./viewer";
 
 const STEPS: Record<string, number> = {
@@ -22,12 +22,14 @@ const STEPS: Record<string, number> = {
 
 /** The list of cases, the selected one's image, and what can be done with it. */
 export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review }): JSX.Element | null {
+  const { run } = useWorkspace();
   const [selected, select] = useState(0);
   const [chosenImage, chooseImage] = useState<string>();
+  const { toggleFinding } = useMarking(review);
   const row = rows[selected];
-  const withImages = imageIds.value.length > 0;
-  const images = row ? imagesOf(row) : [];
-  const image = images.find((id) => id === chosenImage) ?? images[0];
+  const withImages = run.images.value.length > 0;
+  const images = row ? review.imagesOf(row) : [];
+  const image = images.find(({ id }) => id === chosenImage) ?? images[0];
   const occlusion = useOcclusion(image, review.className);
   if (!row) return null;
 
@@ -45,14 +47,16 @@ export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review 
     const by = STEPS[event.key];
     const finding = FINDING_ORDER[Number(event.key) - 1];
     if (by) step(by);
-    else if (finding) toggleFinding(row, review, finding);
+    else if (finding) toggleFinding(row, finding);
     else return;
     event.preventDefault();
   };
   return (
     <div class={withImages ? "case-browser with-images" : "case-browser"} onKeyDown={press}>
       <CaseList rows={rows} review={review} thumbnails={withImages} selected={selected} onSelect={select} />
-      {image !== undefined && <Viewer id={image} cover={occlusion.map && <OcclusionPicture map={occlusion.map} />} />}
+      {image !== undefined && (
+        <Viewer image={image} cover={occlusion.map && <OcclusionPicture map={occlusion.map} />} />
+      )}
       {image === undefined && withImages && (
         <div class="viewer-stage">
           <p class="viewer-message">None of the added images belongs to this case.</p>
@@ -79,10 +83,15 @@ export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review 
           {review.kind !== "decision" && <p>{scoreText(row.score, review.kind)}</p>}
         </div>
         {image !== undefined && images.length > 1 && (
-          <Select label="Image of this case" value={image} options={images} onChange={chooseImage} />
+          <Select
+            label="Image of this case"
+            value={image.id}
+            options={images.map(({ id }) => id)}
+            onChange={chooseImage}
+          />
         )}
         <MarkForm row={row} review={review} />
-        {image !== undefined && occlusionClasses.value.length > 0 && <OcclusionPanel occlusion={occlusion} />}
+        {image !== undefined && run.occlusionClasses.value.length > 0 && <OcclusionPanel occlusion={occlusion} />}
         <p class="hint">
           {withImages
             ? "Arrow keys step through the cases. On the image, the wheel zooms and dragging sets window and level; once zoomed, dragging pans, and Shift brings window and level back."

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CaseRow } from "../generated/score/score.js";
-import { thumbnail } from "../run";
 import { Badge } from "../ui";
+import type { ImageFile } from "../work/images";
+import { FINDINGS } from "../work/marks";
+import { useWorkspace } from "../workspace/context";
 import { Bitmap } from "./bitmap";
-import { FINDINGS } from "./marks-file";
-import { CELLS, imagesOf, markOn, scoreText, type Review } from "./review";
+import { CELLS, markOn, scoreText, type Review } from "./review";
 
 interface CaseListProps {
   rows: CaseRow[];
@@ -22,26 +23,28 @@ const TALLEST = 8_000_000;
 /** A row that scrolls past sooner than this asks for no thumbnail. */
 const SETTLE_MS = 80;
 
-function Thumbnail({ id }: { id: string | undefined }): JSX.Element {
+function Thumbnail({ file }: { file: ImageFile | undefined }): JSX.Element {
+  const { thumbnail } = useWorkspace().run;
   const [image, setImage] = useState<ImageData | "failed">();
   useEffect(() => {
-    if (id === undefined) return;
+    if (!file) return;
     const request = new AbortController();
     const timer = setTimeout(
-      () => thumbnail(id, request.signal).then(setImage, () => request.signal.aborted || setImage("failed")),
+      () => thumbnail(file, request.signal).then(setImage, () => request.signal.aborted || setImage("failed")),
       SETTLE_MS,
     );
     return () => {
       clearTimeout(timer);
       request.abort();
     };
-  }, [id]);
-  const absent = id === undefined || image === "failed";
+  }, [file]);
+  const absent = !file || image === "failed";
   return <span class="case-thumbnail">{absent ? "No image" : image && <Bitmap image={image} />}</span>;
 }
 
 /** A list of any length that draws only the rows in view. Its parent handles the keys. */
 export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseListProps): JSX.Element {
+  const { work } = useWorkspace();
   const list = useRef<HTMLDivElement>(null);
   const prefix = useId();
   const [scrolled, setScrolled] = useState(0);
@@ -92,8 +95,8 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
         {shown.map((index) => {
           const row = rows[index];
           if (!row) return null;
-          const mark = markOn(row, review);
-          const [image] = thumbnails ? imagesOf(row) : [];
+          const mark = markOn(work.value.marks, row, review);
+          const [image] = review.imagesOf(row);
           return (
             <div
               key={index < first || index >= last ? "selected" : index % slots}
@@ -106,7 +109,7 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
               style={{ top: `${index * rowHeight - offset + scrolled}px`, height: `${rowHeight}px` }}
               onClick={() => onSelect(index)}
             >
-              {thumbnails && <Thumbnail key={image} id={image} />}
+              {thumbnails && <Thumbnail key={image?.id} file={image} />}
               <span class="case-words">
                 <span class="case-id">
                   <bdi>{row.id}</bdi>

@@ -1,33 +1,40 @@
 import type { JSX } from "preact";
 import type { CaseRow } from "../generated/score/score.js";
 import { Field } from "../ui";
-import { setMark } from "./marks";
-import { FINDINGS, type Finding, type Mark } from "./marks-file";
+import type { Finding, Mark } from "../work/marks";
+import { FINDINGS, withMark } from "../work/marks";
+import { useWorkspace } from "../workspace/context";
 import { markOn, type Review } from "./review";
 
 /** In the order of their buttons and of the keys 1, 2 and 3. */
 export const FINDING_ORDER = Object.keys(FINDINGS) as Finding[];
 
-function amend(row: CaseRow, review: Review, change: Partial<Mark>): void {
-  setMark({
-    case: row.id,
-    class: review.className,
-    model: review.model,
-    finding: null,
-    note: "",
-    ...markOn(row, review),
-    ...change,
-  });
-}
-
-/** Gives the case this finding, or takes it away if the case has it. */
-export function toggleFinding(row: CaseRow, review: Review, finding: Finding): void {
-  amend(row, review, { model: review.model, finding: markOn(row, review)?.finding === finding ? null : finding });
+export function useMarking(review: Review) {
+  const { change, work } = useWorkspace();
+  const amend = (row: CaseRow, fields: Partial<Mark>, repeated?: string): void => {
+    const blank: Mark = { case: row.id, class: review.className, model: review.model, finding: null, note: "" };
+    change(
+      "the mark",
+      ({ marks }) => ({ marks: withMark(marks, { ...blank, ...markOn(marks, row, review), ...fields }) }),
+      repeated,
+    );
+  };
+  return {
+    /** Gives the case this finding, or takes it away if the case has it. */
+    toggleFinding: (row: CaseRow, finding: Finding): void =>
+      amend(row, {
+        model: review.model,
+        finding: markOn(work.peek().marks, row, review)?.finding === finding ? null : finding,
+      }),
+    setNote: (row: CaseRow, note: string): void => amend(row, { note }, `note on ${row.id}`),
+  };
 }
 
 /** The reviewer's finding and note on one case. */
 export function MarkForm({ row, review }: { row: CaseRow; review: Review }): JSX.Element {
-  const mark = markOn(row, review);
+  const { work } = useWorkspace();
+  const { toggleFinding, setNote } = useMarking(review);
+  const mark = markOn(work.value.marks, row, review);
   return (
     <section class="stack small" aria-label="Your mark">
       <h3>Your mark</h3>
@@ -38,7 +45,7 @@ export function MarkForm({ row, review }: { row: CaseRow; review: Review }): JSX
             type="button"
             class="button small toggle"
             aria-pressed={mark?.finding === finding}
-            onClick={() => toggleFinding(row, review, finding)}
+            onClick={() => toggleFinding(row, finding)}
           >
             {FINDINGS[finding]}
             <kbd aria-hidden="true" data-key={index + 1} />
@@ -55,7 +62,7 @@ export function MarkForm({ row, review }: { row: CaseRow; review: Review }): JSX
             spellcheck={false}
             autocomplete="off"
             value={mark?.note ?? ""}
-            onInput={(event) => amend(row, review, { note: event.currentTarget.value })}
+            onInput={(event) => setNote(row, event.currentTarget.value)}
           />
         )}
       </Field>

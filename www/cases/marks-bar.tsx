@@ -1,12 +1,24 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../state";
-import { Button, Icon, Notice, plural } from "../ui";
-import { hasUnsavedMarks, loadMarks, marks, saveMarks } from "./marks";
+import { Button, download, Icon, Notice, plural } from "../ui";
+import { openMarks, writeMarks } from "../work/marks";
+import { messageOf } from "../work/store";
+import { useWorkspace } from "../workspace/context";
 
 /** Counts, saves and opens marks. */
 export function MarksBar(): JSX.Element {
+  const { change, noteSaved, unsaved, work } = useWorkspace();
   const [outcome, setOutcome] = useState<{ tone: "info" | "error"; text: string }>();
+  const { marks } = work.value;
+  const loadMarks = async (file: File): Promise<string> => {
+    const { edit, said } = await openMarks({ name: file.name, file }, marks);
+    change(`adding ${file.name}`, edit);
+    return said;
+  };
+  const saveMarks = (): void => {
+    download("marks-with-identifiers.json", writeMarks(marks.values()));
+    noteSaved("marks");
+  };
   const open = (input: HTMLInputElement): void => {
     const [file] = input.files ?? [];
     if (!file) return;
@@ -24,8 +36,8 @@ export function MarksBar(): JSX.Element {
       </div>
       <p class="small">
         <strong>
-          {plural(marks.value.size, "mark")}
-          {hasUnsavedMarks.value && ", not saved"}.
+          {plural(marks.size, "mark")}
+          {unsaved.value.has("marks") && ", not saved"}.
         </strong>{" "}
         <span class="muted">Marks never change the result. The saved file holds case identifiers.</span>
       </p>
@@ -33,7 +45,7 @@ export function MarksBar(): JSX.Element {
         Open marks
         <input type="file" class="visually-hidden" accept=".json" onChange={(event) => open(event.currentTarget)} />
       </label>
-      <Button disabled={marks.value.size === 0} onClick={saveMarks}>
+      <Button disabled={marks.size === 0} onClick={saveMarks}>
         <Icon name="download" />
         Save marks
       </Button>

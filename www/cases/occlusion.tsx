@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { occlusionClasses, occlusionMap, type OcclusionMap } from "../run";
-import { evaluation, messageOf } from "../state";
+import type { OcclusionMap } from "../run/pictures";
 import { Button, formatPercent, Notice, Select } from "../ui";
+import type { ImageFile } from "../work/images";
+import { messageOf } from "../work/store";
+import { useWorkspace } from "../workspace/context";
 import { Bitmap } from "./bitmap";
 
 /** The occlusion map of the image on show: not asked for, being drawn, drawn, or failed. */
@@ -18,7 +20,8 @@ export interface Occlusion {
 }
 
 /** Draws a map on request, and gives it up when the image or the output changes. */
-export function useOcclusion(id: string | undefined, className: string): Occlusion {
+export function useOcclusion(image: ImageFile | undefined, className: string): Occlusion {
+  const { occlusionClasses, occlusionMap } = useWorkspace().run;
   const outputs = occlusionClasses.value;
   const [chosen, chooseOutput] = useState<string>();
   // Of two outputs that are not named like the class, the second is the positive one.
@@ -27,17 +30,17 @@ export function useOcclusion(id: string | undefined, className: string): Occlusi
     outputs.find((name) => name.toLowerCase() === className.toLowerCase()) ??
     outputs.at(outputs.length === 2 ? 1 : 0) ??
     "";
-  const subject = JSON.stringify([id, output]);
+  const subject = JSON.stringify([image?.id, output]);
   const [state, setState] = useState<{ subject: string } & Pick<Occlusion, "progress" | "map" | "problem">>();
   const asked = state?.subject === subject;
 
   useEffect(() => {
-    if (!asked || id === undefined) return setState(undefined);
+    if (!asked || !image) return setState(undefined);
     const request = new AbortController();
     const update = (news: Pick<Occlusion, "progress" | "map" | "problem">): void => {
       if (!request.signal.aborted) setState({ subject, ...news });
     };
-    occlusionMap(id, output, (progress) => update({ progress }), request.signal).then(
+    occlusionMap(image, output, (progress) => update({ progress }), request.signal).then(
       (map) => update({ map }),
       (error: unknown) => update({ problem: messageOf(error) }),
     );
@@ -120,6 +123,8 @@ function Reading({ map, output }: { map: OcclusionMap; output: string }): JSX.El
 
 /** Asks for the map and says how to read it. */
 export function OcclusionPanel({ occlusion }: { occlusion: Occlusion }): JSX.Element {
+  const { evaluation } = useWorkspace();
+  const { occlusionClasses } = useWorkspace().run;
   const { output, asked, progress, map, problem } = occlusion;
   const outputs = occlusionClasses.value;
   return (

@@ -1,7 +1,8 @@
 import type { CaseRow, OutcomeCell, ScoreKind } from "../generated/score/score.js";
-import { hasImage } from "../run";
-import { marks } from "./marks";
-import { keyOf, type Mark } from "./marks-file";
+import type { ImageFile } from "../work/images";
+import type { Mark } from "../work/marks";
+import { keyOf } from "../work/marks";
+import type { Work } from "../work/work";
 
 /** What the cases on show have in common. */
 export interface Review {
@@ -10,6 +11,8 @@ export interface Review {
   model: string;
   kind: ScoreKind;
   cell: OutcomeCell;
+  /** The added images that are this case's, and no other's. */
+  imagesOf(row: CaseRow): ImageFile[];
 }
 
 /** The cells of the 2 x 2 table, the mistakes first. */
@@ -20,14 +23,8 @@ export const CELLS = {
   tn: { name: "True negatives", meaning: "Truth negative, called negative" },
 } as const satisfies Record<OutcomeCell, object>;
 
-/** The ids under which a case's images were added. */
-export function imagesOf(row: CaseRow): string[] {
-  const named = row.images.filter(hasImage);
-  return named.length > 0 ? named : [row.id].filter(hasImage);
-}
-
-export function markOn(row: CaseRow, { className }: Review): Mark | undefined {
-  return marks.value.get(keyOf({ case: row.id, class: className }));
+export function markOn(marks: Work["marks"], row: CaseRow, { className }: Pick<Review, "className">): Mark | undefined {
+  return marks.get(keyOf({ case: row.id, class: className }));
 }
 
 /** A case's score with its name, such as "Probability 0.987". A probability never rounds to a certainty. */

@@ -1,6 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { picture, type GreyWindow, type Picture } from "../run";
-import { messageOf } from "../state";
+import type { GreyWindow, Picture } from "../run/pictures";
+import type { ImageFile } from "../work/images";
+import { messageOf } from "../work/store";
+import { useWorkspace } from "../workspace/context";
 
 /** An image as last drawn, or why it could not be. Both are absent while it loads. */
 interface Shown {
@@ -9,25 +11,26 @@ interface Shown {
 }
 
 /**
- * Has a worker draw image `id`. One request runs at a time and only the newest waits, so a drag keeps up.
+ * Has a worker draw an image. One request runs at a time and only the newest waits, so a drag keeps up.
  * It never gives another image's pixels while this one loads.
  */
-export function usePicture(id: string, longestSide: number, window: GreyWindow | undefined): Shown {
-  const [shown, setShown] = useState<Shown & { id: string }>();
+export function usePicture(image: ImageFile, longestSide: number, window: GreyWindow | undefined): Shown {
+  const { picture } = useWorkspace().run;
+  const [shown, setShown] = useState<Shown & { image: ImageFile }>();
   const queue = useRef(Promise.resolve());
   useEffect(() => {
     let wanted = true;
     queue.current = queue.current.then(async () => {
       if (!wanted) return;
       try {
-        setShown({ id, picture: await picture(id, longestSide, window) });
+        setShown({ image, picture: await picture(image, longestSide, window) });
       } catch (error) {
-        setShown({ id, problem: messageOf(error) });
+        setShown({ image, problem: messageOf(error) });
       }
     });
     return () => {
       wanted = false;
     };
-  }, [id, longestSide, window]);
-  return shown?.id === id ? shown : {};
+  }, [image, longestSide, window]);
+  return shown?.image === image ? shown : {};
 }

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { GreyWindow } from "../run";
+import type { GreyWindow } from "../run/pictures";
 import { Button, formatCount, formatPercent } from "../ui";
+import type { ImageFile } from "../work/images";
 import { Bitmap } from "./bitmap";
 import { usePicture } from "./use-picture";
 
@@ -74,12 +75,13 @@ function Slider(props: {
 }
 
 /** One image, with zoom, pan, window and level. `cover` is shown in its place, such as an occlusion map. */
-export function Viewer({ id, cover }: { id: string; cover: ComponentChildren }): JSX.Element {
+export function Viewer({ image, cover }: { image: ImageFile; cover: ComponentChildren }): JSX.Element {
+  const { id } = image;
   const fitted: Look = { id, zoom: 1, x: 0, y: 0 };
   const [latest, setLook] = useState(fitted);
   const look = latest.id === id ? latest : fitted;
   const change = (to: (look: Look) => Look): void => setLook((old) => to(old.id === id ? old : fitted));
-  const { picture, problem } = usePicture(id, look.zoom > 3 ? 4096 : look.zoom > 1 ? 2048 : 1024, look.window);
+  const { picture, problem } = usePicture(image, look.zoom > 3 ? 4096 : look.zoom > 1 ? 2048 : 1024, look.window);
   const window = look.window ?? AS_STORED;
   const inert = Boolean(cover) || problem !== undefined;
 

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatCount } from "../ui";
-import { addFiles, intakeStatus } from "./add";
+import { useWorkspace } from "../workspace/context";
 import { droppedFiles, pickedFiles } from "./dropped";
 
 /** Makes the whole window take drops, so that a near miss never opens the file in place of the page. */
 export function useWindowDrop(): boolean {
+  const { addFiles, intakeStatus } = useWorkspace();
   const [dragging, setDragging] = useState(false);
   useEffect(() => {
     const listening = new AbortController();
@@ -28,7 +29,7 @@ export function useWindowDrop(): boolean {
     on("dragover", (transfer) => (transfer.dropEffect = "copy"));
     on("drop", (transfer) => {
       depth = 0;
-      addFiles(
+      void addFiles(
         droppedFiles(
           transfer,
           (count) => (intakeStatus.value = `Looking through folders: ${formatCount(count)} files…`),
@@ -36,22 +37,22 @@ export function useWindowDrop(): boolean {
       );
     });
     return () => listening.abort();
-  }, []);
+  }, [addFiles]);
   return dragging;
 }
 
-function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
-  if (!input.files?.length) return;
-  addFiles(
-    pickedFiles(input.files).then((files) => {
-      // Otherwise the same file, corrected, could not be chosen again.
-      input.value = "";
-      return { files };
-    }),
-  );
-}
-
 export function FilePickers({ primary = false }: { primary?: boolean }): JSX.Element {
+  const { addFiles } = useWorkspace();
+  function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
+    if (!input.files?.length) return;
+    void addFiles(
+      pickedFiles(input.files).then((files) => {
+        // Otherwise the same file, corrected, could not be chosen again.
+        input.value = "";
+        return { files };
+      }),
+    );
+  }
   return (
     <div class="row">
       <label class={primary ? "button primary" : "button"}>

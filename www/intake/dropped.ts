@@ -1,17 +1,9 @@
-import type { AddedFile } from "../run";
 import { mapInTurns } from "../ui/turns";
+import type { AddedFile } from "../work/images";
+import type { Found } from "../workspace/intake";
 
 /** Files asked of the browser at once. More is no faster, and their callbacks would crowd out drawing. */
 const BATCH = 200;
-
-/** What was found in a drop. */
-export interface Dropped {
-  files: AddedFile[];
-  /** Paths that the browser could not open. */
-  unreadable: string[];
-  /** Whether the browser may have passed over some names without a word, as Chromium's handles do. */
-  filtered: boolean;
-}
 
 /** The files of an `<input type="file">`. */
 export function pickedFiles(list: FileList): Promise<AddedFile[]> {
@@ -22,7 +14,7 @@ export function pickedFiles(list: FileList): Promise<AddedFile[]> {
 type Child = { path: string } & ({ file(): Promise<File> } | { children(): AsyncIterable<Child> });
 
 /** Every file in a drop, through folders of any depth. Call it within the drop event, which is when the entries exist. */
-export async function droppedFiles(transfer: DataTransfer, onCount: (count: number) => void): Promise<Dropped> {
+export async function droppedFiles(transfer: DataTransfer, onCount: (count: number) => void): Promise<Found> {
   const loose: AddedFile[] = [];
   const tops: Promise<{ entry: FileSystemEntry; handle: FileSystemHandle | null }>[] = [];
   for (const item of transfer.items) {

@@ -1,14 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { hasUnsavedMarks } from "../cases";
 import { goTo } from "../results/section";
-import { busy, finishedRun, imageIds, model } from "../run";
-import type { Source } from "../scoring/client";
-import { closeEvaluation, joined, opened } from "../state/analysis";
-import { previews } from "../state/previews";
-import { removeTable, tables, type AddedTable } from "../state/tables";
+import type { Table } from "../state/tables";
 import { Button, Dialog, Icon, plural } from "../ui";
-import { clearFiles, intakeStatus, isExample } from "./add";
+import type { Source } from "../work/work";
+import { useWorkspace } from "../workspace/context";
 import { FilePickers } from "./drop-area";
 import { FilePreview } from "./file-preview";
 import "./intake.css";
@@ -16,7 +12,9 @@ import { SCORE_KINDS, TABLE_ROLES } from "./words";
 
 const ROLE_ORDER = ["truth", "both", "predictions", "training", "image_index", "unknown"];
 
-export function FileList(): JSX.Element {
+export function FileList({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
+  const { change, intakeStatus, joined, run, tables, work } = useWorkspace();
+  const { opened, images, model, savedRun } = work.value;
   const [inspected, setInspected] = useState<Source>();
   const table = tables.value.find(({ source }) => source === inspected);
   const sorted = tables.value.toSorted((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
@@ -24,13 +22,13 @@ export function FileList(): JSX.Element {
     <section class="stack">
       <div class="row spread">
         <h2>Files</h2>
-        <StartAgain />
+        <StartAgain onStart={onStartAgain} />
       </div>
       <ul class="files plain-list">
-        {opened.value ? (
+        {opened ? (
           <li>
-            <Entry kind="Saved evaluation" name={opened.value.name} detail="Results only, without the cases" />
-            <Remove name={opened.value.name} onClick={closeEvaluation} />
+            <Entry kind="Saved evaluation" name={opened.name} detail="Results only, without the cases" />
+            <Remove name={opened.name} onClick={() => change("closing the evaluation", { opened: null })} />
           </li>
         ) : (
           <>
@@ -38,18 +36,28 @@ export function FileList(): JSX.Element {
               <TableEntry
                 key={added.source.name}
                 table={added}
-                follows={added.role === sorted[index - 1]?.role}
+                follows={added.role === sorted[index - 1]?.role && added.doubt === sorted[index - 1]?.doubt}
                 onOpen={() => setInspected(added.source)}
               />
             ))}
-            {imageIds.value.length > 0 && (
+            {images.length > 0 && (
               <li>
-                <Entry kind="Images" name={plural(imageIds.value.length, "file")} />
+                <Entry kind="Images" name={plural(images.length, "file")} />
               </li>
             )}
-            {model.value && (
+            {model && (
               <li>
-                <Entry kind="Model" name={model.value.name} />
+                <Entry kind="Model" name={model.name} />
+              </li>
+            )}
+            {savedRun && savedRun === run.finishedRun.value && (
+              <li>
+                <Entry
+                  kind="Predictions"
+                  name={savedRun.name}
+                  detail={`A saved run on ${plural(savedRun.scored, "image")}`}
+                />
+                <Remove name={savedRun.name} onClick={() => change("removing the saved run", { savedRun: null })} />
               </li>
             )}
           </>
@@ -71,27 +79,27 @@ export function FileList(): JSX.Element {
   );
 }
 
-/** Tables are soon added again. A model run or marks are not, so it asks before dropping those. */
-function StartAgain(): JSX.Element {
+/** It asks before dropping what was never saved and cannot be had by adding the files again. */
+function StartAgain({ onStart }: { onStart: () => void }): JSX.Element {
+  const { unsaved } = useWorkspace();
   const [asking, setAsking] = useState(false);
-  const hasRun = !isExample.value && (busy.value || finishedRun.value !== null);
-  const lost = [hasRun && "the model’s predictions", hasUnsavedMarks.value && "your marks on cases"].filter(Boolean);
+  const lost = [...unsaved.value.values()];
   const footer = (
     <>
       <Button onClick={() => setAsking(false)}>Keep working</Button>
-      <Button kind="primary" onClick={clearFiles}>
+      <Button kind="primary" onClick={onStart}>
         Discard and start again
       </Button>
     </>
   );
   return (
     <>
-      <Button kind="quiet" small onClick={lost.length > 0 ? () => setAsking(true) : clearFiles}>
+      <Button kind="quiet" small onClick={lost.length > 0 ? () => setAsking(true) : onStart}>
         Start again
       </Button>
       {asking && (
         <Dialog title="Start again?" onClose={() => setAsking(false)} footer={footer}>
-          <p>This discards {lost.join(" and ")}, unless you have downloaded them.</p>
+          <p>This discards {new Intl.ListFormat("en-GB").format(lost)}, which you have not saved.</p>
         </Dialog>
       )}
     </>
@@ -99,27 +107,20 @@ function StartAgain(): JSX.Element {
 }
 
 /** A table that `follows` one of the same role shares its heading. */
-function TableEntry({
-  table,
-  follows,
-  onOpen,
-}: {
-  table: AddedTable;
-  follows: boolean;
-  onOpen: () => void;
-}): JSX.Element {
+function TableEntry({ table, follows, onOpen }: { table: Table; follows: boolean; onOpen: () => void }): JSX.Element {
+  const { previews, removeTable } = useWorkspace();
   const { source, role } = table;
   const preview = previews.value.get(source);
   const scores = preview?.scores && role !== "truth" ? `, ${SCORE_KINDS[preview.scores]}` : "";
   return (
     <li class={follows ? "follows" : undefined}>
       <Entry
-        kind={TABLE_ROLES[role]}
+        kind={table.doubt ? "In doubt" : TABLE_ROLES[role]}
         name={source.name}
         detail={preview && plural(preview.row_count, "row") + scores}
         onOpen={onOpen}
       />
-      <Remove name={source.name} onClick={() => removeTable(table)} />
+      <Remove name={source.name} onClick={() => removeTable(source)} />
     </li>
   );
 }

@@ -1,31 +1,27 @@
 import type { JSX } from "preact";
 import type { ColumnRole, FileReading, Preview } from "../generated/score/score.js";
-import { changeProtocol, joined, protocol, scorer } from "../state";
-import { reread } from "../state/analysis";
-import { previews } from "../state/previews";
-import { setRole, type AddedTable } from "../state/tables";
+import type { Table as TableInUse } from "../state/tables";
 import { Button, choicesOf, Dialog, formatCount, NumberField, plural, Select, Table } from "../ui";
+import type { Source } from "../work/work";
+import { useWorkspace } from "../workspace/context";
 import { Guesses } from "./guesses";
-import { FailureNotice } from "./next-step";
+import { FailureNotice } from "./questions";
 import { COLUMN_ROLES, SCORE_KINDS, TABLE_ROLES } from "./words";
 
 /** Each column has a select, and thousands of them would stall the page. */
 const MOST_COLUMNS = 120;
-
-function changeFile(file: string, change: Partial<FileReading>): void {
-  changeProtocol(({ reading: { files } }) => {
-    files[file] = { sheet: null, header_line: null, scores: null, roles: {}, ...files[file], ...change };
-  });
-}
+/** The roles that several columns of a file can have. */
+const SHARED_ROLES: ColumnRole[] = ["truth", "score", "other"];
 
 /** A table's first rows, with all that was detected about it open to change. */
-export function FilePreview({ table, onClose }: { table: AddedTable; onClose: () => void }): JSX.Element {
+export function FilePreview({ table, onClose }: { table: TableInUse; onClose: () => void }): JSX.Element {
+  const { changeReading, joined, previews, readingOf, setRole } = useWorkspace();
   const preview = previews.value.get(table.source);
-  const changed = preview && protocol.value?.reading.files[preview.file];
-  const undo = (): void => changeProtocol(({ reading }) => preview && delete reading.files[preview.file]);
+  const { source } = table;
+  const changed = Object.keys(readingOf(source)).length > 0;
   const footer = (
     <>
-      <Button disabled={!changed} onClick={undo}>
+      <Button disabled={!changed} onClick={() => changeReading(source, undefined)}>
         Detect again
       </Button>
       <Button kind="primary" onClick={onClose}>
@@ -42,32 +38,34 @@ export function FilePreview({ table, onClose }: { table: AddedTable; onClose: ()
           options={choicesOf(TABLE_ROLES)}
           onChange={(role) => setRole(table, role)}
         />
-        {preview && <FileSettings preview={preview} />}
+        {preview && <FileSettings source={source} preview={preview} />}
       </div>
-      {preview && <Rows preview={preview} />}
+      {preview && <Rows source={source} preview={preview} />}
       <FailureNotice />
       <Guesses guesses={joined.value?.guesses.filter(({ file }) => file === table.source.name) ?? []} />
     </Dialog>
   );
 }
 
-function FileSettings({ preview: { file, sheet, sheets, scores, header_line } }: { preview: Preview }): JSX.Element {
+interface PreviewProps {
+  source: Source;
+  preview: Preview;
+}
+
+function FileSettings({ source, preview: { sheet, sheets, scores, header_line } }: PreviewProps): JSX.Element {
+  const { changeReading, readingOf } = useWorkspace();
+  const changeFile = (fields: Partial<FileReading>): void => changeReading(source, { ...readingOf(source), ...fields });
   return (
     <>
       {sheets.length > 1 && (
-        <Select
-          label="Sheet"
-          value={sheet ?? ""}
-          options={sheets}
-          onChange={(name) => changeFile(file, { sheet: name })}
-        />
+        <Select label="Sheet" value={sheet ?? ""} options={sheets} onChange={(name) => changeFile({ sheet: name })} />
       )}
       {scores && (
         <Select
           label="Its numbers are"
           value={scores}
           options={choicesOf(SCORE_KINDS)}
-          onChange={(kind) => changeFile(file, { scores: kind })}
+          onChange={(kind) => changeFile({ scores: kind })}
         />
       )}
       <NumberField
@@ -77,16 +75,22 @@ function FileSettings({ preview: { file, sheet, sheets, scores, header_line } }:
         min={0}
         max={1e6}
         value={header_line}
-        onChange={(line) => changeFile(file, { header_line: line })}
+        onChange={(line) => changeFile({ header_line: line })}
       />
     </>
   );
 }
 
-function Rows({ preview }: { preview: Preview }): JSX.Element {
+function Rows({ source, preview }: PreviewProps): JSX.Element {
+  const { changeReading, readingOf } = useWorkspace();
   const columns = preview.columns.slice(0, MOST_COLUMNS);
-  const assign = (column: string, role: ColumnRole): void =>
-    reread((current) => scorer.ask("setColumnRole", current, preview.file, column, role));
+  const assign = (column: string, role: ColumnRole): void => {
+    const reading = readingOf(source);
+    const others = Object.entries(reading.roles ?? {}).filter(
+      ([, held]) => held !== role || SHARED_ROLES.includes(role),
+    );
+    changeReading(source, { ...reading, roles: { ...Object.fromEntries(others), [column]: role } });
+  };
   return (
     <div class="preview stack tight">
       <Table label="The first rows, with the role of each column">

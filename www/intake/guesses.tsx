@@ -1,25 +1,18 @@
 import type { JSX } from "preact";
-import type { Choice, Guess, Protocol } from "../generated/score/score.js";
-import { scorer } from "../state";
-import { reread } from "../state/analysis";
+import type { Guess } from "../generated/score/score.js";
+import { ownerOf } from "../state/joining";
 import { Button } from "../ui";
+import type { Question } from "../work/settings";
+import { useWorkspace } from "../workspace/context";
 
 /** The answers to a question, or the other readings of a guess. Choices worded alike, each for its own file, are one button. */
-export function ChoiceButtons({ choices, quiet = false }: { choices: Choice[]; quiet?: boolean }): JSX.Element {
-  const choose = async (label: string, current: Protocol): Promise<Protocol> => {
-    let next = current;
-    for (const choice of choices) if (choice.label === label) next = await scorer.ask("chooseOption", next, choice);
-    return next;
-  };
+export function ChoiceButtons({ questions, quiet = false }: { questions: Question[]; quiet?: boolean }): JSX.Element {
+  const { answer } = useWorkspace();
+  const labels = new Set(questions.flatMap(({ choices }) => choices.map(({ label }) => label)));
   return (
     <>
-      {[...new Set(choices.map(({ label }) => label))].map((label) => (
-        <Button
-          key={label}
-          kind={quiet ? "quiet" : "plain"}
-          small={quiet}
-          onClick={() => reread((current) => choose(label, current))}
-        >
+      {[...labels].map((label) => (
+        <Button key={label} kind={quiet ? "quiet" : "plain"} small={quiet} onClick={() => answer(questions, label)}>
           {label}
         </Button>
       ))}
@@ -29,13 +22,15 @@ export function ChoiceButtons({ choices, quiet = false }: { choices: Choice[]; q
 
 /** What was detected in a file, each with the ways to overrule it. */
 export function Guesses({ guesses }: { guesses: Guess[] }): JSX.Element | null {
-  if (guesses.length === 0) return null;
+  const { selection } = useWorkspace();
+  const chosen = selection.value;
+  if (guesses.length === 0 || !chosen) return null;
+  const questions = guesses.map(({ text, choices, file }) => ({ text, choices, owner: ownerOf(chosen, file) }));
   return (
     <ul class="guesses">
       {[...new Set(guesses.map(({ text }) => text))].map((text) => (
         <li key={text}>
-          {text}{" "}
-          <ChoiceButtons quiet choices={guesses.flatMap((guess) => (guess.text === text ? guess.choices : []))} />
+          {text} <ChoiceButtons quiet questions={questions.filter((question) => question.text === text)} />
         </li>
       ))}
     </ul>

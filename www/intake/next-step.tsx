@@ -1,20 +1,16 @@
 /** What stands between the files and a result. */
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { busy, finishedRun, imageIds, inUse, missing } from "../run";
-import { attempt } from "../state";
-import { analyse, failure, opened, phase, view } from "../state/analysis";
-import { problems } from "../state/problems";
-import { selection } from "../state/selection";
-import { predictionTables, tables, takeFoldersAsTruth, truthTable } from "../state/tables";
+import type { Run } from "../run/run";
 import { Button, formatCount, Icon, Notice } from "../ui";
-import { news } from "./add";
-import { ChoiceButtons } from "./guesses";
+import { useWorkspace } from "../workspace/context";
+import { FailureNotice, RoleQuestion } from "./questions";
 
 const MOST_PROBLEMS = 6;
 
 /** What went wrong or was done in passing. The page scrolls to it, as it may be far from the button that caused it. */
 export function Problems(): JSX.Element | null {
+  const { news, problems } = useWorkspace();
   const messages = problems.value;
   const element = useRef<HTMLElement>(null);
   useEffect(() => void element.current?.scrollIntoView({ block: "nearest" }), [messages, news.value]);
@@ -47,63 +43,39 @@ export function Problems(): JSX.Element | null {
   );
 }
 
-/** Why scoring stopped: a question with its answers, or a refusal. */
-export function FailureNotice(): JSX.Element | null {
-  if (!failure.value) return null;
-  const { message, choices, passing, undo } = failure.value;
-  const back = undo && <Button onClick={undo}>Go back to the settings that worked</Button>;
-  if (choices.length === 0) {
-    return (
-      <Notice
-        tone="error"
-        title="No result yet"
-        actions={passing ? <Button onClick={analyse}>Try again</Button> : back}
-      >
-        {message}
-      </Notice>
-    );
-  }
+export function NextStep(): JSX.Element {
+  const { failures, isLive, joined, phase, selection, tables, view } = useWorkspace();
+  const isScoring = !view.value && phase.value === "scoring";
+  const isStopped = failures.value.length > 0 && !joined.value;
   return (
-    <div role="alert">
-      <Notice
-        tone="warning"
-        title="One question before scoring"
-        actions={
-          <>
-            <ChoiceButtons choices={choices} />
-            {back}
-          </>
-        }
-      >
-        {message}
-      </Notice>
-    </div>
+    <>
+      {isLive.value &&
+        tables.value.map((table) => table.doubt && <RoleQuestion key={table.source.name} table={table} />)}
+      {isStopped ? (
+        <section class="card stack">
+          <FailureNotice />
+          <p class="muted">
+            Choose a file’s name in the list to see how it is being read, and to change the role of the file or of any
+            column.
+          </p>
+        </section>
+      ) : (
+        <FailureNotice />
+      )}
+      {!selection.value && isLive.value && !isStopped && !isScoring && !view.value && <Missing />}
+      {isScoring && (
+        <p class="card muted" role="status">
+          Scoring…
+        </p>
+      )}
+    </>
   );
 }
 
-export function NextStep(): JSX.Element | null {
-  if (failure.value) {
-    return (
-      <section class="card stack">
-        <FailureNotice />
-        <p class="muted">
-          Choose a file’s name in the list to see how it is being read, and to change the role of the file or of any
-          column.
-        </p>
-      </section>
-    );
-  }
-  if (!selection.value && !opened.value) return <Missing />;
-  return !view.value && phase.value === "scoring" ? (
-    <p class="card muted" role="status">
-      Scoring…
-    </p>
-  ) : null;
-}
-
 function Missing(): JSX.Element {
-  const inFolders = imageIds.value[0]?.includes("/") ?? false;
-  const hasScores = predictionTables.value.length > 0 || finishedRun.value !== null;
+  const { attempt, predictionTables, run, tables, takeFoldersAsTruth, truthTable } = useWorkspace();
+  const inFolders = run.images.value[0]?.id.includes("/") ?? false;
+  const hasScores = predictionTables.value.length > 0 || run.finishedRun.value !== null;
   return (
     <section class="card stack" aria-live="polite">
       <h2>Still needed</h2>
@@ -123,7 +95,7 @@ function Missing(): JSX.Element {
         {!hasScores && (
           <li>
             <strong>Predictions</strong>
-            <p class="muted">{wayToPredictions()}</p>
+            <p class="muted">{wayToPredictions(run)}</p>
           </li>
         )}
       </ul>
@@ -136,7 +108,7 @@ function Missing(): JSX.Element {
   );
 }
 
-function wayToPredictions(): string {
+function wayToPredictions({ inUse, busy, missing }: Run): string {
   if (!inUse.value) return "A file with the model’s scores for each case, or images and an ONNX model to run here.";
   if (busy.value) return "They will be scored as soon as the run below has finished.";
   if (missing.value.length === 0) return "Check the settings below, then run the model.";

@@ -1,32 +1,21 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { attempt, isFinal, metrics, scorer } from "../state";
-import { Button, download, Icon } from "../ui";
+import { FinalButton } from "../results/final-button";
+import { download } from "../ui";
+import { useWorkspace } from "../workspace/context";
 import { reportHtml } from "./document";
 
 /** Saves the report, once every number is final. */
 export function ReportButton(): JSX.Element {
-  const [writing, setWriting] = useState(false);
+  const { metrics, noteSaved, scorer } = useWorkspace();
   const save = async (): Promise<void> => {
-    setWriting(true);
-    try {
-      const view = await scorer.ask("report");
-      const protocol = await scorer.ask("saveProtocol", view.evaluation.protocol);
-      download("report.html", await reportHtml({ ...view, protocol, metrics: metrics.value }));
-    } finally {
-      setWriting(false);
-    }
+    const view = await scorer.ask("report");
+    const protocol = await scorer.ask("saveProtocol", view.evaluation.protocol);
+    download("report.html", await reportHtml({ ...view, protocol, metrics: metrics.value }));
+    noteSaved("statements");
   };
   return (
-    <Button
-      kind="primary"
-      disabled={!isFinal.value}
-      aria-busy={writing}
-      style={{ cursor: writing ? "progress" : undefined }}
-      onClick={() => writing || attempt(save)}
-    >
-      <Icon name="download" />
+    <FinalButton kind="primary" onPress={save}>
       Report (HTML)
-    </Button>
+    </FinalButton>
   );
 }

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import type { ModelResult, ReportPlan } from "../generated/score/score.js";
-import { attempt, changeProtocol, evaluation, isFinal, protocol, scorer } from "../state";
-import { Button, Checkbox, download, Icon, NumberField, TextField } from "../ui";
+import { FinalButton } from "../results/final-button";
+import { Checkbox, download, NumberField, TextField } from "../ui";
+import { useWorkspace } from "../workspace/context";
 
 const STATEMENTS = [
   [
@@ -25,13 +26,13 @@ const TABLE_FORMS = [
 
 const DEFAULT_SMALLEST_SUBGROUP = 10;
 
-function set<K extends keyof ReportPlan>(field: K, value: ReportPlan[K]): void {
-  changeProtocol((draft) => {
-    draft.report[field] = value;
-  });
+function useSetter(): <K extends keyof ReportPlan>(field: K, value: ReportPlan[K]) => void {
+  const { changeProtocol } = useWorkspace();
+  return (field, value) => changeProtocol((draft) => (draft.report[field] = value));
 }
 
 function DisplayNames({ models, names }: { models: ModelResult[]; names: ReportPlan["model_names"] }): JSX.Element {
+  const set = useSetter();
   const given = new Map(Object.entries(names));
   const rename = (source: string, name: string): void => {
     const others = [...given].filter(([key]) => key !== source);
@@ -59,6 +60,8 @@ function DisplayNames({ models, names }: { models: ModelResult[]; names: ReportP
 
 /** What the report says beyond the numbers. Every field belongs to the protocol and is saved with it. */
 export function ReportForm(): JSX.Element | null {
+  const { evaluation, protocol, scorer } = useWorkspace();
+  const set = useSetter();
   const plan = protocol.value?.report;
   if (!plan || !evaluation.value) return null;
   return (
@@ -99,14 +102,9 @@ export function ReportForm(): JSX.Element | null {
       />
       <div class="row">
         {TABLE_FORMS.map(([form, label, name]) => (
-          <Button
-            key={form}
-            disabled={!isFinal.value}
-            onClick={() => attempt(async () => download(name, await scorer.ask("export", form)))}
-          >
-            <Icon name="download" />
+          <FinalButton key={form} onPress={async () => download(name, await scorer.ask("export", form))}>
             {label}
-          </Button>
+          </FinalButton>
         ))}
         <span class="hint">For Word, copy a table from the report and paste it.</span>
       </div>

@@ -3,14 +3,15 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { classCharts, Figure } from "../figures";
 import type { ClassDetail, ModelResult } from "../generated/score/score.js";
-import { isLive, protocol } from "../state";
-import { classIndex, wantedClass } from "../state/focus";
 import { Badge, Button, Disclosure, NumberField, Select } from "../ui";
-import { livePoint, settle, slid, slide, stopExploring } from "./live-threshold";
+import { useWorkspace } from "../workspace/context";
+import { useLiveThreshold, type LiveThreshold } from "./live-threshold";
 import { Outcomes } from "./outcomes";
 import { Heading, Tables, tablesOn, type SectionProps } from "./section";
 
 export function Calls(props: SectionProps): JSX.Element {
+  const { classIndex, isLive, wantedClass } = useWorkspace();
+  const live = useLiveThreshold();
   const { evaluation, model } = props;
   const names = evaluation.cohort.classes.map(({ name }) => name);
   const index = Math.min(classIndex.value, names.length - 1);
@@ -31,19 +32,19 @@ export function Calls(props: SectionProps): JSX.Element {
           <Select label="Class" value={name} options={names} onChange={(next) => (wantedClass.value = next)} />
         )}
       </Heading>
-      {movable && <Slider name={name} result={result} detail={detail} />}
-      <Outcomes result={result} model={model} index={index} level={evaluation.protocol.statistics.level} />
+      {movable && <Slider live={live} name={name} result={result} detail={detail} />}
+      <Outcomes live={live} result={result} model={model} index={index} level={evaluation.protocol.statistics.level} />
       {charts.length > 0 && (
         <div class="columns wide">
           {charts.map((chart) => (
-            <Figure key={chart.name} chart={chart} point={livePoint} />
+            <Figure key={chart.name} chart={chart} point={live.livePoint} />
           ))}
         </div>
       )}
       {points.length > 0 && (
         <Disclosure summary="Other operating points (exploratory)">
           <Tables untitled tables={points} />
-          {movable && <OperatingPoints name={name} detail={detail} />}
+          {movable && <OperatingPoints live={live} name={name} detail={detail} />}
         </Disclosure>
       )}
     </>
@@ -64,14 +65,17 @@ function ruleInWords({ rule }: ClassDetail): string {
 }
 
 function Slider({
+  live: { slid, slide, settle },
   name,
   result,
   detail: { rule, histogram },
 }: {
+  live: LiveThreshold;
   name: string;
   result: ModelResult;
   detail: ClassDetail;
 }): JSX.Element {
+  const { protocol } = useWorkspace();
   const [low, high] = result.kind === "score" ? [histogram[0]?.from ?? 0, histogram.at(-1)?.to ?? 1] : [0, 1];
   // A power of ten that gives some hundreds of steps, so that every stop is a round number.
   const step = Number(`1e${Math.ceil(Math.log10(high - low || 1)) - 3}`);
@@ -85,7 +89,7 @@ function Slider({
         value={value}
         placeholder="none"
         {...(result.kind !== "score" && { min: 0, max: 1 })}
-        onChange={(typed) => (typed === null ? stopExploring() : settle(name, typed))}
+        onChange={(typed) => settle(name, typed)}
       />
       <input
         type="range"
@@ -99,12 +103,7 @@ function Slider({
       />
       <div class="row">
         {exploring ? (
-          <>
-            <Badge tone="warning">Exploratory</Badge>
-            <Button kind="quiet" small onClick={stopExploring}>
-              Undo
-            </Button>
-          </>
+          <Badge tone="warning">Exploratory</Badge>
         ) : (
           <span class="hint">Moving it makes the result exploratory.</span>
         )}
@@ -113,7 +112,15 @@ function Slider({
   );
 }
 
-function OperatingPoints({ name, detail: { curves } }: { name: string; detail: ClassDetail }): JSX.Element {
+function OperatingPoints({
+  live: { settle },
+  name,
+  detail: { curves },
+}: {
+  live: LiveThreshold;
+  name: string;
+  detail: ClassDetail;
+}): JSX.Element {
   const offers = [
     ["Use Youden’s point", curves.youden?.threshold],
     ["Use the stated specificity", curves.at_specificity?.threshold],

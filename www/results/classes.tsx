@@ -2,15 +2,15 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { classForest, longTailChart } from "../figures";
 import type { Metric } from "../generated/score/score.js";
-import { metrics } from "../state";
-import { wantedClass } from "../state/focus";
 import { Disclosure } from "../ui";
-import { Figures, goTo, Heading, MetricSelect, plottable, Tables, tablesOn, type SectionProps } from "./section";
+import { useWorkspace } from "../workspace/context";
+import { Figures, goTo, Heading, MetricSelect, Tables, tablesOn, usePlottable, type SectionProps } from "./section";
 
 export function Classes(props: SectionProps): JSX.Element {
+  const { wantedClass } = useWorkspace();
   const { evaluation, model } = props;
   const [wanted, setWanted] = useState<Metric>();
-  const [among, info] = plottable(props, evaluation.models[model]?.estimates.classes[0] ?? {}, wanted);
+  const [among, info] = usePlottable(props, evaluation.models[model]?.estimates.classes[0] ?? {}, wanted);
   const inspect = (name: string): void => {
     wantedClass.value = name;
     goTo("threshold");
@@ -48,6 +48,7 @@ const OVER_CLASSES =
   "A mean counts every class equally; a pooled value counts every pair of case and class. The results CSV has each class’s own.";
 
 export function MoreMetrics(props: SectionProps): JSX.Element {
+  const { metrics } = useWorkspace();
   const explained = (label: string): JSX.Element => {
     const name = label
       .replace(/^mAP$/, "average precision")

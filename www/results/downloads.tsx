@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { ReportForm } from "../report";
 import type { Values } from "../scoring/messages";
-import { attempt, isFinal, protocol, scorer } from "../state";
 import { Button, Disclosure, download, Icon } from "../ui";
+import { useWorkspace } from "../workspace/context";
+import { FinalButton } from "./final-button";
 import { Heading, type SectionProps } from "./section";
 
 export function ExportButton({
@@ -14,18 +15,19 @@ export function ExportButton({
   form: Values<"export">[0];
   file: string;
 }): JSX.Element {
-  const save = async (): Promise<void> => download(file, await scorer.ask("export", form));
-  return (
-    <Button disabled={!isFinal.value} onClick={() => attempt(save)}>
-      <Icon name="download" />
-      {label}
-    </Button>
-  );
+  const { noteSaved, scorer } = useWorkspace();
+  const save = async (): Promise<void> => {
+    download(file, await scorer.ask("export", form));
+    if (form === "json") noteSaved("statements");
+  };
+  return <FinalButton onPress={save}>{label}</FinalButton>;
 }
 
 export function SaveProtocolButton(): JSX.Element {
+  const { attempt, noteSaved, protocol, scorer } = useWorkspace();
   const save = async (): Promise<void> => {
     if (protocol.value) download("protocol.json", await scorer.ask("saveProtocol", protocol.value));
+    noteSaved("statements");
   };
   return (
     <Button disabled={!protocol.value} onClick={() => attempt(save)}>

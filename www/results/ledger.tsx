@@ -3,13 +3,14 @@ import { useEffect, useState } from "preact/hooks";
 import { flowChart } from "../figures";
 import type { Evaluation, Guess, LeakedIds, LeftOutRow } from "../generated/score/score.js";
 import { Guesses } from "../intake/guesses";
-import { attempt, isFinal, isLive, joined, scorer } from "../state";
 import { Button, Disclosure, download, formatCount, plural, Table } from "../ui";
+import { useWorkspace } from "../workspace/context";
 import { Figures, Heading, Tables, tablesOn, type SectionProps } from "./section";
 
 const PAGE_ROWS = 25;
 
 export function Ledger(props: SectionProps): JSX.Element {
+  const { isLive, joined } = useWorkspace();
   const { evaluation } = props;
   const anyLeftOut = evaluation.ledger.tables.some(({ total, scored }) => scored < total);
   // The evaluation knows its tables only as "Truth", "Predictions 1" and so on, in the order of the previews.
@@ -41,6 +42,7 @@ export function Ledger(props: SectionProps): JSX.Element {
 }
 
 function LeftOut({ evaluation }: { evaluation: Evaluation }): JSX.Element {
+  const { attempt, isFinal, scorer } = useWorkspace();
   const [start, setStart] = useState(0);
   const [rows, setRows] = useState<LeftOutRow[]>([]);
   const total = evaluation.ledger.tables.reduce((sum, table) => sum + table.total - table.scored, 0);

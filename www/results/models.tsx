@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { modelForests, rankCharts } from "../figures";
-import { changeProtocol, isLive, metrics } from "../state";
-import { wantedModel } from "../state/focus";
 import { Disclosure, Select } from "../ui";
+import { useWorkspace } from "../workspace/context";
 import { ExportButton } from "./downloads";
 import { Figures, Heading, Tables, tablesOn, type SectionProps } from "./section";
 
 export function Models(props: SectionProps): JSX.Element {
+  const { changeProtocol, isLive, metrics, wantedModel } = useWorkspace();
   const { evaluation, presentation } = props;
   const { models, leaderboard } = evaluation;
   const info = leaderboard && metrics.value.get(leaderboard.metric);

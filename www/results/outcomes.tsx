@@ -1,16 +1,16 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { openCases } from "../cases";
 import { PERCENT } from "../figures/numbers";
 import type { Estimate, ModelResult, OutcomeCell } from "../generated/score/score.js";
-import { isLive, metrics } from "../state";
 import { formatCount } from "../ui";
-import { slid, tallied, tally } from "./live-threshold";
+import { useWorkspace } from "../workspace/context";
+import type { LiveThreshold } from "./live-threshold";
 
 const CELLS: Record<OutcomeCell, string> = { tp: "found", fn: "missed", fp: "false alarms", tn: "cleared" };
 const RATES = ["sensitivity", "specificity", "ppv", "npv"] as const;
 
 interface OutcomesProps {
+  live: LiveThreshold;
   result: ModelResult;
   model: number;
   /** The class. */
@@ -19,7 +19,14 @@ interface OutcomesProps {
 }
 
 /** The 2 x 2 table, whose cells open their cases, and the four rates that come from it. */
-export function Outcomes({ result, model, index, level }: OutcomesProps): JSX.Element | null {
+export function Outcomes({
+  live: { slid, tallied, tally },
+  result,
+  model,
+  index,
+  level,
+}: OutcomesProps): JSX.Element | null {
+  const { isLive, metrics, reviewed } = useWorkspace();
   const unset = result.classes[index]?.rule.kind === "unset";
   // The evaluation holds means over runs, which are no list of cases. The curves show the first run, and so does this.
   const firstRun = result.runs > 1 && isLive.value;
@@ -33,7 +40,11 @@ export function Outcomes({ result, model, index, level }: OutcomesProps): JSX.El
   const cell = (key: OutcomeCell): JSX.Element => {
     const count = table?.[key] ?? (firstRun ? null : estimates[key]?.value) ?? null;
     const text = count === null ? "–" : Number.isInteger(count) ? formatCount(count) : count.toFixed(1);
-    const review = (): void => openCases({ model, class: index, threshold: tallied.value?.threshold ?? null }, key);
+    const review = (): void =>
+      void (reviewed.value = {
+        query: { model, class: index, threshold: tallied.value?.threshold ?? null },
+        cell: key,
+      });
     return (
       <td>
         <button

@@ -1,10 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { EvaluationView } from "../generated/score/score.js";
-import { isFinal, isLive, view } from "../state";
-import { phase } from "../state/analysis";
-import { modelIndex, wantedModel } from "../state/focus";
 import { Button, Select } from "../ui";
+import { useWorkspace } from "../workspace/context";
 import { Calls } from "./calls";
 import { Classes, MoreMetrics } from "./classes";
 import { Downloads } from "./downloads";
@@ -18,7 +16,7 @@ import { Summary } from "./summary";
 interface Part {
   name: string;
   Content: (props: SectionProps) => JSX.Element;
-  applies?: (shown: EvaluationView) => boolean;
+  applies?: (shown: EvaluationView, isLive: boolean) => boolean;
 }
 
 const PARTS: Part[] = [
@@ -30,16 +28,17 @@ const PARTS: Part[] = [
   {
     name: "Subgroups",
     Content: Subgroups,
-    applies: ({ evaluation }) => isLive.value || evaluation.subgroups.length > 0,
+    applies: ({ evaluation }, isLive) => isLive || evaluation.subgroups.length > 0,
   },
   { name: "Ledger", Content: Ledger },
   { name: "Report", Content: Downloads },
 ];
 
 export function Results(): JSX.Element | null {
+  const { modelIndex, view, wantedModel, isLive } = useWorkspace();
   const shown = view.value;
   if (!shown) return null;
-  const parts = PARTS.filter(({ applies }) => applies?.(shown) ?? true);
+  const parts = PARTS.filter(({ applies }) => applies?.(shown, isLive.value) ?? true);
   const models = shown.evaluation.models.map(({ name }, index) => [String(index), name] as const);
   return (
     <>
@@ -91,6 +90,7 @@ function Contents({ names }: { names: string[] }): JSX.Element {
 }
 
 function Status(): JSX.Element {
+  const { isFinal, phase } = useWorkspace();
   const working = phase.value === "resampling" ? "Computing intervals…" : "Updating…";
   return (
     <span class="hint" role="status">
@@ -114,6 +114,7 @@ function ownFrame(): Promise<void> {
 
 /** Each section takes up a new result in a frame of its own: laying them all out at once would hold up the page. */
 function Staged({ part, shown, model }: { part: Part; shown: EvaluationView; model: number }): JSX.Element {
+  const { phase } = useWorkspace();
   const [drawn, setDrawn] = useState<{ shown: EvaluationView; model: number; content: JSX.Element }>();
   useEffect(() => {
     let wanted = true;

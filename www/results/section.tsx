@@ -3,8 +3,8 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { Figure, type Chart } from "../figures";
 import type { EvaluationView, Metric, MetricInfo, TableTopic, TextTable } from "../generated/score/score.js";
-import { metrics } from "../state";
 import { Select, Table } from "../ui";
+import { useWorkspace } from "../workspace/context";
 
 /** An evaluation, and the index of the model that is on show. */
 export type SectionProps = EvaluationView & { model: number };
@@ -147,6 +147,7 @@ interface MetricSelectProps {
 }
 
 export function MetricSelect({ among, ...select }: MetricSelectProps): JSX.Element {
+  const { metrics } = useWorkspace();
   const offered = [...metrics.value.values()].filter(({ metric }) => among?.includes(metric) ?? true);
   return <Select {...select} options={offered.map(({ metric, label }) => [metric, label] as const)} />;
 }
@@ -154,11 +155,12 @@ export function MetricSelect({ among, ...select }: MetricSelectProps): JSX.Eleme
 const COUNTS = ["tp", "fp", "tn", "fn"];
 
 /** The metrics among `estimates` that a forest plot can show, and which to show: `wanted`, or else the protocol's first. */
-export function plottable(
+export function usePlottable(
   props: SectionProps,
   estimates: object,
   wanted: Metric | undefined,
 ): [Metric[], MetricInfo | undefined] {
+  const { metrics } = useWorkspace();
   const among = [...metrics.value.keys()].filter((metric) => metric in estimates && !COUNTS.includes(metric));
   const { comparison, headlines } = props.evaluation.protocol;
   const first = [wanted, comparison.metric, ...headlines.map(({ metric }) => metric), ...among].find(

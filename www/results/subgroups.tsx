@@ -2,19 +2,19 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { subgroupForest } from "../figures";
 import type { Metric } from "../generated/score/score.js";
-import { changeProtocol, isLive, protocol } from "../state";
-import { known } from "../state/previews";
 import { Button, Icon, Select } from "../ui";
-import { Figures, Heading, MetricSelect, plottable, Tables, tablesOn, type SectionProps } from "./section";
+import { useWorkspace } from "../workspace/context";
+import { Figures, Heading, MetricSelect, Tables, tablesOn, usePlottable, type SectionProps } from "./section";
 
 export function Subgroups(props: SectionProps): JSX.Element {
+  const { isLive } = useWorkspace();
   const { evaluation, model } = props;
   const { classes } = evaluation.cohort;
   const [wanted, setWanted] = useState<Metric>();
   const [className, setClassName] = useState("");
   const index = classes.length === 1 ? 0 : classes.findIndex(({ name }) => name === className);
   const estimates = evaluation.subgroups[0]?.levels[0]?.models[model]?.estimates;
-  const [among, info] = plottable(props, (index < 0 ? estimates?.mean : estimates?.classes[index]) ?? {}, wanted);
+  const [among, info] = usePlottable(props, (index < 0 ? estimates?.mean : estimates?.classes[index]) ?? {}, wanted);
   const focus = { model, class: index < 0 ? null : index };
   return (
     <>
@@ -51,6 +51,7 @@ export function Subgroups(props: SectionProps): JSX.Element {
 const MOST_BUTTONS = 12;
 
 function ColumnPicker(): JSX.Element {
+  const { changeProtocol, known, protocol } = useWorkspace();
   const chosen = protocol.value?.subgroups.map(({ column }) => column) ?? [];
   const offered = [...new Set([...known.spareColumns.value, ...chosen])];
   const toggle = (column: string): void =>

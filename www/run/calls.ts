@@ -1,19 +1,10 @@
 /** What a run worker can be asked. Each call carries all that it needs, so any fresh worker can answer it. */
 import * as wasm from "../generated/run/run.js";
 import type { FileSize, ModelFingerprint, Recipe } from "../generated/run/run.js";
-
-export interface NamedFile {
-  name: string;
-  file: Blob;
-}
-
-/** A zip archive. Blobs lose their identity on the way to a worker, so `key` stands for it. */
-export interface Zip extends NamedFile {
-  key: number;
-}
+import type { NamedFile, Stored, Zip } from "../work/images";
 
 /** Where a file's bytes are. */
-export type Content = Blob | Uint8Array | { zip: Zip; index: number; size: number };
+export type Content = Stored | Uint8Array;
 
 /** A model's files. `key` changes whenever any of them does. */
 export interface ModelSet {
@@ -109,15 +100,32 @@ export const calls = {
   fingerprint: (set: ModelSet) => withFiles(set, (files) => files.fingerprint()),
   plan: (job: Job) => runner(job).plan(),
   heading: (job: Job, fingerprint: ModelFingerprint) => runner(job).heading(fingerprint),
-  record: (job: Job | null, id: string, content: Content) =>
-    job ? runner(job).record(id, input(content)) : wasm.indexRecord(id, input(content)),
+  record: (job: Job | null, id: string, content: Content, earlier?: string) =>
+    earlier?.includes(`"id":${JSON.stringify(id)},`)
+      ? { line: earlier, problem: null, resumed: true }
+      : job
+        ? runner(job).record(id, input(content))
+        : wasm.indexRecord(id, input(content)),
   resume: (job: Job, { name, file }: NamedFile, fingerprint: ModelFingerprint, files: FileSize[]) => {
     const { ids, lines } = runner(job).resume(name, file, fingerprint, files);
     return { ids, lines: blob(lines) };
   },
-  tables: (job: Job, run: Blob, fingerprint: ModelFingerprint) => {
-    const tables = runner(job).tables(run, fingerprint);
-    return { ...tables, predictions: blob(tables.predictions), raw: blob(tables.raw), index: blob(tables.index) };
+  result: (job: Job, run: Blob, fingerprint: ModelFingerprint, check: wasm.ParityCheck | null) => {
+    const [tables, plan] = [runner(job).tables(run, fingerprint), runner(job).plan()];
+    const checked = check ? [`Parity check: ${check.summary}`] : [];
+    const record = {
+      model_sha256: fingerprint.model,
+      recipe: wasm.saveRecipe(plan.recipe),
+      description: [...plan.description, ...(check?.verdict === "same" ? checked : [])],
+      warnings: [...(check?.verdict === "same" ? [] : checked), ...plan.warnings, ...tables.warnings],
+    };
+    return {
+      ...tables,
+      record,
+      predictions: blob(tables.predictions),
+      raw: blob(tables.raw),
+      index: blob(tables.index),
+    };
   },
   imageIndex: (lines: Blob) => blob(wasm.imageIndex(lines)),
   parity: (job: Job, { name, file }: NamedFile, lines: string) => runner(job).parity(name, file, lines),

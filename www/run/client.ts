@@ -1,7 +1,6 @@
 /** The page's end of a run worker. */
-import { compileModule } from "../embedded";
+import type { Workers } from "../work/services";
 import type { Calls, Reply } from "./calls";
-import RunWorker from "./run.worker.ts?worker&inline";
 
 /** The worker trapped or ran out of memory. */
 export class Trapped extends Error {
@@ -32,6 +31,11 @@ export class RunClient {
   private worker: Worker | undefined;
   private current: Call | undefined;
   private readonly waiting: Call[] = [];
+
+  constructor(
+    private readonly workers: Workers,
+    private readonly closed: AbortSignal,
+  ) {}
 
   ask<M extends keyof Calls>(
     method: M,
@@ -73,7 +77,8 @@ export class RunClient {
   }
 
   private async send(call: Call): Promise<void> {
-    const module = await compileModule("run");
+    const module = await this.workers.compile();
+    this.closed.throwIfAborted();
     if (this.current !== call) return;
     this.worker ??= this.start(module);
     const moved = call.values.flatMap((value) => (value instanceof Uint8Array ? [value.buffer] : []));
@@ -81,7 +86,7 @@ export class RunClient {
   }
 
   private start(module: WebAssembly.Module): Worker {
-    const worker = new RunWorker();
+    const worker = this.workers.start();
     worker.onmessage = ({ data }: MessageEvent<Reply>) => worker === this.worker && this.receive(data);
     worker.onerror = worker.onmessageerror = (event: Event) => {
       event.preventDefault();
@@ -101,7 +106,22 @@ export class RunClient {
   }
 }
 
-/** Holds the model for plans, previews and maps, and is the first worker of every run. */
-export const modelClient = new RunClient();
-/** Reads added files and draws images, so that neither waits for the model. */
-export const fileClient = new RunClient();
+/** The run workers of one workspace, which end with it. */
+export interface Clients {
+  /** Holds the model for plans, previews and maps, and is the first worker of every run. */
+  model: RunClient;
+  /** Reads added files and draws images, so that neither waits for the model. */
+  files: RunClient;
+  /** Workers that have loaded the model before the run. */
+  spares: RunClient[];
+  another(): RunClient;
+}
+
+export function createClients(workers: Workers, closed: AbortSignal): Clients {
+  const another = (): RunClient => new RunClient(workers, closed);
+  const clients: Clients = { model: another(), files: another(), spares: [], another };
+  closed.addEventListener("abort", () => {
+    for (const client of [clients.model, clients.files, ...clients.spares]) client.stop(closed.reason);
+  });
+  return clients;
+}

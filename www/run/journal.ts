@@ -1,33 +1,29 @@
-import { keep } from "./storage";
+import type { ImageFile } from "../work/images";
 
 /** The text of a run, which is also its partial run. Lines move into Blobs, which the browser may keep on disk. */
 export class Journal {
+  /** Whether every one of its images has a line. */
+  isComplete = false;
+  /** Earlier runs' lines that have yet to be checked against the images. A partial run holds them too. */
+  carried: Blob = new Blob();
   private lines: string[] = [];
-  private readonly parts: Blob[];
+  private readonly parts: Blob[] = [];
 
-  /** `stored` is false for the lines of an image index, which are never kept. */
   constructor(
-    start: BlobPart[],
-    private readonly stored: boolean,
-  ) {
-    this.parts = [new Blob(start)];
-    if (stored) keep(this.text(), "instead");
-  }
+    readonly heading: string,
+    readonly images: readonly ImageFile[],
+  ) {}
 
   add(line: string): void {
     this.lines.push(line);
   }
 
   flush(): void {
-    if (this.lines.length === 0) return;
-    const part = new Blob([this.lines.join("")]);
-    this.lines = [];
-    this.parts.push(part);
-    if (this.stored) keep(part, "after");
+    if (this.lines.length > 0) this.parts.push(new Blob([this.lines.splice(0).join("")]));
   }
 
   text(): Blob {
     this.flush();
-    return new Blob(this.parts);
+    return new Blob([this.heading, this.isComplete ? "" : this.carried, ...this.parts]);
   }
 }

@@ -1,5 +1,5 @@
 /** Tells what a file is from its name and first bytes, without the large module. Decoders have the last word. */
-import { fileName } from "./images";
+import { fileName } from "../work/images";
 
 export type Kind =
   | "image"
@@ -24,8 +24,8 @@ const MODELS = /^(onnx|ort|pth?|ckpt|safetensors|h5|hdf5|keras|pb|tflite)$/;
 /** The exporters' usual names. Other weight files are known only once the model names them. */
 const WEIGHTS = /\.onnx[._]data(_\d+)?$/i;
 const TABLES = /^(csv|tsv|tab|psv|txt|xls[xmb]?|ods|json|jsonl|ndjson|npy|gz)$/;
-/** What operating systems leave in folders. The command line skips the same. */
-const SYSTEM_FILES = /(^|\/)(\._[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini)(\/|$)/;
+/** What operating systems and Excel leave in folders. Inside a folder, that includes all hidden files. */
+const SYSTEM_FILES = /(^|\/)(\._[^/]*|~\$[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini)(\/|$)|\/\.[^/]*$/i;
 
 const IMAGE_STARTS = [
   /^\x89PNG/,

@@ -1,76 +1,58 @@
 /** What a run ends in. New output names or another activation remake the tables without running again. */
-import { computed, effect, untracked } from "@preact/signals";
-import type { OutputKind } from "../generated/run/run.js";
-import { modelClient, Trapped } from "./client";
-import { images, stem } from "./images";
-import { hasPredictionFiles } from "./inputs";
-import { latest } from "./latest";
-import { completed, indexImages, plainIndex, progress } from "./progress";
-import { loading, parity, untilAborted } from "./setup";
-
-/** A completed run, to be scored like a prediction file. */
-export interface FinishedRun {
-  /** The model file's stem. */
-  name: string;
-  /** CSV of `id` and one column per class, before any activation so that large logits do not tie. */
-  csv: Blob;
-  /** What the numbers in `csv` are. */
-  scores: OutputKind;
-  /** Whether the classes are mutually exclusive (softmax). */
-  exclusive: boolean;
-  modelSha256: string;
-  /** The recipe as saved JSON. */
-  recipe: string;
-  /** The steps from file to score, in sentences that hold no file name. */
-  description: string[];
-  /** Warnings that should travel with the result. They hold no file name. */
-  warnings: string[];
-}
+import { computed, untracked } from "@preact/signals";
+import { stem } from "../work/images";
+import { latest, untilAborted } from "../work/latest";
+import type { Store } from "../work/store";
+import type { FinishedRun } from "../work/work";
+import { Trapped, type Clients } from "./client";
+import type { Inputs } from "./inputs";
+import type { ProgressState } from "./progress";
+import type { SetupState } from "./setup";
 
 const CHANGED = "The model or its preprocessing has changed since the run. Run again, or change it back.";
 
-/** The tables of the completed run, for as long as the model and recipe are its own. */
-export const outcome = latest(() => {
-  const [run, { value: ready, pending }] = [completed.value, loading.value];
-  if (!run || !ready) return null;
-  return async (stale) => {
-    if (pending) await untilAborted(stale);
-    try {
-      return { ready, ...(await modelClient.ask("tables", [ready.job, run, ready.fingerprint], { signal: stale })) };
-    } catch (error) {
-      throw error instanceof Trapped ? error : new Error(CHANGED, { cause: error });
-    }
-  };
-});
+export function createOutcome(store: Store, clients: Clients, state: Inputs & SetupState & ProgressState) {
+  const { images, loading, parity, journals, progress, indexed } = state;
+  const savedRun = store.part("savedRun");
 
-const tables = computed(() => outcome.value.value);
-const parityCheck = computed(() => parity.value.value);
+  /** The completed run of the images, model and recipe that are now in force. */
+  const outcome = latest(store, () => {
+    const completed = journals.value.filter((journal) => journal.isComplete && journal.images === images.value);
+    const [{ value: ready, pending }, check] = [loading.value, completed.length > 0 ? parity.value : null];
+    if (!check || !ready) return null;
+    return async (signal) => {
+      if (pending || check.pending) await untilAborted(signal);
+      for (const journal of completed) {
+        try {
+          const result = await clients.model.ask(
+            "result",
+            [ready.job, journal.text(), ready.fingerprint, check.value],
+            { signal },
+          );
+          return { journal, run: { ...result, name: stem(ready.job.files.model.name) } satisfies FinishedRun };
+        } catch (error) {
+          if (error instanceof Trapped || signal.aborted) throw error;
+        }
+      }
+      throw new Error(CHANGED);
+    };
+  });
 
-export const finishedRun = computed<FinishedRun | null>(() => {
-  if (!tables.value || tables.value.scored === 0) return null;
-  const { ready, raw, raw_kind, exclusive, warnings } = tables.value;
-  const check = parityCheck.value;
-  const checked = check ? [`Parity check: ${check.summary}`] : [];
-  return {
-    name: stem(ready.job.files.model.name),
-    csv: raw,
-    scores: raw_kind,
-    exclusive,
-    modelSha256: ready.fingerprint.model,
-    recipe: ready.savedRecipe,
-    description: [...ready.plan.description, ...(check?.verdict === "same" ? checked : [])],
-    warnings: [...(check?.verdict === "same" ? [] : checked), ...ready.plan.warnings, ...warnings],
-  };
-});
+  const finishedRun = computed<FinishedRun | null>(() =>
+    outcome.value.value?.run.scored ? outcome.value.value.run : savedRun.value,
+  );
+  /** The index of images that no model has run on, beside prediction files. */
+  const plainIndex = computed(() =>
+    state.wantsIndex.value && indexed.value?.images === images.value ? indexed.value : null,
+  );
+  /** Whether images are being run or indexed, or a run's tables are being made. */
+  const busy = computed(() => progress.value !== null || outcome.value.pending);
 
-/** The image index CSV. It comes with `finishedRun`, or alone beside prediction files. */
-export const imageIndex = computed<Blob | null>(() => (finishedRun.value && tables.value?.index) ?? plainIndex.value);
+  store.watch(() => {
+    const isWanted = state.wantsIndex.value && images.value.length > 0 && !finishedRun.value;
+    if (isWanted && !busy.value && !plainIndex.value) untracked(state.indexImages);
+  });
 
-/** Whether images are being run or indexed, or a run's tables are being made. */
-export const busy = computed(
-  () => progress.value !== null || outcome.value.pending || (completed.value !== null && parity.value.pending),
-);
-
-effect(() => {
-  if (hasPredictionFiles.value && images.value.length > 0 && !busy.value && !imageIndex.value) untracked(indexImages);
-});
+  const imageIndex = computed(() => finishedRun.value?.index ?? plainIndex.value?.index ?? null);
+  return { outcome, finishedRun, plainIndex, imageIndex, busy };
+}

@@ -1,9 +1,9 @@
 /** Images and occlusion maps for the case viewer. */
 import { computed } from "@preact/signals";
 import type { Occlusion, Pixels } from "../generated/run/run.js";
-import { fileClient, modelClient } from "./client";
-import { findImage, type ImageFile } from "./images";
-import { setup } from "./setup";
+import type { ImageFile } from "../work/images";
+import type { Clients } from "./client";
+import type { SetupState } from "./setup";
 
 const THUMBNAIL_SIDE = 160;
 
@@ -31,54 +31,45 @@ export function imageData({ rgba, width, height }: Pixels): ImageData {
   return new ImageData(rgba, width, height);
 }
 
-/** Whether an added image has this id, or unambiguously the same file name or stem. */
-export function hasImage(id: string): boolean {
-  return findImage(id) !== undefined;
-}
+export function createPictures(clients: Clients, { setup }: SetupState) {
+  /** The worker keeps the last image decoded, and knows it by this count. */
+  let viewed: { image?: ImageFile; count: number } = { count: 0 };
+  return {
+    /** At most 160 pixels a side. Abort a request whose row has scrolled away. */
+    async thumbnail({ content }: ImageFile, signal?: AbortSignal): Promise<ImageData> {
+      return imageData(await clients.files.ask("thumbnail", [content, THUMBNAIL_SIDE], { signal }));
+    },
 
-function imageOf(id: string): ImageFile {
-  const image = findImage(id);
-  if (!image) throw new Error("No image was added for this case.");
-  return image;
-}
+    /** Windowed in the worker: call again as the user drags. */
+    async picture(image: ImageFile, longestSide: number, window?: GreyWindow): Promise<Picture> {
+      if (image !== viewed.image) viewed = { image, count: viewed.count + 1 };
+      const { centre, width } = window ?? { centre: 0.5, width: 1 };
+      const { pixels, ...size } = await clients.files.ask(
+        "picture",
+        [viewed.count, image.content, longestSide, centre, width],
+        { urgent: true },
+      );
+      return { image: imageData(pixels), ...size };
+    },
 
-/** At most 160 pixels a side. Abort a request whose row has scrolled away. */
-export async function thumbnail(id: string, signal?: AbortSignal): Promise<ImageData> {
-  return imageData(await fileClient.ask("thumbnail", [imageOf(id).content, THUMBNAIL_SIDE], { signal }));
-}
+    /** The outputs for which a map can be drawn; empty without a usable model. */
+    occlusionClasses: computed<string[]>(() => setup.value?.plan.recipe.output.classes.filter(Boolean) ?? []),
 
-/** Windowed in the worker, which keeps the last image decoded: call again as the user drags. */
-export async function picture(
-  id: string,
-  longestSide: number,
-  window?: GreyWindow,
-  signal?: AbortSignal,
-): Promise<Picture> {
-  const { key, content } = imageOf(id);
-  const { centre, width } = window ?? { centre: 0.5, width: 1 };
-  const { pixels, ...size } = await fileClient.ask("picture", [key, content, longestSide, centre, width], {
-    signal,
-    urgent: true,
-  });
-  return { image: imageData(pixels), ...size };
-}
-
-/** The classes for which a map can be drawn; empty without a usable model. */
-export const occlusionClasses = computed<string[]>(() => setup.value?.plan.recipe.output.classes ?? []);
-
-/** Runs the model 65 times. `onProgress` gets a fraction. */
-export async function occlusionMap(
-  id: string,
-  className: string,
-  onProgress?: (done: number) => void,
-  signal?: AbortSignal,
-): Promise<OcclusionMap> {
-  const job = setup.peek()?.job;
-  if (!job) throw new Error("A map needs the model. Add it and choose its preprocessing.");
-  const [map, pixels] = await modelClient.ask("occlusion", [job, imageOf(id).content, className], {
-    signal,
-    onProgress,
-    interrupt: true,
-  });
-  return { ...map, image: imageData(pixels) };
+    /** Runs the model 65 times. `onProgress` gets a fraction. */
+    async occlusionMap(
+      { content }: ImageFile,
+      output: string,
+      onProgress: (done: number) => void,
+      signal: AbortSignal,
+    ): Promise<OcclusionMap> {
+      const job = setup.peek()?.job;
+      if (!job) throw new Error("A map needs the model. Add it and choose its preprocessing.");
+      const [map, pixels] = await clients.model.ask("occlusion", [job, content, output], {
+        signal,
+        onProgress,
+        interrupt: true,
+      });
+      return { ...map, image: imageData(pixels) };
+    },
+  };
 }

@@ -1,9 +1,9 @@
 /** Works through images on several workers. */
 import type { RecordLine } from "../generated/run/run.js";
-import { messageOf } from "../state/problems";
+import type { ImageFile } from "../work/images";
+import { messageOf } from "../work/store";
 import type { Content, Job } from "./calls";
-import { modelClient, RunClient, Trapped } from "./client";
-import type { ImageFile } from "./images";
+import { Trapped, type Clients, type RunClient } from "./client";
 
 /** What a worker needs beside its model: the module, and a large radiograph while it is decoded. */
 const WORKER_MIB = 250;
@@ -30,14 +30,11 @@ export function poolSize(modelMib: number, images: number): number {
   );
 }
 
-/** Workers that have loaded the model before the run, beside the one that always holds it. */
-const spares: RunClient[] = [];
-
 /** Loads the model in enough workers for a pool of this size, and ends any beyond that. Null ends them all. */
-export function warmPool(job: Job | null, workers: number): void {
+export function warmPool({ spares, another }: Clients, job: Job | null, workers: number): void {
   for (const client of spares.splice(job ? workers - 1 : 0)) client.stop();
   while (job && spares.length < workers - 1) {
-    const client = new RunClient();
+    const client = another();
     spares.push(client);
     // The run asks again, and deals with a failure then.
     client.ask("plan", [job]).catch(() => undefined);
@@ -53,16 +50,18 @@ export interface PoolWork {
   signal: AbortSignal;
   /** Awaited before each image. */
   whilePaused: () => Promise<void>;
-  onRecord: (record: RecordLine) => void;
+  /** The line that an earlier run has for an image. */
+  earlier?: (image: ImageFile) => Promise<string | undefined>;
+  onRecord?: (image: ImageFile, record: RecordLine & { resumed?: boolean }) => void;
 }
 
 /** Gives each image to the next free worker. No more than two images per worker are in memory. */
-export async function runPool(work: PoolWork): Promise<void> {
+export async function runPool(clients: Clients, work: PoolWork): Promise<void> {
   const queue = work.images.values();
   const failed = new AbortController();
   const signal = AbortSignal.any([work.signal, failed.signal]);
-  const helpers = Array.from({ length: work.workers - 1 }, () => spares.pop() ?? new RunClient());
-  warmPool(null, 0);
+  const helpers = Array.from({ length: work.workers - 1 }, () => clients.spares.pop() ?? clients.another());
+  warmPool(clients, null, 0);
   const emptied = new AbortController();
 
   const help = async (client: RunClient): Promise<void> => {
@@ -76,7 +75,7 @@ export async function runPool(work: PoolWork): Promise<void> {
   };
   try {
     await Promise.all([
-      serve(modelClient, queue, { ...work, signal }).then(() => emptied.abort()),
+      serve(clients.model, queue, { ...work, signal }).then(() => emptied.abort()),
       ...helpers.map(help),
     ]);
   } finally {
@@ -88,18 +87,18 @@ export async function runPool(work: PoolWork): Promise<void> {
 /** Reads the next file while the worker is busy with this one. */
 async function serve(client: RunClient, queue: Iterator<ImageFile, undefined>, work: PoolWork): Promise<void> {
   const options = { signal: work.signal, interrupt: true };
-  const take = (): { id: string; content: Promise<Content> } | undefined => {
+  const take = () => {
     const image = queue.next().value;
-    return image && { id: image.id, content: readAhead(image) };
+    return image && { image, content: readAhead(image), earlier: work.earlier?.(image) };
   };
   let traps = 0;
   for (let current = take(); current;) {
     await work.whilePaused();
-    const { id } = current;
-    const answer = client.ask("record", [work.job, id, await current.content], options);
+    const { image } = current;
+    const answer = client.ask("record", [work.job, image.id, await current.content, await current.earlier], options);
     current = take();
     try {
-      work.onRecord(await answer);
+      work.onRecord?.(image, await answer);
       traps = 0;
     } catch (error) {
       work.signal.throwIfAborted();
@@ -107,8 +106,9 @@ async function serve(client: RunClient, queue: Iterator<ImageFile, undefined>, w
         if ((traps += 1) === MOST_TRAPS_IN_A_ROW) throw error;
         if (work.job) await client.ask("plan", [work.job], options);
       }
-      work.onRecord(
-        await client.ask("failedRecord", [id, error instanceof Trapped ? TRAPPED : messageOf(error)], options),
+      work.onRecord?.(
+        image,
+        await client.ask("failedRecord", [image.id, error instanceof Trapped ? TRAPPED : messageOf(error)], options),
       );
     }
   }

@@ -1,16 +1,16 @@
 /** Starting, pausing and cancelling a run, or the indexing of images. */
-import { batch, computed, effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
-import { messageOf } from "../state/problems";
-import { formatCount } from "../ui";
-import { mapInTurns } from "../ui/turns";
-import type { Job, NamedFile } from "./calls";
-import { modelClient } from "./client";
-import { images, type ImageFile } from "./images";
-import { chosenRecipe, model, modelSet, partial, recipeChoice } from "./inputs";
+import { batch, computed, signal, untracked } from "@preact/signals";
+import { formatCount } from "../ui/format";
+import type { ImageFile } from "../work/images";
+import { messageOf, until, type Store } from "../work/store";
+import type { Job } from "./calls";
+import type { Clients } from "./client";
+import type { Inputs } from "./inputs";
 import { Journal } from "./journal";
-import { poolSize, runPool, warmPool } from "./pool";
-import { loading, previewAt, setup, type Setup } from "./setup";
-import { keep, keeping, readKept } from "./storage";
+import type { Kept } from "./kept";
+import { poolSize, runPool, warmPool, type PoolWork } from "./pool";
+import { earlierWork } from "./resuming";
+import type { SetupState } from "./setup";
 
 const REDRAW_MS = 200;
 /** What a closed tab can lose. */
@@ -24,249 +24,240 @@ export interface Progress {
   total: number;
   /** How many of `done` have a problem. */
   problems: number;
+  /** How many of `done` an earlier run had scored. */
+  resumed: number;
   workers: number;
   secondsLeft: number | null;
 }
 
-/** Null unless work is under way or paused. */
-export const progress = signal<Progress | null>(null);
-export const paused = signal(false);
-/** What the user should know of the last run: that it was resumed, cancelled or failed. */
-export const runNote = signal<{ tone: "info" | "error"; text: string } | null>(null);
-/** Null leaves the number to `poolSize`. */
-export const chosenWorkers = signal<number | null>(null);
-/** The text of the last run that reached its end, while the images stay the same. */
-export const completed = signal<Blob | null>(null);
-/** The index of images that no model has run on. */
-export const plainIndex = signal<Blob | null>(null);
-/** The run so far, finished or not. */
-export const journal = signal<Journal | null>(null);
+export type ProgressState = ReturnType<typeof createProgress>;
 
-export const isRunning = computed(() => progress.value?.task === "run");
-/** It stays true while a change loads, so that the click which ends the typing of names is not lost. */
-export const canRun = computed(() => loading.value.value !== null && images.value.length > 0 && !isRunning.value);
+export function createProgress(store: Store, clients: Clients, kept: Kept, state: Inputs & SetupState) {
+  const { images, model, modelSet, steps, loading, setup } = state;
+  /** Null unless work is under way or paused. */
+  const progress = signal<Progress | null>(null);
+  const paused = signal(false);
+  /** What the user should know of the last run: that it was resumed, cancelled or failed. */
+  const runNote = signal<{ tone: "info" | "error"; text: string } | null>(null);
+  /** Null leaves the number to `poolSize`. */
+  const chosenWorkers = signal<number | null>(null);
+  /** Every run of this workspace, finished or not, the latest first. No later run or removal takes one away. */
+  const journals = signal<readonly Journal[]>([]);
+  /** The images that were last indexed without a model, and their lines and index unless that was cancelled. */
+  const indexed = signal<{ images: readonly ImageFile[]; lines?: Blob; index?: Blob } | null>(null);
+  const isRunning = computed(() => progress.value?.task === "run");
+  /** It stays true while a change loads, so that the click which ends the typing of names is not lost. */
+  const canRun = computed(() => loading.value.value !== null && images.value.length > 0 && !isRunning.value);
+  let current = new AbortController();
+  /** Puts the latest run in the browser's storage, if that is wanted: its new lines, or all of them. */
+  let keep: (all?: boolean) => void = () => undefined;
 
-let current = new AbortController();
-let workingOn: readonly ImageFile[] | undefined;
-let indexed: readonly ImageFile[] | undefined;
-
-/** Resolves when `condition` holds, or the work has been stopped. */
-function until(condition: ReadonlySignal<boolean>, stopped?: AbortSignal): Promise<void> {
-  if (condition.peek()) return Promise.resolve();
-  return new Promise((resolve) => {
-    const end = (): void => {
-      queueMicrotask(() => dispose());
-      resolve();
-    };
-    const dispose = effect(() => void (condition.value && end()));
-    stopped?.addEventListener("abort", end, { once: true });
-  });
-}
-
-const isLoaded = computed(() => !loading.value.pending);
-const isGoing = computed(() => !paused.value);
-
-function stop(): void {
-  current.abort();
-  journal.peek()?.flush();
-  batch(() => {
-    progress.value = null;
-    paused.value = false;
-  });
-}
-
-/** Stops what is under way, and does `work` in its place. */
-async function begin(task: Progress["task"], work: (stopped: AbortSignal) => Promise<void>): Promise<void> {
-  workingOn = images.peek();
-  const { signal: stopped } = batch(() => {
-    stop();
-    progress.value = { task, done: 0, total: images.peek().length, problems: 0, workers: 0, secondsLeft: null };
-    runNote.value = null;
-    return (current = new AbortController());
-  });
-  try {
-    await work(stopped);
-  } catch (error) {
-    if (!stopped.aborted) runNote.value = { tone: "error", text: messageOf(error) };
-  }
-  if (!stopped.aborted) stop();
-}
-
-function workersFor(job: Job | null, count: number): number {
-  const memoryMib = job ? (model.value?.info.memory_mib ?? 0) : 0;
-  return Math.max(1, Math.min(chosenWorkers.value ?? poolSize(memoryMib, count), count));
-}
-
-/** Adds the line of each of `pending` to `lines`, and keeps `progress` up to date. */
-async function workThrough(
-  job: Job | null,
-  pending: readonly ImageFile[],
-  lines: Journal,
-  stopped: AbortSignal,
-): Promise<void> {
-  const total = images.peek().length;
-  const workers = workersFor(job, pending.length);
-  const now: Progress = {
-    task: job ? "run" : "index",
-    done: total - pending.length,
-    total,
-    problems: 0,
-    workers,
-    secondsLeft: null,
-  };
-  let marks: { time: number; done: number }[] = [];
-
-  const redraw = (): void => {
-    const time = performance.now();
-    if (paused.peek()) marks = [];
-    else if (now.done > (marks.at(-1)?.done ?? total - pending.length)) marks.push({ time, done: now.done });
-    while (marks.length > 2 && time - (marks[0]?.time ?? time) > PACE_MS) marks.shift();
-    const [first, last] = [marks[0], marks.at(-1)];
-    const pace =
-      first && last && last.time - first.time > 1000 ? (last.done - first.done) / (last.time - first.time) : null;
-    if (!stopped.aborted) progress.value = { ...now, secondsLeft: pace && (total - now.done) / pace / 1000 };
-  };
-  redraw();
-  const timers = [setInterval(redraw, REDRAW_MS), setInterval(() => lines.flush(), FLUSH_MS)];
-  try {
-    await runPool({
-      job,
-      images: pending,
-      workers,
-      signal: stopped,
-      whilePaused: () => until(isGoing, stopped),
-      onRecord: ({ line, problem }) => {
-        lines.add(line);
-        now.done += 1;
-        if (problem !== null) now.problems += 1;
-      },
-    });
-    stopped.throwIfAborted();
-  } finally {
-    timers.forEach(clearInterval);
-  }
-}
-
-/**
- * What need not be run again: from the added partial run, which must fit; else from this tab's last run or the
- * one kept in the browser, if either does.
- */
-async function earlierWork(
-  { job, fingerprint }: Setup,
-  stopped: AbortSignal,
-): Promise<{ ids: string[]; lines: BlobPart }> {
-  const resume = async (run: NamedFile) => {
-    const sizes = await mapInTurns(images.peek(), ({ id, content }) => ({ id, bytes: content.size }), stopped);
-    return modelClient.ask("resume", [job, run, fingerprint, sizes], { signal: stopped });
-  };
-  const [added, own] = [partial.peek(), journal.peek()];
-  if (added) return resume(added);
-  const kept = own ? null : await readKept();
-  const file = own?.text() ?? kept;
-  try {
-    const earlier = file && (await resume({ name: "The run kept in this browser", file }));
-    if (kept && earlier?.ids.length) keeping.value = true;
-    if (earlier) return earlier;
-  } catch (error) {
-    stopped.throwIfAborted();
-    if (kept) runNote.value = { tone: "info", text: `${messageOf(error)} This run starts from the first image.` };
-  }
-  return { ids: [], lines: "" };
-}
-
-/** Does what the button "Run model" does, once the model has loaded. */
-export async function startRun(): Promise<void> {
-  // A later change of protocol must not change the recipe under a run.
-  chosenRecipe.value = recipeChoice.peek();
-  await until(isLoaded);
-  const ready = setup.peek();
-  if (!ready || !canRun.peek()) return;
-  if (progress.peek()?.task === "index") indexed = undefined;
-  await begin("run", async (stopped) => {
-    const heading = await modelClient.ask("heading", [ready.job, ready.fingerprint], { signal: stopped });
-    const earlier = await earlierWork(ready, stopped);
-    stopped.throwIfAborted();
-    const done = new Set(earlier.ids);
-    const lines = new Journal([heading, earlier.lines], true);
+  function stop(): void {
+    current.abort();
+    keep();
     batch(() => {
-      journal.value = lines;
-      if (done.size > 0 || partial.value)
+      progress.value = null;
+      paused.value = false;
+    });
+  }
+
+  /** Stops what is under way, and does `work` in its place. */
+  async function begin(task: Progress["task"], work: (stopped: AbortSignal) => Promise<void>): Promise<void> {
+    const { signal: stopped } = batch(() => {
+      stop();
+      progress.value = {
+        task,
+        done: 0,
+        total: images.peek().length,
+        problems: 0,
+        resumed: 0,
+        workers: 0,
+        secondsLeft: null,
+      };
+      runNote.value = null;
+      return (current = new AbortController());
+    });
+    try {
+      await work(stopped);
+    } catch (error) {
+      if (!stopped.aborted) runNote.value = { tone: "error", text: messageOf(error) };
+    }
+    if (!stopped.aborted) stop();
+  }
+
+  function workersFor(job: Job | null, count: number): number {
+    const memoryMib = job ? (model.value?.info.memory_mib ?? 0) : 0;
+    return Math.max(1, Math.min(chosenWorkers.value ?? poolSize(memoryMib, count), count));
+  }
+
+  /** Adds the line of each of its images to `journal`, and keeps `progress` up to date. */
+  async function workThrough(
+    journal: Journal,
+    work: Pick<PoolWork, "job" | "signal" | "earlier" | "onRecord">,
+  ): Promise<void> {
+    const [total, stopped] = [journal.images.length, work.signal];
+    const now = { ...(progress.peek() as Progress), workers: workersFor(work.job, total) };
+    let marks: { time: number; done: number }[] = [];
+
+    const redraw = (): void => {
+      const [time, done] = [performance.now(), now.done - now.resumed];
+      if (paused.peek()) marks = [];
+      else if (done > (marks.at(-1)?.done ?? 0)) marks.push({ time, done });
+      while (marks.length > 2 && time - (marks[0]?.time ?? time) > PACE_MS) marks.shift();
+      const [first, last] = [marks[0], marks.at(-1)];
+      const pace =
+        first && last && last.time - first.time > 1000 ? (last.done - first.done) / (last.time - first.time) : null;
+      if (stopped.aborted) return;
+      progress.value = { ...now, secondsLeft: pace && (total - now.done) / pace / 1000 };
+      if (now.resumed > 0)
         runNote.value = {
           tone: "info",
-          text: `Resumed: ${formatCount(done.size)} of the images had already been scored.`,
+          text: `Resumed: ${formatCount(now.resumed)} of the images had already been scored.`,
         };
-      completed.value = partial.value = null;
+    };
+    redraw();
+    const timers = [setInterval(redraw, REDRAW_MS), setInterval(() => (journal.flush(), keep()), FLUSH_MS)];
+    try {
+      await runPool(clients, {
+        ...work,
+        images: journal.images,
+        workers: now.workers,
+        whilePaused: async () => void (paused.peek() && (await until(() => !paused.value, stopped))),
+        onRecord: (image, record) => {
+          journal.add(record.line);
+          now.done += 1;
+          now.problems += Number(record.problem !== null);
+          now.resumed += Number(record.resumed === true);
+          work.onRecord?.(image, record);
+        },
+      });
+      stopped.throwIfAborted();
+      redraw();
+      journal.isComplete = true;
+    } finally {
+      timers.forEach(clearInterval);
+    }
+  }
+
+  /** Does what the button "Run model" does, once the model has loaded. */
+  async function startRun(): Promise<void> {
+    // A later change of protocol must not change the recipe under a run.
+    store.change(null, { chosenRecipe: state.recipeChoice.peek() });
+    await until(() => !loading.value.pending, store.closed);
+    const ready = setup.peek();
+    if (!ready || !canRun.peek()) return;
+    const { job, fingerprint } = ready;
+    await begin("run", async (signal) => {
+      if (!indexed.peek()?.index) indexed.value = null;
+      const journal = new Journal(await clients.model.ask("heading", [job, fingerprint], { signal }), images.peek());
+      const { partial: added, savedLines } = store.work.peek();
+      const own = [...journals.peek().map((earlier) => earlier.text()), ...savedLines];
+      const earlier = await earlierWork({ clients, kept }, ready, { images: journal.images, added, own }, signal);
+      signal.throwIfAborted();
+      journal.carried = new Blob([[...earlier.lines.values()].join("")]);
+
+      const inStorage = earlier.kept ?? kept.begin(fingerprint.model, journal.heading);
+      const [scored, unkept]: [[ImageFile, string][], [ImageFile, string][]] = [[], []];
+      const fromStorage = new Map<ImageFile, string | undefined>();
+      keep = (all) => {
+        const fresh = unkept.splice(0);
+        if (kept.keeping.peek() && (all ? scored : fresh).length > 0) inStorage.add(all ? [...scored] : fresh);
+      };
+      batch(() => {
+        journals.value = [journal, ...journals.peek()];
+        if (earlier.kept || earlier.plain !== "none") kept.keeping.value = true;
+        if (earlier.note)
+          runNote.value = { tone: "info", text: `${earlier.note} This run starts from the first image.` };
+      });
+      await workThrough(journal, {
+        job,
+        signal,
+        earlier: async (image) =>
+          fromStorage.set(image, await inStorage.find(image)).get(image) ?? earlier.lines.get(image),
+        onRecord: (image, { line, problem }) => {
+          if (problem === null) scored.push([image, line]);
+          if (problem === null && line !== fromStorage.get(image)) unkept.push([image, line]);
+          fromStorage.delete(image);
+        },
+      });
+      keep();
+      if (earlier.plain === "all") kept.erasePlain();
+      batch(() => {
+        // What this run has made whole need not be held twice.
+        const isOutdone = (other: Journal): boolean =>
+          other !== journal && other.images === journal.images && other.heading === journal.heading;
+        journals.value = journals.peek().filter((other) => !isOutdone(other));
+        store.change(null, { partial: null });
+      });
     });
-    await workThrough(
-      ready.job,
-      images.peek().filter(({ id }) => !done.has(id)),
-      lines,
-      stopped,
-    );
-    completed.value = lines.text();
+  }
+
+  /** Reads each image's header and pixel hash without a model. */
+  function indexImages(): void {
+    const journal = new Journal("", images.peek());
+    void begin("index", async (signal) => {
+      indexed.value = { images: journal.images };
+      await workThrough(journal, { job: null, signal });
+      const lines = journal.text();
+      indexed.value = {
+        images: journal.images,
+        lines,
+        index: await clients.model.ask("imageIndex", [lines], { signal }),
+      };
+    });
+  }
+
+  function cancel(): void {
+    const was = progress.peek();
+    stop();
+    if (!was) return;
+    const text =
+      was.task === "run"
+        ? "The run was cancelled. Running again continues where it stopped."
+        : "The images were not read, so their DICOM headers and duplicates are not part of the result. They can still be looked at.";
+    runNote.value = { tone: "info", text };
+  }
+
+  // A run belongs to its images, model and recipe.
+  store.watch(() => {
+    void [images.value, modelSet.value, steps.value];
+    untracked(() => {
+      warmPool(clients, null, 0);
+      if (isRunning.value) return cancel();
+      runNote.value = null;
+      if (!progress.value || indexed.value?.images === images.value) return;
+      stop();
+      indexed.value = null;
+    });
   });
-}
+  store.closed.addEventListener("abort", stop);
 
-/** Reads each image's header and pixel hash without a model. Each set of images is tried once. */
-export function indexImages(): void {
-  const all = images.peek();
-  if (indexed === all) return;
-  indexed = all;
-  void begin("index", async (stopped) => {
-    const lines = new Journal([], false);
-    await workThrough(null, all, lines, stopped);
-    plainIndex.value = await modelClient.ask("imageIndex", [lines.text()], { signal: stopped });
+  // Before the first run, the other workers load the model while the user looks at the preview.
+  store.watch(() => {
+    const job = setup.value?.job;
+    if (job && journals.value.length === 0 && !progress.value)
+      warmPool(clients, job, workersFor(job, images.value.length));
   });
+
+  return {
+    ...{
+      progress,
+      paused,
+      runNote,
+      chosenWorkers,
+      journals,
+      indexed,
+      isRunning,
+      canRun,
+      startRun,
+      indexImages,
+      cancel,
+    },
+
+    /** Turns the keeping of the run in the browser on, from its first line, or off. */
+    keepRun(wanted: boolean): void {
+      kept.keeping.value = wanted;
+      keep(true);
+    },
+  };
 }
-
-export function cancel(): void {
-  const was = progress.peek();
-  stop();
-  if (!was) return;
-  const text =
-    was.task === "run"
-      ? "The run was cancelled. Running again continues where it stopped."
-      : "The images were not read, so their DICOM headers and duplicates are not part of the result. They can still be looked at.";
-  runNote.value = { tone: "info", text };
-}
-
-/** Turns the keeping of the run in the browser on, from its first line, or off. */
-export function keepRun(wanted: boolean): void {
-  const text = journal.peek()?.text();
-  keeping.value = wanted;
-  if (wanted && text) keep(text, "instead");
-}
-
-export function forgetRun(): void {
-  stop();
-  journal.value = runNote.value = null;
-  keeping.value = false;
-}
-
-effect(() => {
-  const all = images.value;
-  untracked(() => {
-    if (isRunning.value) cancel();
-    else if (workingOn !== all) stop();
-    completed.value = plainIndex.value = previewAt.value = null;
-  });
-});
-
-effect(() => {
-  void modelSet.value;
-  warmPool(null, 0);
-  if (isRunning.peek()) untracked(cancel);
-});
-
-// Before the first run, the other workers load the model while the user looks at the preview.
-effect(() => {
-  const job = setup.value?.job;
-  if (job && !journal.value && !progress.value) warmPool(job, workersFor(job, images.value.length));
-});
-
-effect(() => {
-  if (!isRunning.value || keeping.value) return;
-  const askFirst = (event: Event): void => event.preventDefault();
-  addEventListener("beforeunload", askFirst);
-  return () => removeEventListener("beforeunload", askFirst);
-});

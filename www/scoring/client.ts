@@ -1,10 +1,6 @@
-import { compileModule } from "../embedded";
+import type { Source } from "../work/work";
 import type { Method, Reply, Result, Values } from "./messages";
 import { mend, type Piece } from "./pieces";
-import ScoringWorker from "./scoring.worker.ts?worker&inline";
-
-/** A table's content: a file, or image paths whose folders name the classes. */
-export type Source = { name: string; file: Blob } | { name: string; paths: string[] };
 
 /** The worker failed or was stopped before it answered. */
 export class Stopped extends Error {
@@ -20,12 +16,14 @@ class Unreadable extends Error {}
 /** One scoring worker. Once stopped it refuses every call, so a table's handle can never reach another worker. */
 export class ScoringClient {
   stopped = false;
-  private readonly worker = new ScoringWorker();
   private readonly started: Promise<void>;
   private readonly waiting: ((reply: Reply) => void)[] = [];
   private readonly handles = new Map<Source, Promise<number>>();
 
-  constructor() {
+  constructor(
+    private readonly worker: Worker,
+    module: Promise<WebAssembly.Module>,
+  ) {
     let arriving = {};
     this.worker.onmessage = ({ data: piece }: MessageEvent<Piece | null>) => {
       if (piece) return mend(arriving, piece);
@@ -38,7 +36,7 @@ export class ScoringClient {
       event.preventDefault();
       this.stop();
     };
-    this.started = compileModule("score").then((module) => this.worker.postMessage(module));
+    this.started = module.then((compiled) => worker.postMessage(compiled));
   }
 
   /** Calls a method of the scoring module. Calls are answered in the order that they are made. */
@@ -87,7 +85,7 @@ export class ScoringClient {
   }
 
   private async load(source: Source): Promise<number> {
-    if ("paths" in source) return this.ask("addImageFolders", source.name, source.paths);
+    if ("paths" in source) return this.ask("addImageFolders", source.name, [...source.paths]);
     try {
       return await this.ask("add", source.name, source.file);
     } catch (error) {

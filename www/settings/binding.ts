@@ -1,5 +1,5 @@
 import type { Protocol } from "../generated/score/score.js";
-import { changeProtocol } from "../state";
+import { useWorkspace } from "../workspace/context";
 
 interface Bound<T> {
   value: T;
@@ -7,10 +7,11 @@ interface Bound<T> {
 }
 
 /** Ties controls to the fields of one part of the protocol: `<Checkbox {...field("runs")} />`. */
-export function fieldsOf<Part extends object>(
+export function useFields<Part extends object>(
   plan: Protocol,
   part: (protocol: Protocol) => Part,
 ): <K extends keyof Part>(key: K) => Bound<Part[K]> {
+  const { changeProtocol } = useWorkspace();
   return (key) => ({
     value: part(plan)[key],
     onChange: (value) => changeProtocol((draft) => (part(draft)[key] = value)),

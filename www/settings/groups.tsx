@@ -1,15 +1,15 @@
 /** The settings that put models, classes and cases into groups. */
 import type { JSX } from "preact";
 import type { Metric } from "../generated/score/score.js";
-import { evaluation, metrics } from "../state";
-import { known } from "../state/previews";
 import { Checkbox, NumberField, TextField } from "../ui";
-import { fieldsOf, required, ticked } from "./binding";
+import { useWorkspace } from "../workspace/context";
+import { required, ticked, useFields } from "./binding";
 import { Entries, Lines, Name, Names, Optional, Rows, Topic, type PageProps } from "./editors";
 
 export function Comparison({ plan }: PageProps): JSX.Element {
-  const reading = fieldsOf(plan, (protocol) => protocol.reading);
-  const comparison = fieldsOf(plan, (protocol) => protocol.comparison);
+  const { evaluation, known, metrics } = useWorkspace();
+  const reading = useFields(plan, (protocol) => protocol.reading);
+  const comparison = useFields(plan, (protocol) => protocol.comparison);
   const ranking = [...metrics.value.values()].filter(({ higher_is_better }) => higher_is_better !== null);
   return (
     <>
@@ -72,7 +72,9 @@ const checkEdges = (text: string): string | undefined =>
     : "Enter rising numbers, such as 40, 65.";
 
 export function Groups({ plan }: PageProps): JSX.Element {
-  const groups = fieldsOf(plan, (protocol) => protocol.class_groups);
+  const { known } = useWorkspace();
+  const field = useFields(plan, (protocol) => protocol);
+  const groups = useFields(plan, (protocol) => protocol.class_groups);
   const { value: bands, onChange: setBands } = groups("frequency");
   const column = known.spareColumns.value.find((name) => plan.subgroups.every((taken) => taken.column !== name));
   return (
@@ -81,7 +83,7 @@ export function Groups({ plan }: PageProps): JSX.Element {
         <Rows
           noun="subgroup column"
           fresh={column === undefined ? undefined : { column, bands: [] }}
-          {...fieldsOf(plan, (protocol) => protocol)("subgroups")}
+          {...field("subgroups")}
         >
           {(subgroup, replace) => (
             <>

@@ -2,18 +2,18 @@
 import type { JSX } from "preact";
 import type { Criterion } from "../generated/score/score.js";
 import { MetricSelect } from "../results/section";
-import { metrics } from "../state";
-import { known } from "../state/previews";
 import { Checkbox, choicesOf, NumberField, Select, TextField } from "../ui";
-import { fieldsOf, required, ticked } from "./binding";
+import { useWorkspace } from "../workspace/context";
+import { required, ticked, useFields } from "./binding";
 import { Entries, Optional, Rows, Topic, type PageProps } from "./editors";
 
 const SHARE = { percent: true, min: 0.001, max: 99.999 };
 const CHECKS = { off: "Never", estimate: "Unless met on the estimate", interval: "Unless met on the interval" };
 
 export function Thresholds({ plan }: PageProps): JSX.Element {
-  const decisions = fieldsOf(plan, (protocol) => protocol.decisions);
-  const statistics = fieldsOf(plan, (protocol) => protocol.statistics);
+  const { known } = useWorkspace();
+  const decisions = useFields(plan, (protocol) => protocol.decisions);
+  const statistics = useFields(plan, (protocol) => protocol.statistics);
   return (
     <>
       <Topic
@@ -66,7 +66,8 @@ export function Thresholds({ plan }: PageProps): JSX.Element {
 }
 
 export function Criteria({ plan }: PageProps): JSX.Element {
-  const field = fieldsOf(plan, (protocol) => protocol);
+  const { known, metrics } = useWorkspace();
+  const field = useFields(plan, (protocol) => protocol);
   const fresh: Criterion = { metric: "sensitivity", class: null, bound: "at_least", value: 0.9 };
   const classes = known.classes.value;
   return (
@@ -122,8 +123,9 @@ export function Criteria({ plan }: PageProps): JSX.Element {
 }
 
 export function Headlines({ plan }: PageProps): JSX.Element {
-  const field = fieldsOf(plan, (protocol) => protocol);
-  const statistics = fieldsOf(plan, (protocol) => protocol.statistics);
+  const { metrics } = useWorkspace();
+  const field = useFields(plan, (protocol) => protocol);
+  const statistics = useFields(plan, (protocol) => protocol.statistics);
   const unused = [...metrics.value.values()].find(
     ({ metric, higher_is_better, percent }) =>
       percent && higher_is_better && plan.headlines.every((line) => line.metric !== metric),
@@ -181,7 +183,7 @@ export function Headlines({ plan }: PageProps): JSX.Element {
 }
 
 export function Intervals({ plan }: PageProps): JSX.Element {
-  const statistics = fieldsOf(plan, (protocol) => protocol.statistics);
+  const statistics = useFields(plan, (protocol) => protocol.statistics);
   return (
     <Topic
       title="Intervals"

@@ -1,11 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { attempt, isLive, protocol } from "../state";
-import { chooseProtocol, FROM_FILE, protocolChoice, protocolFile } from "../state/protocol";
 import { Button, Select, type Choice } from "../ui";
-import { changedPages, Settings } from "./settings";
+import { FROM_FILE } from "../work/work";
+import { useWorkspace } from "../workspace/context";
+import { Settings } from "./settings";
 import { SplitDialog } from "./split";
-import { truthTable } from "../state/tables";
 
 /** Listed here, so that the select works before the scoring module has started. */
 const BUILT_IN: Choice<string>[] = [
@@ -16,23 +15,26 @@ const BUILT_IN: Choice<string>[] = [
 ];
 
 export function ProtocolSelect(): JSX.Element {
-  const fromFile: Choice<string>[] = protocolFile.value ? [[FROM_FILE, protocolFile.value.name]] : [];
+  const { change, isLive, protocol, work } = useWorkspace();
+  const { protocolChoice, protocolFile } = work.value;
+  const fromFile: Choice<string>[] = protocolFile ? [[FROM_FILE, protocolFile.name]] : [];
   return (
     <Select
       label="Protocol"
       hint={protocol.value?.description}
       disabled={!isLive.value}
-      value={isLive.value ? protocolChoice.value : "saved"}
+      value={isLive.value ? protocolChoice : "saved"}
       options={isLive.value ? [...BUILT_IN, ...fromFile] : [["saved", protocol.value?.name ?? ""]]}
-      onChange={(choice) => attempt(() => chooseProtocol(choice))}
+      onChange={(choice) => change("the choice of protocol", { protocolChoice: choice })}
     />
   );
 }
 
 export function ProtocolPanel(): JSX.Element {
+  const { isLive, protocol, truthTable } = useWorkspace();
   const [dialog, setDialog] = useState<"settings" | "split">();
   const close = (): void => setDialog(undefined);
-  const [plan, truth, changed] = [protocol.value, truthTable.value, changedPages.value];
+  const [plan, truth] = [protocol.value, truthTable.value];
   return (
     <div class="stack">
       <ProtocolSelect />
@@ -46,7 +48,6 @@ export function ProtocolPanel(): JSX.Element {
               Make a split
             </Button>
           </div>
-          {changed.length > 0 && <p class="hint">You changed: {changed.join("; ").toLowerCase()}.</p>}
         </>
       )}
       {dialog === "settings" && plan && <Settings plan={plan} onClose={close} />}

@@ -1,24 +1,24 @@
 /** The settings for how the tables are read and joined. */
 import type { JSX } from "preact";
 import type { Filter, Label, Unmatched } from "../generated/score/score.js";
-import { known } from "../state/previews";
-import { Checkbox, choicesOf, Select, TextField } from "../ui";
-import { fieldsOf, ticked } from "./binding";
-import { Entries, Lines, Name, Names, Optional, Rows, Topic, type PageProps } from "./editors";
 import { SCORE_KINDS } from "../intake/words";
+import { Checkbox, choicesOf, Select, TextField } from "../ui";
+import { useWorkspace } from "../workspace/context";
+import { ticked, useFields } from "./binding";
+import { Entries, Lines, Name, Names, Optional, Rows, Topic, type PageProps } from "./editors";
 
 const FILTER_TESTS = { is: "is", is_not: "is not", at_least: "is at least", at_most: "is at most" };
 const POLICIES = { leave_out: "Left out for that class", negative: "Negative", positive: "Positive" };
 const UNMATCHED = { skip: "is not scored", absent: "was looked for and never found" };
 
 /** A filter that starts from a value of its column, where those are few enough to list. */
-function filterOn(column: string): Filter {
-  const [value] = known.values(column);
+function filterOn(column: string, [value]: string[]): Filter {
   return value === undefined ? { column, test: "is_not", value: "" } : { column, test: "is", value };
 }
 
 export function Cases({ plan }: PageProps): JSX.Element {
-  const reading = fieldsOf(plan, (protocol) => protocol.reading);
+  const { known } = useWorkspace();
+  const reading = useFields(plan, (protocol) => protocol.reading);
   const column = known.spareColumns.value.find((name) => known.values(name).length > 1) ?? known.columns.value[0];
   return (
     <>
@@ -26,14 +26,18 @@ export function Cases({ plan }: PageProps): JSX.Element {
         title="Keep only some rows"
         about="A row must meet every filter. Several “is” filters on one column are alternatives. The ledger lists what is left out."
       >
-        <Rows noun="filter" fresh={column === undefined ? undefined : filterOn(column)} {...reading("filters")}>
+        <Rows
+          noun="filter"
+          fresh={column === undefined ? undefined : filterOn(column, known.values(column))}
+          {...reading("filters")}
+        >
           {(filter, replace) => (
             <>
               <Name
                 label="Column"
                 among={known.columns.value}
                 value={filter.column}
-                onChange={(name) => replace(filterOn(name))}
+                onChange={(name) => replace(filterOn(name, known.values(name)))}
               />
               <Select
                 label="Test"
@@ -98,7 +102,8 @@ export function Cases({ plan }: PageProps): JSX.Element {
 }
 
 export function Labels({ plan }: PageProps): JSX.Element {
-  const reading = fieldsOf(plan, (protocol) => protocol.reading);
+  const { known } = useWorkspace();
+  const reading = useFields(plan, (protocol) => protocol.reading);
   const positive = reading("positive");
   return (
     <>
@@ -176,7 +181,8 @@ export function Labels({ plan }: PageProps): JSX.Element {
 }
 
 export function Columns({ plan }: PageProps): JSX.Element {
-  const reading = fieldsOf(plan, (protocol) => protocol.reading);
+  const { known } = useWorkspace();
+  const reading = useFields(plan, (protocol) => protocol.reading);
   const exclusive = reading("exclusive");
   const columns = known.columns.value;
   return (

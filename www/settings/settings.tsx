@@ -1,13 +1,11 @@
 /** Every field of the protocol, a few to a page. A change is scored at once. */
-import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Protocol } from "../generated/score/score.js";
-import { FailureNotice } from "../intake/next-step";
+import { FailureNotice } from "../intake/questions";
 import { SaveProtocolButton } from "../results/downloads";
-import { protocol } from "../state";
-import { baseProtocol, resetProtocol, sameValue } from "../state/protocol";
 import { Button, Dialog } from "../ui";
+import { isOfScoring } from "../work/settings";
+import { useWorkspace } from "../workspace/context";
 import type { PageProps } from "./editors";
 import { Comparison, Groups } from "./groups";
 import { Criteria, Headlines, Intervals, Thresholds } from "./measures";
@@ -26,36 +24,12 @@ const PAGES: [name: string, Page: (props: PageProps) => JSX.Element][] = [
   ["Intervals", Intervals],
 ];
 
-const PARTS: Partial<Record<keyof Protocol, string>> = {
-  reading: "How the files are read",
-  decisions: "Thresholds",
-  criteria: "Criteria",
-  check: "Criteria",
-  comparison: "Comparison",
-  class_groups: "Groups of classes",
-  subgroups: "Subgroups",
-  headlines: "Leading metrics",
-  statistics: "Statistics",
-};
-
-const changedParts = computed(() =>
-  (Object.keys(PARTS) as (keyof Protocol)[]).filter(
-    (part) => protocol.value && !sameValue(protocol.value[part], baseProtocol.value?.[part]),
-  ),
-);
-
-/** In words, where the protocol in force differs from the chosen one. */
-export const changedPages = computed(() => [...new Set(changedParts.value.map((part) => PARTS[part]))]);
-
 export function Settings({ plan, onClose }: PageProps & { onClose: () => void }): JSX.Element {
+  const { withdraw, work } = useWorkspace();
   const [shown, setShown] = useState(0);
   const footer = (
     <>
-      <Button
-        kind="quiet"
-        disabled={changedParts.value.length === 0}
-        onClick={() => resetProtocol(...changedParts.value)}
-      >
+      <Button kind="quiet" disabled={!work.value.settings.some(isOfScoring)} onClick={() => withdraw(isOfScoring)}>
         Undo all changes
       </Button>
       <SaveProtocolButton />

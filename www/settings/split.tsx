@@ -1,19 +1,20 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { MonteCarlo } from "../generated/score/score.js";
-import type { Source } from "../scoring/client";
-import { messageOf } from "../state";
-import { withScorer } from "../state/scorer";
 import { Button, Checkbox, Dialog, download, Notice, NumberField } from "../ui";
-import { fieldsOf, required } from "./binding";
+import { messageOf } from "../work/store";
+import type { Source } from "../work/work";
+import { useWorkspace } from "../workspace/context";
+import { required, useFields } from "./binding";
 import type { PageProps } from "./editors";
 
 const WHOLE = { integer: true, min: 0, max: 2 ** 32 - 1 };
 
 /** Divides the truth table's patients between training and validation. */
 export function SplitDialog({ plan, truth, onClose }: PageProps & { truth: Source; onClose: () => void }): JSX.Element {
+  const { scorer } = useWorkspace();
   const [problem, setProblem] = useState("");
-  const split = fieldsOf(plan, (protocol) => protocol.split);
+  const split = useFields(plan, (protocol) => protocol.split);
   const { value: draws, onChange: setDraws } = split("monte_carlo");
   const count = (label: string, key: keyof MonteCarlo): JSX.Element | null =>
     draws && (
@@ -25,9 +26,9 @@ export function SplitDialog({ plan, truth, onClose }: PageProps & { truth: Sourc
     );
   const save = (): void => {
     setProblem("");
-    withScorer(async (client) =>
-      download("split.csv", await client.ask("splitCsv", await client.handle(truth), plan)),
-    ).catch((error) => setProblem(messageOf(error)));
+    scorer
+      .use(async (client) => download("split.csv", await client.ask("splitCsv", await client.handle(truth), plan)))
+      .catch((error) => setProblem(messageOf(error)));
   };
   return (
     <Dialog

@@ -1,26 +1,42 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
-import { CaseReview } from "../cases";
-import { hasFiles, isExample } from "../intake/add";
+import { useEffect, useState } from "preact/hooks";
+import { CaseReview } from "../cases/case-review";
 import { useWindowDrop } from "../intake/drop-area";
 import { FileList } from "../intake/file-list";
 import { NextStep, Problems } from "../intake/next-step";
 import { Results } from "../results/results";
 import { warmUpFigures } from "../results/warm-up";
-import { inUse, RunPanel } from "../run";
+import { RunPanel } from "../run/panel/run-panel";
 import { ProtocolPanel } from "../settings/protocol-panel";
-import { isLive } from "../state";
 import { Notice } from "../ui";
+import type { Services } from "../work/services";
+import { useWorkspace, WorkspaceContext } from "../workspace/context";
+import { createWorkspace, startAgain } from "../workspace/workspace";
 import { Masthead } from "./masthead";
 import "./shell.css";
 import { Welcome } from "./welcome";
 
-export function App(): JSX.Element {
+export function App({ services }: { services: Services }): JSX.Element {
+  const [workspace, setWorkspace] = useState(() => createWorkspace(services));
+  return (
+    <WorkspaceContext.Provider value={workspace}>
+      <Page onStartAgain={() => setWorkspace(startAgain(workspace, services))} />
+    </WorkspaceContext.Provider>
+  );
+}
+
+function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
+  const { hasFiles, unsaved } = useWorkspace();
   const dragging = useWindowDrop();
+  useEffect(() => {
+    const askFirst = (event: Event): void => void (unsaved.peek().size > 0 && event.preventDefault());
+    addEventListener("beforeunload", askFirst);
+    return () => removeEventListener("beforeunload", askFirst);
+  }, [unsaved]);
   return (
     <>
       <Masthead />
-      {hasFiles.value ? <Workspace /> : <Welcome />}
+      {hasFiles.value ? <Desk onStartAgain={onStartAgain} /> : <Welcome />}
       <CaseReview />
       {dragging && (
         <div class="drop-veil" aria-hidden="true">
@@ -31,25 +47,26 @@ export function App(): JSX.Element {
   );
 }
 
-function Workspace(): JSX.Element {
+function Desk({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
+  const { work, run, isLive } = useWorkspace();
   useEffect(() => void warmUpFigures(), []);
   return (
     <div class="workspace">
       <aside class="rail" aria-label="Inputs">
-        <FileList />
+        <FileList onStartAgain={onStartAgain} />
         <ProtocolPanel />
       </aside>
       <main class="sheet">
         <h1 class="visually-hidden">Evaluation</h1>
         <Problems />
-        {isExample.value && (
+        {work.value.isExample && (
           <Notice>
             <strong>Synthetic example.</strong> A script made these cases; they say nothing about any real model. Your
             own files will replace them.
           </Notice>
         )}
         <NextStep />
-        {inUse.value && isLive.value && <RunPanel />}
+        {run.inUse.value && isLive.value && <RunPanel />}
         <Results />
       </main>
     </div>

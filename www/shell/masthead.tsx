@@ -3,9 +3,11 @@ import { useState } from "preact/hooks";
 import { ReportButton } from "../report";
 import { ExportButton } from "../results/downloads";
 import { Button, Icon } from "../ui";
+import { useWorkspace } from "../workspace/context";
 import { Privacy } from "./privacy";
 
 export function Masthead(): JSX.Element {
+  const { lastAction, undo } = useWorkspace();
   const [privacy, setPrivacy] = useState(false);
   return (
     <header class="masthead">
@@ -21,6 +23,15 @@ export function Masthead(): JSX.Element {
         Privacy
       </Button>
       <div class="row">
+        <Button
+          kind="quiet"
+          disabled={!lastAction.value}
+          title={lastAction.value && `Undo ${lastAction.value}`}
+          onClick={undo}
+        >
+          <Icon name="undo" />
+          Undo
+        </Button>
         <ExportButton label="Results (CSV)" form="results_csv" file="results.csv" />
         <ReportButton />
       </div>

@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
 import type { ExampleRoute } from "../examples";
-import { intakeStatus, tryExample } from "../intake/add";
+import { exampleFiles } from "../examples";
 import { FilePickers } from "../intake/drop-area";
 import { Problems } from "../intake/next-step";
-import { KeptRunNotice } from "../run";
+import { KeptRunNotice } from "../run/panel/long-runs";
 import { ProtocolSelect } from "../settings/protocol-panel";
 import { Button } from "../ui";
+import { useWorkspace } from "../workspace/context";
 
 export function Welcome(): JSX.Element {
+  const { intakeStatus } = useWorkspace();
   return (
     <main class="welcome">
       <div class="stack">
@@ -51,6 +53,15 @@ interface RouteProps {
 }
 
 function Route({ example, title, named, children }: RouteProps): JSX.Element {
+  const { addFiles, attempt, intakeStatus, run } = useWorkspace();
+  const tryExample = async (): Promise<void> => {
+    const found = exampleFiles(example).then((files) => ({
+      files: files.map((file) => ({ path: file.name, file })),
+      isExample: true,
+    }));
+    await addFiles(found);
+    if (example === "images") await run.startRun();
+  };
   return (
     <section class="route">
       <h2>{title}</h2>
@@ -58,7 +69,7 @@ function Route({ example, title, named, children }: RouteProps): JSX.Element {
       <Button
         aria-label={`Try an example ${named}`}
         disabled={intakeStatus.value !== ""}
-        onClick={() => tryExample(example)}
+        onClick={() => attempt(tryExample)}
       >
         Try an example
       </Button>

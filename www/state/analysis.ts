@@ -1,12 +1,23 @@
 /** Scoring, which starts by itself whenever the tables or the protocol change. The latest request wins. */
-import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import type { Choice, EvaluationView, Joined, Protocol } from "../generated/score/score.js";
-import { busy } from "../run";
-import { Stopped, type ScoringClient } from "../scoring/client";
-import { attempt, messageOf, reportProblem } from "./problems";
-import { baseProtocol, borrowedProtocol, changeProtocol, protocol, sameValue } from "./protocol";
-import { dismissSpare, interrupt, losses, promote, scorer, servingClient, spareClient } from "./scorer";
-import { inHandles, selectedBytes, selection, type Selection } from "./selection";
+import { batch, computed, signal, untracked, type ReadonlySignal } from "@preact/signals";
+import type { EvaluationView, Joined, ReportPlan } from "../generated/score/score.js";
+import type { ScoringClient } from "../scoring/client";
+import { isOfScoring, sameValue, type Owner } from "../work/settings";
+import type { Store } from "../work/store";
+import type { FinishedRun, Source } from "../work/work";
+import {
+  failureOf,
+  join,
+  joinWhatFits,
+  planOf,
+  selectedBytes,
+  sourcesOf,
+  type Failure,
+  type Selection,
+} from "./joining";
+import type { ProtocolState } from "./protocol";
+import type { Scorer } from "./scorer";
+import type { TableState } from "./tables";
 
 /** Larger tables are held by one worker only. The slider and the case list then wait for the intervals. */
 const MOST_BYTES_HELD_TWICE = 16e6;
@@ -14,188 +25,201 @@ const MOST_BYTES_HELD_TWICE = 16e6;
 /** `scoring` ends with point estimates on show, and `resampling` with their intervals. */
 export type Phase = "waiting" | "scoring" | "resampling" | "done";
 
-/** Why there is no result. With choices it is a question. */
-export interface Failure {
-  message: string;
-  choices: Choice[];
-  /** Whether the worker failed, so that the same inputs might succeed another time. */
-  passing: boolean;
-  /** Takes back the settings that caused it, if these same tables scored before them. */
-  undo: (() => void) | undefined;
+/** What scoring takes from images and a model. */
+export interface FromImages {
+  finishedRun: ReadonlySignal<FinishedRun | null>;
+  imageIndex: ReadonlySignal<Blob | null>;
+  busy: ReadonlySignal<boolean>;
 }
 
-export const phase = signal<Phase>("waiting");
-export const failure = signal<Failure | null>(null);
-/** The evaluation on show, with its wording. */
-export const view = signal<EvaluationView | null>(null);
-/** What the latest join found, if it succeeded. */
-export const joined = signal<Joined | null>(null);
-/** A saved evaluation, shown in place of the tables' own until it is closed. */
-export const opened = signal<{ name: string; text: string } | null>(null);
-/** How many changes are on their way to the tables or the protocol, such as files still being read. */
-export const pending = signal(0);
+export type Analysis = ReturnType<typeof createAnalysis>;
 
-export const evaluation = computed(() => view.value?.evaluation ?? null);
-/** Whether every number on show is final, so that it may be downloaded. */
-export const isFinal = computed(() => phase.value === "done" && pending.value === 0 && !busy.value);
-/** Whether the cases are at hand. A saved evaluation has none. */
-export const isLive = computed(() => opened.value === null);
+export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolState & TableState, run: FromImages) {
+  const { protocol, baseProtocol, tables, guesses } = state;
+  const [settings, opened, model] = [store.part("settings"), store.part("opened"), store.part("model")];
+  const phase = signal<Phase>("waiting");
+  const failures = signal<readonly Failure[]>([]);
+  /** The evaluation on show, with its wording. */
+  const view = signal<EvaluationView | null>(null);
+  /** What the latest join found, if it succeeded. */
+  const joined = signal<Joined | null>(null);
+  let latest = new AbortController();
+  let shownText: string | undefined;
+  let lastScored: Selection | undefined;
 
-const scoringChoices = computed(() => protocol.value && JSON.stringify({ ...protocol.value, report: null }));
-const reportChoices = computed(() => JSON.stringify(protocol.value?.report));
+  const runSource = computed(
+    () => run.finishedRun.value && { name: `${run.finishedRun.value.name}.csv`, file: run.finishedRun.value.raw },
+  );
+  const indexSource = computed(() => run.imageIndex.value && { name: "The images", file: run.imageIndex.value });
 
-let latest = new AbortController();
-let lastScored: { chosen: Selection; base: Protocol | null; plan: Protocol } | undefined;
+  /** Null until there are both truth and predictions. */
+  const selection = computed((): Selection | null => {
+    const [truth, base, finished] = [state.truthTable.value?.source, baseProtocol.value, run.finishedRun.value];
+    const predictions: Selection["predictions"] = state.predictionTables.value.map(({ source }) => ({
+      source,
+      owner: source,
+    }));
+    if (finished && runSource.value) {
+      const owner: Owner = finished === store.work.value.savedRun ? finished : (model.value ?? finished);
+      predictions.push({ source: runSource.value, owner, run: finished });
+    }
+    if (!truth || !base || predictions.length === 0) return null;
+    const withRole = (role: string): Source | undefined => tables.value.find((table) => table.role === role)?.source;
+    const index = indexSource.value ?? withRole("image_index");
+    return { truth, predictions, training: withRole("training"), index, base, settings: settings.value };
+  });
 
-/** Runs `work` with the result marked as not final meanwhile. */
-export async function whilePending(work: () => Promise<void>): Promise<void> {
-  pending.value += 1;
-  try {
-    await work();
-  } finally {
-    pending.value -= 1;
+  async function reopen({ name, text }: { name: string; text: string }, request: AbortSignal): Promise<void> {
+    const client = scorer.serving();
+    await show(client, await client.ask("openEvaluation", name, text), undefined, "done", request);
   }
-}
 
-let rereading = Promise.resolve();
+  async function score(all: Selection, request: AbortSignal): Promise<void> {
+    const twice = selectedBytes(all) <= MOST_BYTES_HELD_TWICE;
+    if (!twice) scorer.interrupt();
+    const first = scorer.serving();
+    const { used, ...found } = await joinWhatFits(first, all, request);
+    request.throwIfAborted();
+    if (!found.joined) return fail(found.failures);
+    [joined.value, failures.value, lastScored] = [found.joined, found.failures, all];
 
-/** Takes the reading that Rust derives from the protocol in force, as when a question is answered. Each builds on the last. */
-export function reread(derive: (current: Protocol) => Promise<Protocol>): void {
-  const earlier = rereading;
-  rereading = whilePending(async () => {
-    await earlier;
-    const current = protocol.peek();
-    const derived = current && (await derive(current));
-    if (derived) changeProtocol((draft) => (draft.reading = derived.reading));
-  }).catch(reportProblem);
-}
+    const { report } = planOf(used);
+    const points = first.ask("evaluate", false);
+    const second = twice ? scorer.spare() : first;
+    const [final] = await Promise.all([
+      (twice ? join(second, used, request) : points).then(() => resample(second, request)),
+      points.then((estimates) => show(first, estimates, report, "resampling", request)),
+    ]);
+    await show(second, final, report, "done", request);
+  }
 
-export async function openEvaluation(name: string, text: string): Promise<void> {
-  const saved = await scorer.ask("openEvaluation", name, text);
-  batch(() => {
-    borrowedProtocol.value = saved.evaluation.protocol;
-    opened.value = { name, text };
-  });
-}
+  async function resample(client: ScoringClient, request: AbortSignal): Promise<EvaluationView> {
+    request.throwIfAborted();
+    const stop = (): void => scorer.interrupt(client);
+    request.addEventListener("abort", stop);
+    try {
+      return await client.ask("evaluate", true);
+    } finally {
+      request.removeEventListener("abort", stop);
+    }
+  }
 
-export function closeEvaluation(): void {
-  if (!opened.peek()) return;
-  batch(() => {
-    borrowedProtocol.value = null;
-    opened.value = null;
-    view.value = null;
-  });
-}
-
-/** Starts scoring afresh. */
-export function analyse(): void {
-  latest.abort();
-  const { signal: request } = (latest = new AbortController());
-  const [saved, chosen, plan] = [opened.peek(), selection.peek(), protocol.peek()];
-  const work = plan && (saved ? reopen(saved, plan, request) : chosen && score(chosen, plan, request));
-  batch(() => {
-    failure.value = null;
-    phase.value = work ? "scoring" : "waiting";
-    if (!chosen || saved) joined.value = null;
-    if (!chosen && !saved) view.value = null;
-  });
-  work?.catch((error: unknown) => {
-    if (request.aborted) return;
+  /** Puts a worker's evaluation on show, with whatever was typed for the report since it had `report`. */
+  async function show(
+    client: ScoringClient,
+    result: EvaluationView,
+    report: ReportPlan | undefined,
+    next: Phase,
+    request: AbortSignal,
+  ): Promise<void> {
+    request.throwIfAborted();
+    const now = protocol.peek()?.report;
+    if (now && !sameValue(now, report)) return show(client, await client.ask("annotate", now), now, next, request);
+    scorer.promote(client);
     batch(() => {
-      failure.value = {
-        message: messageOf(error),
-        choices: (error as Partial<Failure>).choices ?? [],
-        passing: error instanceof Stopped,
-        undo: wayBack(),
-      };
-      phase.value = "waiting";
-      view.value = null;
-      joined.value = null;
+      view.value = result;
+      phase.value = next;
     });
-  });
-}
-
-function wayBack(): (() => void) | undefined {
-  const good = lastScored;
-  if (good?.chosen !== selection.peek() || good.base !== baseProtocol.peek() || good.plan === protocol.peek())
-    return undefined;
-  return () => changeProtocol((draft) => Object.assign(draft, good.plan, { report: draft.report }));
-}
-
-async function reopen(saved: { name: string; text: string }, plan: Protocol, request: AbortSignal): Promise<void> {
-  const client = servingClient();
-  await client.ask("openEvaluation", saved.name, saved.text);
-  request.throwIfAborted();
-  await show(client, await client.ask("annotate", plan.report), plan, "done", request);
-}
-
-async function score(chosen: Selection, plan: Protocol, request: AbortSignal): Promise<void> {
-  const join = async (client: ScoringClient): Promise<Joined> => {
-    const handles = await inHandles(client, chosen);
-    request.throwIfAborted();
-    const found = await client.ask("join", handles, plan);
-    request.throwIfAborted();
-    return found;
-  };
-  const twice = selectedBytes(chosen) <= MOST_BYTES_HELD_TWICE;
-  if (!twice) dismissSpare();
-
-  const first = servingClient();
-  joined.value = await join(first);
-  lastScored = { chosen, base: baseProtocol.peek(), plan };
-  const points = first.ask("evaluate", false);
-  const second = twice ? spareClient() : first;
-  const [final] = await Promise.all([
-    (twice ? join(second) : points).then(() => resample(second, request)),
-    points.then((estimates) => show(first, estimates, plan, "resampling", request)),
-  ]);
-  await show(second, final, plan, "done", request);
-}
-
-async function resample(client: ScoringClient, request: AbortSignal): Promise<EvaluationView> {
-  request.throwIfAborted();
-  const stop = (): void => interrupt(client);
-  request.addEventListener("abort", stop);
-  try {
-    return await client.ask("evaluate", true);
-  } finally {
-    request.removeEventListener("abort", stop);
   }
-}
 
-/** Puts a worker's evaluation on show, with whatever was typed for the report since `plan`. */
-async function show(
-  client: ScoringClient,
-  result: EvaluationView,
-  plan: Protocol,
-  next: Phase,
-  request: AbortSignal,
-): Promise<void> {
-  request.throwIfAborted();
-  const now = protocol.peek();
-  if (now && !sameValue(now.report, plan.report))
-    return show(client, await client.ask("annotate", now.report), now, next, request);
-  promote(client);
-  batch(() => {
-    view.value = result;
-    phase.value = next;
+  function fail(found: Failure[]): void {
+    latest.abort();
+    batch(() => {
+      failures.value = found;
+      phase.value = "waiting";
+      view.value = joined.value = null;
+    });
+  }
+
+  /** Starts scoring afresh. */
+  function analyse(): void {
+    latest.abort();
+    const { signal: request } = (latest = new AbortController());
+    const [saved, chosen, { pending, problem }] = [opened.value, selection.value, guesses.value];
+    failures.value = [];
+    phase.value = "scoring";
+    if (saved?.text !== shownText) view.value = null;
+    shownText = saved?.text;
+    if (saved) joined.value = null;
+    else if (pending) return;
+    else if (problem) return fail([{ ...failureOf(problem, null), passing: true }]);
+    const work = baseProtocol.value && (saved ? reopen(saved, request) : chosen && score(chosen, request));
+    if (work) work.catch((error: unknown) => request.aborted || fail([failureOf(error, chosen)]));
+    else fail([]);
+  }
+
+  // Scoring depends on which files these are and on what the settings say, and on nothing else.
+  let inputs: unknown[] = [];
+  store.watch(() => {
+    const chosen = opened.value ? null : selection.value;
+    const said = chosen?.settings.filter(isOfScoring) ?? [];
+    const now = [
+      [opened.value?.text, baseProtocol.value, guesses.value, scorer.losses.value, state.retries.value, said],
+      chosen ? [chosen.truth, chosen.training, chosen.index, chosen.predictions.map(({ source }) => source)] : [],
+    ].flat(2);
+    if (now.length === inputs.length && now.every((input, at) => input === inputs[at])) return;
+    inputs = now;
+    untracked(analyse);
   });
+
+  // New names or statements need no new numbers.
+  const reportText = computed(() => JSON.stringify(protocol.value?.report));
+  const annotating = signal(0);
+  store.watch(() => {
+    void reportText.value;
+    const [report, { signal: request }] = [protocol.peek()?.report, latest];
+    if (!report || phase.peek() !== "done") return;
+    annotating.value = annotating.peek() + 1;
+    scorer
+      .ask("annotate", report)
+      .then(
+        (result) => request.aborted || (view.value = result),
+        (error: unknown) => request.aborted || store.reportProblem(error),
+      )
+      .finally(() => (annotating.value -= 1));
+  });
+
+  let held: Source[] = [];
+  store.watch(() => {
+    const now = [...store.work.value.tables.map(({ source }) => source), runSource.value, indexSource.value].filter(
+      (source) => source !== null,
+    );
+    for (const source of held) if (!now.includes(source)) scorer.release(source);
+    held = now;
+  });
+  store.closed.addEventListener("abort", () => latest.abort());
+
+  const isBusy = computed(
+    () =>
+      ["scoring", "resampling"].includes(phase.value) ||
+      annotating.value > 0 ||
+      store.isPending.value ||
+      run.busy.value,
+  );
+  return {
+    phase,
+    failures,
+    view,
+    joined,
+    selection,
+    evaluation: computed(() => view.value?.evaluation ?? null),
+    /** Whether anything is under way that may change the result. */
+    isBusy,
+    /** Whether every number on show is final, so that it may be downloaded. */
+    isFinal: computed(() => phase.value === "done" && !isBusy.value),
+    /** Whether the cases are at hand. A saved evaluation has none. */
+    isLive: computed(() => opened.value === null),
+
+    /** Takes back the settings since these same tables last scored, if they ever did. */
+    wayBack(): (() => void) | undefined {
+      const [good, now] = [lastScored, selection.value];
+      if (!good || !now || view.value || good.base !== now.base || good.settings === now.settings) return undefined;
+      if (
+        new Set([...sourcesOf(good), ...sourcesOf(now)]).size > Math.min(sourcesOf(good).length, sourcesOf(now).length)
+      )
+        return undefined;
+      const back = [...good.settings.filter(isOfScoring), ...now.settings.filter((setting) => !isOfScoring(setting))];
+      return () => store.change("going back", { settings: back });
+    },
+  };
 }
-
-/** New names or statements need no new numbers. */
-async function annotate(): Promise<void> {
-  const [client, plan, { signal: request }] = [servingClient(), protocol.peek(), latest];
-  if (!plan || phase.peek() !== "done") return;
-  const result = await client.ask("annotate", plan.report);
-  if (!request.aborted) view.value = result;
-}
-
-effect(() => {
-  void [opened.value ?? [selection.value, scoringChoices.value], losses.value];
-  untracked(analyse);
-});
-
-effect(() => {
-  void reportChoices.value;
-  if (phase.peek() === "done") untracked(() => attempt(annotate));
-});

@@ -1,76 +1,89 @@
-import { batch, computed, signal } from "@preact/signals";
-import { isRecord } from "../api/record";
-import type { Protocol } from "../generated/score/score.js";
-import { builtInProtocols } from "./catalogue";
+/** The protocol in force: the chosen one, under the answers and settings. */
+import { computed, signal } from "@preact/signals";
+import type { FileReading, Metric, MetricInfo, Protocol } from "../generated/score/score.js";
+import { fileName } from "../work/images";
+import { applied, differences, sameValue, valueAt, withAnswer, withSetting } from "../work/settings";
+import type { Question, Setting } from "../work/settings";
+import type { Store } from "../work/store";
+import { FROM_FILE, type Source } from "../work/work";
+import type { Scorer } from "./scorer";
 
-/** The option of the protocol select that stands for a protocol opened from a file. */
-export const FROM_FILE = "file";
+export type ProtocolState = ReturnType<typeof createProtocol>;
 
-/** A built-in protocol's name, or `FROM_FILE`. It changes at once, before the scoring module has started. */
-export const protocolChoice = signal("clinical");
-/** The last protocol file that was opened. */
-export const protocolFile = signal<{ name: string; protocol: Protocol } | null>(null);
-
-const chosen = signal<{ choice: string; protocol: Protocol } | null>(null);
-const changed = signal<Protocol | null>(null);
-
-/** The protocol of a saved evaluation, in force while that is open. */
-export const borrowedProtocol = signal<Protocol | null>(null);
-
-/** The chosen protocol before the user's changes. */
-export const baseProtocol = computed(() => chosen.value?.protocol ?? null);
-/** The protocol in force, with the user's changes. Null only while the scoring module starts. */
-export const protocol = computed(
-  () => borrowedProtocol.value ?? (chosen.value?.choice === protocolChoice.value ? changed.value : null),
-);
-
-export function sameValue(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
-}
-
-/** Changes the protocol through a copy. Scoring starts again, unless only `report` changed. */
-export function changeProtocol(change: (draft: Protocol) => void): void {
-  const target = borrowedProtocol.peek() ? borrowedProtocol : changed;
-  const draft = structuredClone(target.peek());
-  if (!draft) return;
-  change(draft);
-  target.value = draft;
-}
-
-/** Undoes the user's changes to these parts of the protocol. */
-export function resetProtocol(...parts: (keyof Protocol)[]): void {
-  const base = baseProtocol.peek();
-  if (base)
-    changeProtocol((draft) => Object.assign(draft, Object.fromEntries(parts.map((part) => [part, base[part]]))));
-}
-
-/** Switches protocol. What the user changed, such as how a file is read, is carried over. */
-export async function chooseProtocol(choice: string): Promise<void> {
-  protocolChoice.value = choice;
-  const builtIn = await builtInProtocols();
-  const next = choice === FROM_FILE ? protocolFile.value?.protocol : builtIn.find(({ name }) => name === choice);
-  if (!next || protocolChoice.value !== choice) return;
-  batch(() => {
-    changed.value = chosen.value ? (carry(chosen.value.protocol, changed.value, next) as Protocol) : next;
-    chosen.value = { choice, protocol: next };
+export function createProtocol(store: Store, scorer: Scorer) {
+  const [choice, file, opened] = [store.part("protocolChoice"), store.part("protocolFile"), store.part("opened")];
+  const [settings, tables] = [store.part("settings"), store.part("tables")];
+  /** Every metric's name and meaning, in the order of the results CSV. It is filled before any evaluation is shown. */
+  const metrics = signal<ReadonlyMap<Metric, MetricInfo>>(new Map());
+  const builtIn = signal<Protocol[] | null>(null);
+  store.attempt(async () => {
+    metrics.value = new Map((await scorer.ask("metricInfo")).map((info) => [info.metric, info]));
+    builtIn.value = await scorer.ask("builtInProtocols");
   });
-}
 
-/** Puts a saved protocol in force exactly as it is, so that it reruns the same analysis. */
-export function adoptProtocol(name: string, saved: Protocol): void {
-  batch(() => {
-    protocolFile.value = { name, protocol: saved };
-    protocolChoice.value = FROM_FILE;
-    chosen.value = { choice: FROM_FILE, protocol: saved };
-    changed.value = saved;
+  /** The chosen protocol before the user's changes. Null only while the scoring module starts. */
+  const baseProtocol = computed(() => {
+    if (builtIn.value && choice.value === FROM_FILE) return file.value?.protocol ?? null;
+    return builtIn.value?.find(({ name }) => name === choice.value) ?? null;
   });
-}
+  /** The protocol in force. While a saved evaluation is open, it is that evaluation's. */
+  const protocol = computed(() => {
+    const sources = tables.value.map(({ source }) => source);
+    return baseProtocol.value && (opened.value?.protocol ?? applied(baseProtocol.value, settings.value, sources));
+  });
 
-/** `next`, with each field in which `edited` differs from `base`. */
-function carry(base: unknown, edited: unknown, next: unknown): unknown {
-  if (sameValue(base, edited)) return next;
-  if (!isRecord(base) || !isRecord(edited) || !isRecord(next)) return edited;
-  const keys = new Set([...Object.keys(next), ...Object.keys(edited)]);
-  const fields = [...keys].map((key) => [key, carry(base[key], edited[key], next[key])]);
-  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+  function set(fields: Setting[], repeated?: string): void {
+    const isUsual = ({ path, value }: Setting): boolean => sameValue(value, valueAt(baseProtocol.peek(), path));
+    let next = settings.peek();
+    for (const field of fields) {
+      next = withSetting(next, field);
+      const isInside = next.some(
+        ({ path }) => path.length < field.path.length && path.every((key, at) => field.path[at] === key),
+      );
+      if (isUsual(field) && !isInside)
+        next = next.filter(({ path, owner }) => !sameValue(path, field.path) || (field.owner && owner !== field.owner));
+    }
+    store.change("the change of a setting", { settings: next }, repeated);
+  }
+
+  /** How one file is to be read, as far as that was said. */
+  function readingOf({ name }: Source): Partial<FileReading> {
+    const files = protocol.value?.reading.files;
+    return valueAt(files, [name]) ?? valueAt(files, [fileName(name)]) ?? {};
+  }
+
+  return {
+    metrics,
+    baseProtocol,
+    protocol,
+    readingOf,
+
+    /** Changes the protocol through a copy. Changes in a row with the same `repeated` are undone together. */
+    changeProtocol(change: (draft: Protocol) => void, repeated?: string): void {
+      const [now, saved] = [protocol.peek(), opened.peek()];
+      if (!now) return;
+      const draft = structuredClone(now);
+      change(draft);
+      if (saved)
+        store.change("the change of a setting", { opened: { ...saved, protocol: draft, isEdited: true } }, repeated);
+      else set(differences(now, draft), repeated);
+    },
+
+    /** Changes how one file is read. Undefined has it detected again. */
+    changeReading(owner: Source, reading: Partial<FileReading> | undefined): void {
+      const fields = differences(readingOf(owner), reading, ["reading", "files", fileName(owner.name)]);
+      set(fields.map((field) => ({ ...field, owner })));
+    },
+
+    /** Gives each of these questions the answer with this label. */
+    answer(questions: Question[], label: string): void {
+      const next = questions.reduce((all, question) => withAnswer(all, question, label), settings.peek());
+      store.change(`the answer “${label}”`, { settings: next });
+    },
+
+    /** Takes back the answers and settings that `isMeant` picks. */
+    withdraw(isMeant: (setting: Setting) => boolean): void {
+      store.change("taking back a setting", { settings: settings.peek().filter((setting) => !isMeant(setting)) });
+    },
+  };
 }

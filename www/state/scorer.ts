@@ -3,64 +3,76 @@
  * never wait for them, and takes over when it has finished.
  */
 import { signal } from "@preact/signals";
-import { ScoringClient, Stopped, type Source } from "../scoring/client";
+import { ScoringClient, Stopped } from "../scoring/client";
 import type { Method, Result, Values } from "../scoring/messages";
+import type { Workers } from "../work/services";
+import type { Source } from "../work/work";
 
-let serving: ScoringClient | undefined;
-let spare: ScoringClient | undefined;
-const interrupted = new WeakSet<ScoringClient>();
+export class Scorer {
+  /** Counts the workers that failed while answering the page. Their successor has to be given the cohort again. */
+  readonly losses = signal(0);
+  private first: ScoringClient | undefined;
+  private second: ScoringClient | undefined;
+  private readonly interrupted = new WeakSet<ScoringClient>();
 
-/** Counts the workers that failed while answering the page. Their successor has to be given the cohort again. */
-export const losses = signal(0);
-
-export function servingClient(): ScoringClient {
-  if (!serving || serving.stopped) serving = new ScoringClient();
-  return serving;
-}
-
-export function spareClient(): ScoringClient {
-  if (!spare || spare.stopped) spare = new ScoringClient();
-  return spare;
-}
-
-/** Lets `client`, which holds the newest evaluation, serve the page. */
-export function promote(client: ScoringClient): void {
-  if (client !== serving) [serving, spare] = [client, serving];
-}
-
-/** Ends a calculation that is no longer wanted. Only ending its worker can do that. */
-export function interrupt(client: ScoringClient): void {
-  interrupted.add(client);
-  client.stop();
-}
-
-/** Ends the second worker to free its copy of the tables. */
-export function dismissSpare(): void {
-  if (spare) interrupt(spare);
-}
-
-export function release(source: Source): void {
-  serving?.release(source);
-  spare?.release(source);
-}
-
-/** Runs `work` on the serving worker, and again on its successor if it was interrupted meanwhile. */
-export async function withScorer<T>(work: (client: ScoringClient) => Promise<T>): Promise<T> {
-  const client = servingClient();
-  try {
-    return await work(client);
-  } catch (error) {
-    if (error instanceof Stopped) {
-      if (interrupted.has(client)) return withScorer(work);
-      losses.value += 1;
-    }
-    throw error;
+  constructor(
+    private readonly workers: Workers,
+    private readonly closed: AbortSignal,
+  ) {
+    closed.addEventListener("abort", () => [this.first, this.second].forEach((client) => client?.stop()));
   }
-}
 
-export const scorer = {
+  serving(): ScoringClient {
+    return (this.first = this.alive(this.first));
+  }
+
+  spare(): ScoringClient {
+    return (this.second = this.alive(this.second));
+  }
+
+  /** Lets `client`, which holds the newest evaluation, serve the page. */
+  promote(client: ScoringClient): void {
+    if (client !== this.first) [this.first, this.second] = [client, this.first];
+  }
+
+  /** Ends a worker, by default the second: to free its copy of the tables, or to stop what is no longer wanted. */
+  interrupt(client = this.second): void {
+    if (client) this.interrupted.add(client);
+    client?.stop();
+  }
+
+  release(source: Source): void {
+    this.first?.release(source);
+    this.second?.release(source);
+  }
+
+  /** Runs `work` on the serving worker, and again on its successor if it was interrupted meanwhile. */
+  async use<T>(work: (client: ScoringClient) => Promise<T>): Promise<T> {
+    const client = this.serving();
+    try {
+      return await work(client);
+    } catch (error) {
+      if (error instanceof Stopped) {
+        if (this.interrupted.has(client)) return this.use(work);
+        this.losses.value += 1;
+      }
+      throw error;
+    }
+  }
+
   /** Calls a function of the scoring module, or a method of the `Scorer` that holds the evaluation on show. */
   ask<M extends Method>(method: M, ...values: Values<M>): Promise<Result<M>> {
-    return withScorer((client) => client.ask<M>(method, ...values));
-  },
-};
+    return this.use((client) => client.ask<M>(method, ...values));
+  }
+
+  /** Runs `work` on a worker of its own, where it cannot disturb the evaluation on show. */
+  apart<T>(work: (client: ScoringClient) => Promise<T>): Promise<T> {
+    const client = this.alive(undefined);
+    return work(client).finally(() => client.stop());
+  }
+
+  private alive(client: ScoringClient | undefined): ScoringClient {
+    this.closed.throwIfAborted();
+    return client && !client.stopped ? client : new ScoringClient(this.workers.start(), this.workers.compile());
+  }
+}

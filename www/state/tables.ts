@@ -1,105 +1,155 @@
-/** The tables that the user added, and the part that each plays. */
-import { batch, computed, effect, signal } from "@preact/signals";
+/** The part that each table plays: as the user said, or as all the tables together suggest. */
+import { computed, signal } from "@preact/signals";
 import type { TableRole } from "../generated/score/score.js";
-import { hasPredictionFiles, imageIds } from "../run";
-import type { Source } from "../scoring/client";
-import { baseProtocol, changeProtocol, protocol, resetProtocol } from "./protocol";
-import { release, withScorer } from "./scorer";
+import { fileName, stem } from "../work/images";
+import { latest } from "../work/latest";
+import { isForOneFile } from "../work/settings";
+import type { Store } from "../work/store";
+import type { AddedTable, Source } from "../work/work";
+import type { ProtocolState } from "./protocol";
+import type { Scorer } from "./scorer";
 
-export interface AddedTable {
-  source: Source;
+export interface Table extends AddedTable {
   role: TableRole;
-  /** Whether the user set the role, which no later guess then changes. */
-  chosen: boolean;
+  /** What it could be beside predictions. It is not used until the user has said. */
+  doubt?: "truth" | "reference" | undefined;
 }
 
-export const tables = signal<readonly AddedTable[]>([]);
+interface Guess {
+  together: TableRole;
+  /** Whether it would be the truth if there were no other. */
+  likeTruth: boolean;
+}
 
-const holdsTruth = ({ role }: Pick<AddedTable, "role">): boolean => role === "truth" || role === "both";
+export type TableState = ReturnType<typeof createTables>;
 
-export const truthTable = computed(() => tables.value.find(holdsTruth));
+const NAMED_LIKE_TRUTH = /truth|label|gold|reference|annotat|correct|(^|[^a-z])gt([^a-z]|$)/i;
+const NAMED_LIKE_REFERENCE = /reference|expected|parity/i;
 
-/** Whether the protocol names score columns, which a lone truth table must then hold. */
-const namesScores = computed(() => {
-  const reading = protocol.value?.reading;
-  const roles = Object.values(reading?.files ?? {}).flatMap((file) => Object.values(file?.roles ?? {}));
-  return Boolean(reading?.score_columns.length) || roles.includes("score");
-});
+export const holdsTruth = (role: TableRole | null | undefined): boolean => role === "truth" || role === "both";
 
-export const predictionTables = computed(() => {
-  const found = tables.value.filter(({ role }) => role === "predictions" || role === "both");
-  const truth = truthTable.value;
-  return found.length === 0 && truth && imageIds.value.length === 0 && namesScores.value ? [truth] : found;
-});
-
-effect(() => {
-  hasPredictionFiles.value = predictionTables.value.length > 0;
-});
-
-/** Adds tables that the scorer has already read, in place of those in `replaced`, and sorts them into roles. */
-export async function addTables(sources: Source[], replaced: Source[] = []): Promise<void> {
-  const all = [...tables.value.map(({ source }) => source).filter((source) => !replaced.includes(source)), ...sources];
-  const guesses = await withScorer(async (client) =>
-    client.ask("roles", await Promise.all(all.map((source) => client.handle(source)))),
-  );
-  const truthChosen = tables.value.some(
-    (table) => table.chosen && holdsTruth(table) && !replaced.includes(table.source),
-  );
-  tables.value = all.flatMap((source, index) => {
-    const known = tables.value.find((table) => table.source === source);
-    if (known?.chosen) return [known];
-    if (!known && !sources.includes(source)) return [];
-    const guess = guesses[index] ?? "unknown";
-    const role = truthChosen && holdsTruth({ role: guess }) ? (guess === "both" ? "predictions" : "unknown") : guess;
-    return [{ source, role, chosen: false }];
+/** Yes/no tables are taken for readers only when nothing else could be scored, and their names say nothing else. */
+function withRoles(
+  added: readonly AddedTable[],
+  guesses: ReadonlyMap<Source, Guess>,
+  model: string | undefined,
+): Table[] {
+  const truth =
+    added.find(({ chosen }) => holdsTruth(chosen)) ??
+    added.find(({ source, chosen }) => !chosen && holdsTruth(guesses.get(source)?.together));
+  const tables = added.flatMap((table): Table[] => {
+    const guess = guesses.get(table.source)?.together;
+    const role = table.chosen ?? (holdsTruth(guess) && table !== truth ? "predictions" : guess);
+    return role ? [{ ...table, role }] : [];
   });
-  replaced.forEach(release);
-}
-
-/** There is one truth, so the table that was the truth takes the role that this one gives up. */
-export function setRole(table: AddedTable, role: TableRole): void {
-  tables.value = tables.value.map((other) => {
-    if (other.source === table.source) return { ...other, role, chosen: true };
-    if (!holdsTruth({ role }) || !holdsTruth(other)) return other;
-    return { ...other, role: other.role === "both" ? "predictions" : table.role, chosen: true };
+  const likeTruth = ({ source, role }: Table): boolean =>
+    role === "predictions" && Boolean(guesses.get(source)?.likeTruth);
+  const hasScores =
+    model !== undefined ||
+    tables.some((table) => table.role === "both" || (table.role === "predictions" && !likeTruth(table)));
+  return tables.map((table) => {
+    const name = fileName(table.source.name);
+    if (table.chosen || table.role !== "predictions") return table;
+    if (likeTruth(table)) {
+      const isVersion =
+        truth && (name.startsWith(stem(truth.source.name)) || fileName(truth.source.name).startsWith(stem(name)));
+      return hasScores || isVersion || NAMED_LIKE_TRUTH.test(name)
+        ? { ...table, role: "unknown", doubt: "truth" }
+        : table;
+    }
+    return model !== undefined && NAMED_LIKE_REFERENCE.test(name)
+      ? { ...table, role: "unknown", doubt: "reference" }
+      : table;
   });
 }
 
-/** Answers given about a file go with it: the next file must not be joined by order, say, unless that is asked again. */
-export function removeTable(table: AddedTable): void {
-  batch(() => {
-    tables.value = tables.value.filter(({ source }) => source !== table.source);
-    if (holdsTruth(table)) resetProtocol("reading", "subgroups", "decisions");
-    changeProtocol(({ reading }) => {
-      const base = baseProtocol.value?.reading;
-      if (!base?.files[table.source.name]) delete reading.files[table.source.name];
-      if (base && predictionTables.value.length === 0) {
-        const { join_by_order, scores, exclusive, classes, score_columns, model_column, run_column, runs } = base;
-        Object.assign(reading, {
-          join_by_order,
-          scores,
-          exclusive,
-          classes,
-          score_columns,
-          model_column,
-          run_column,
-          runs,
-        });
+export function createTables(store: Store, scorer: Scorer, { protocol }: ProtocolState) {
+  const [added, images, model, savedRun] = [
+    store.part("tables"),
+    store.part("images"),
+    store.part("model"),
+    store.part("savedRun"),
+  ];
+  /** Counts the user's requests to try again after a worker failed. */
+  const retries = signal(0);
+  const alone = new WeakMap<Source, TableRole | undefined>();
+
+  function guessRoles(all: readonly AddedTable[]): Promise<Map<Source, Guess>> {
+    return scorer.use(async (client) => {
+      const rolesOf = async (sources: Source[]): Promise<TableRole[]> =>
+        client.ask("roles", await Promise.all(sources.map((source) => client.handle(source))));
+      const sources = all.filter(({ chosen }) => !chosen || holdsTruth(chosen)).map(({ source }) => source);
+      const found = new Map<Source, Guess>();
+      for (const [at, together] of (await rolesOf(sources)).entries()) {
+        const source = sources[at] as Source;
+        if (together === "predictions" && !alone.has(source)) alone.set(source, (await rolesOf([source]))[0]);
+        found.set(source, { together, likeTruth: together === "truth" || alone.get(source) === "truth" });
       }
+      return found;
     });
+  }
+
+  const guesses = latest(store, () => {
+    const all = added.value;
+    void retries.value;
+    return all.length > 0 ? () => guessRoles(all) : null;
   });
-  release(table.source);
-}
+  const guessed = computed(() => guesses.value.value);
+  const tables = computed(() =>
+    withRoles(added.value, guessed.value ?? new Map(), (model.value ?? savedRun.value)?.name),
+  );
+  const truthTable = computed(() => tables.value.find(({ role }) => holdsTruth(role)));
 
-/** Takes the truth from images that are sorted into one folder for each class. */
-export async function takeFoldersAsTruth(): Promise<void> {
-  const source = { name: "Names of the image folders", paths: [...imageIds.value] };
-  await withScorer((client) => client.handle(source));
-  tables.value = [...tables.value.filter((table) => !holdsTruth(table)), { source, role: "truth", chosen: true }];
-}
+  /** Whether the protocol names score columns, which a lone truth table must then hold. */
+  const namesScores = computed(() => {
+    const reading = protocol.value?.reading;
+    const roles = Object.values(reading?.files ?? {}).flatMap((file) => Object.values(file?.roles ?? {}));
+    return Boolean(reading?.score_columns.length) || roles.includes("score");
+  });
+  const predictionTables = computed(() => {
+    const found = tables.value.filter(({ role }) => role === "predictions" || role === "both");
+    const isAlone = found.length === 0 && images.value.length === 0 && !savedRun.value;
+    return isAlone && truthTable.value && namesScores.value ? [truthTable.value] : found;
+  });
 
-// Such a truth describes the images that it was made from, and no others.
-imageIds.subscribe(() => {
-  const stale = tables.peek().find(({ source }) => "paths" in source);
-  if (stale) removeTable(stale);
-});
+  const without = (gone: Source): AddedTable[] => added.peek().filter(({ source }) => source !== gone);
+
+  return {
+    tables,
+    truthTable,
+    predictionTables,
+    guesses,
+    guessRoles,
+    retries,
+
+    /** There is one truth, so the table that was the truth takes the role that this one gives up. */
+    setRole({ source: moved, role: givenUp }: Table, role: TableRole): void {
+      const truth = holdsTruth(role) ? truthTable.peek() : undefined;
+      const roles = new Map<unknown, TableRole>(
+        truth ? [[truth.source, truth.role === "both" ? "predictions" : givenUp]] : [],
+      ).set(moved, role);
+      store.change(`the role of ${moved.name}`, (work) => ({
+        tables: work.tables.map(({ source, chosen }) => ({ source, chosen: roles.get(source) ?? chosen })),
+        settings: work.settings.filter((setting) => !roles.has(setting.owner) || isForOneFile(setting)),
+      }));
+    },
+
+    removeTable(source: Source): void {
+      store.change(`removing ${source.name}`, { tables: without(source) });
+    },
+
+    /** Gives a table to the parity check. */
+    takeAsReference(source: Source): void {
+      if ("file" in source) store.change(`the role of ${source.name}`, { tables: without(source), reference: source });
+    },
+
+    /** Takes the truth from images that are sorted into one folder for each class. */
+    async takeFoldersAsTruth(): Promise<void> {
+      const all = images.peek();
+      const source = { name: "Names of the image folders", paths: all.map(({ id }) => id) };
+      await scorer.use((client) => client.handle(source));
+      if (images.peek() !== all || truthTable.peek()) return scorer.release(source);
+      store.change("using the folder names", { tables: [{ source, chosen: "truth" }, ...added.peek()] });
+    },
+  };
+}

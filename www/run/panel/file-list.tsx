@@ -1,26 +1,32 @@
 import type { JSX } from "preact";
 import type { ModelInput } from "../../generated/run/run.js";
 import { Button, formatBytes, Notice, plural } from "../../ui";
-import type { NamedFile } from "../calls";
-import { images } from "../images";
-import { embeddings, model, partial, recipeChoice, reference, removeModel, weights } from "../inputs";
+import type { Work } from "../../work/work";
+import { NO_MODEL } from "../../work/work";
+import { useWorkspace } from "../../workspace/context";
+
+const TABLES = [
+  ["Class embeddings", "embeddings"],
+  ["Author's scores", "reference"],
+  ["Partial run", "partial"],
+] as const;
 
 /** What was added for this route, each with a way to take it out again. */
 export function FileList(): JSX.Element {
-  const [loaded, weightFiles] = [model.value, weights.value];
+  const { work } = useWorkspace();
+  const { recipeChoice } = useWorkspace().run;
+  const { images, model: loaded, weights: weightFiles } = work.value;
   const weightBytes = weightFiles.reduce((total, { file }) => total + file.size, 0);
   return (
     <>
       <ul class="plain-list run-files">
-        {images.value.length > 0 && (
-          <Item what="Images" name={plural(images.value.length, "file")} onRemove={() => (images.value = [])} />
-        )}
+        {images.length > 0 && <Item what="Images" name={plural(images.length, "file")} without={{ images: [] }} />}
         {loaded && (
           <Item
             what="Model"
             name={loaded.name}
             detail={`${formatBytes(loaded.file.size)}, ${describeInput(loaded.info.input)}`}
-            onRemove={removeModel}
+            without={NO_MODEL}
           />
         )}
         {weightFiles[0] && (
@@ -28,27 +34,23 @@ export function FileList(): JSX.Element {
             what="Weights"
             name={weightFiles.length === 1 ? weightFiles[0].name : plural(weightFiles.length, "file")}
             detail={formatBytes(weightBytes)}
-            onRemove={() => (weights.value = [])}
+            without={{ weights: [] }}
           />
         )}
-        {(
-          [
-            ["Class embeddings", embeddings],
-            ["Author's scores", reference],
-            ["Partial run", partial],
-          ] as const
-        ).map(
-          ([what, held]) =>
-            held.value && (
+        {TABLES.map(([what, part]) => {
+          const held = work.value[part];
+          return (
+            held && (
               <Item
                 key={what}
                 what={what}
-                name={held.value.name}
-                detail={formatBytes(held.value.file.size)}
-                onRemove={() => (held.value = null)}
+                name={held.name}
+                detail={formatBytes(held.file.size)}
+                without={{ [part]: null }}
               />
-            ),
-        )}
+            )
+          );
+        })}
       </ul>
       {/* With a recipe chosen, loading the model says the same. */}
       {loaded && loaded.info.unsupported.length > 0 && !recipeChoice.value && (
@@ -70,20 +72,27 @@ function Item({
   what,
   name,
   detail,
-  onRemove,
+  without,
 }: {
   what: string;
   name: string;
   detail?: string;
-  onRemove: () => void;
+  /** The parts of the work without it. */
+  without: Partial<Work>;
 }): JSX.Element {
+  const { change } = useWorkspace();
   return (
     <li>
       <span class="muted">{what}</span>
       <span class="wrap">
         <strong>{name}</strong> <span class="muted small">{detail}</span>
       </span>
-      <Button kind="quiet" small aria-label={`Remove ${what.toLowerCase()}`} onClick={onRemove}>
+      <Button
+        kind="quiet"
+        small
+        aria-label={`Remove ${what.toLowerCase()}`}
+        onClick={() => change(`removing the ${what.toLowerCase()}`, without)}
+      >
         Remove
       </Button>
     </li>
@@ -96,10 +105,11 @@ function describeInput({ width, height, channels }: ModelInput): string {
 }
 
 /** A button that opens the file picker for one table. */
-export function TablePicker({ label, onPick }: { label: string; onPick: (table: NamedFile) => void }): JSX.Element {
+export function TablePicker({ label, part }: { label: string; part: "embeddings" | "reference" }): JSX.Element {
+  const { change } = useWorkspace();
   const pick = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
     const file = input.files?.[0];
-    if (file) onPick({ name: file.name, file });
+    if (file) change(`adding ${file.name}`, { [part]: { name: file.name, file } });
     input.value = "";
   };
   return (

@@ -1,19 +1,17 @@
 /** Workers, and ways not to lose a run. */
 import type { JSX } from "preact";
-import { attempt } from "../../state/problems";
 import { Button, Checkbox, Notice, NumberField } from "../../ui";
-import { fileClient } from "../client";
-import { adoptRecipe, inUse } from "../inputs";
-import { chosenWorkers, isRunning, journal, keepRun } from "../progress";
-import { eraseKept, isKept, keeping, readKept, storageProblem } from "../storage";
+import { useWorkspace } from "../../workspace/context";
+import { withRecipe } from "../inputs";
 
 export function LongRuns(): JSX.Element {
+  const { chosenWorkers, isRunning, keepRun, kept } = useWorkspace().run;
   return (
     <>
       <Checkbox
         label="Keep the run in this browser, so that a closed tab does not lose it"
-        hint="This stores file names, DICOM keys and scores, but no images, on this computer until you erase them. Leave it off on a shared account."
-        checked={keeping.value}
+        hint="This stores file names, DICOM keys and scores on this computer until you erase them, encrypted so that only the same images and model open them."
+        checked={kept.keeping.value}
         onChange={keepRun}
       />
       <div class="columns">
@@ -33,34 +31,43 @@ export function LongRuns(): JSX.Element {
   );
 }
 
-async function adoptKeptRecipe(): Promise<void> {
-  const run = await readKept();
-  if (!run) return;
-  const recipe = await fileClient.ask("partialRunRecipe", ["The run kept in this browser", run]);
-  adoptRecipe({ recipe, notes: ["The preprocessing is that of the kept run."] });
-}
-
 /** Shown wherever the user is for as long as the browser's storage holds a run, with the button that erases it. */
 export function KeptRunNotice(): JSX.Element | null {
-  if (storageProblem.value && !isKept.value) return <Notice tone="warning">{storageProblem.value}</Notice>;
-  if (!isKept.value) return null;
-  const isEarlier = journal.value === null;
+  const { attempt, change } = useWorkspace();
+  const { clients, finishedRun, inUse, isRunning, kept, modelSet } = useWorkspace().run;
+  const [stored, problem, files] = [kept.stored.value, kept.problem.value, modelSet.value];
+  if (stored === "nothing") return problem ? <Notice tone="warning">{problem}</Notice> : null;
+  const takeRecipe = async (): Promise<void> => {
+    const [sealed] = files ? await kept.runsOf((await clients.model.ask("fingerprint", [files])).model) : [];
+    const text = sealed ? new Blob([sealed.heading]) : await kept.plainRun();
+    if (!text) throw new Error("The kept run opens only with the model that made it. Add that model first.");
+    const recipe = await clients.files.ask("partialRunRecipe", ["The run kept in this browser", text]);
+    change(
+      "using the kept run’s settings",
+      withRecipe({ recipe, notes: ["The preprocessing is that of the kept run."] }),
+    );
+  };
+  const isEarlier = !kept.keeping.value && !isRunning.value && !finishedRun.value;
   const actions = (
     <>
       {isEarlier && inUse.value && (
-        <Button small onClick={() => attempt(adoptKeptRecipe)}>
+        <Button small onClick={() => attempt(takeRecipe)}>
           Use its settings
         </Button>
       )}
-      <Button small onClick={eraseKept}>
+      <Button small onClick={kept.erase}>
         Erase the kept run
       </Button>
     </>
   );
+  const how =
+    stored === "plain"
+      ? "An earlier version stored them unencrypted, where other pages opened from files may read them."
+      : "They are encrypted.";
   return (
-    <Notice tone={storageProblem.value ? "warning" : "info"} actions={actions}>
-      {storageProblem.value ?? "This browser keeps a run, with file names, DICOM keys and scores."}
-      {isEarlier && " To continue it, add the same images and model and run again."}
+    <Notice tone={problem || stored === "plain" ? "warning" : "info"} actions={actions}>
+      {problem ?? `This browser keeps a run, with file names, DICOM keys and scores. ${how}`}
+      {isEarlier && !problem && " To continue it, add the same images and model and run again."}
     </Notice>
   );
 }

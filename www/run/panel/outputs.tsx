@@ -2,9 +2,7 @@
 import type { JSX } from "preact";
 import type { Activation } from "../../generated/run/run.js";
 import { NumberField, plural, Select, TextField, type Choice } from "../../ui";
-import { changeOutput, embeddings, model, output } from "../inputs";
-import { isRunning } from "../progress";
-import { loading } from "../setup";
+import { useWorkspace } from "../../workspace/context";
 import { TablePicker } from "./file-list";
 
 const ACTIVATIONS: Choice<Activation | "">[] = [
@@ -24,7 +22,9 @@ function splitNames(text: string): string[] {
 }
 
 export function OutputFields(): JSX.Element {
-  const { classes, activation, tensor } = output.value;
+  const { work } = useWorkspace();
+  const { changeOutput, isRunning, loading, model } = useWorkspace().run;
+  const { classes, activation, tensor } = work.value.output;
   const named = loading.value.value?.plan.recipe.output.classes;
   const tensors = model.value?.info.outputs ?? [];
   const check = (text: string): string | undefined => {
@@ -68,6 +68,8 @@ export function OutputFields(): JSX.Element {
 }
 
 export function ZeroShot(): JSX.Element {
+  const { work } = useWorkspace();
+  const { changeOutput, isRunning, loading } = useWorkspace().run;
   return (
     <>
       <p class="prose small">
@@ -75,14 +77,14 @@ export function ZeroShot(): JSX.Element {
         “positive” or “negative”, then the values. Each image is scored by its cosine similarity with them.
       </p>
       <div class="row">
-        <TablePicker label="Choose class embeddings" onPick={(table) => (embeddings.value = table)} />
+        <TablePicker label="Choose class embeddings" part="embeddings" />
       </div>
-      {embeddings.value && (
+      {work.value.embeddings && (
         <div class="columns">
           <NumberField
             label="Temperature"
             hint="Similarities are divided by this. Ask the model's author."
-            value={output.value.temperature}
+            value={work.value.output.temperature}
             min={1e-6}
             placeholder={String(loading.value.value?.plan.recipe.output.temperature ?? "")}
             disabled={isRunning.value}

@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import { Notice } from "../../ui";
-import { reference } from "../inputs";
-import { parity } from "../setup";
+import { useWorkspace } from "../../workspace/context";
 import { TablePicker } from "./file-list";
 
 const VERDICTS = {
@@ -19,13 +18,14 @@ export function Parity(): JSX.Element {
         here.
       </p>
       <div class="row">
-        <TablePicker label="Choose the author's scores" onPick={(table) => (reference.value = table)} />
+        <TablePicker label="Choose the author's scores" part="reference" />
       </div>
     </>
   );
 }
 
 export function ParityVerdict(): JSX.Element | null {
+  const { parity } = useWorkspace().run;
   const { value: check, problem, pending } = parity.value;
   if (pending) return <Notice>Comparing with the author's scores…</Notice>;
   if (!check) return problem ? <Notice tone="error">{problem}</Notice> : null;

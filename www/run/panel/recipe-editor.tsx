@@ -1,11 +1,8 @@
 /** Every step of a recipe as a form, in the order that the steps are applied. Changes take effect at once. */
 import type { ComponentChildren, JSX } from "preact";
 import type { Recipe, Resize, Standardise } from "../../generated/run/run.js";
-import { attempt } from "../../state/problems";
 import { Button, Dialog, download, Icon, Notice, NumberField, Select, TextField } from "../../ui";
-import { fileClient } from "../client";
-import { changeRecipe, model } from "../inputs";
-import { loading } from "../setup";
+import { useWorkspace } from "../../workspace/context";
 import { CHOICES, type ChoiceField } from "./recipe-choices";
 import { TensorPreview } from "./tensor-preview";
 
@@ -17,7 +14,9 @@ interface Editing {
 }
 
 export function RecipeEditor({ recipe, onClose }: Editing & { onClose: () => void }): JSX.Element {
-  const save = async (): Promise<void> => download("recipe.json", await fileClient.ask("saveRecipe", [recipe]));
+  const { attempt } = useWorkspace();
+  const { clients, loading } = useWorkspace().run;
+  const save = async (): Promise<void> => download("recipe.json", await clients.files.ask("saveRecipe", [recipe]));
   const { problem } = loading.value;
   const footer = (
     <>
@@ -82,6 +81,7 @@ function Choose({
   field,
   fixed,
 }: Editing & { field: ChoiceField; fixed?: string | null | undefined }): JSX.Element {
+  const { changeRecipe } = useWorkspace().run;
   const { label, options } = CHOICES[field];
   return (
     <Select
@@ -96,6 +96,7 @@ function Choose({
 }
 
 function Cut({ recipe }: Editing): JSX.Element {
+  const { changeRecipe } = useWorkspace().run;
   return (
     <Step title="2. Cut">
       {(["top", "bottom", "left", "right"] as const).map((edge) => (
@@ -130,6 +131,7 @@ const BEFORE_CROP = {
 };
 
 function Size({ recipe }: Editing): JSX.Element {
+  const { changeRecipe, loading, model } = useWorkspace().run;
   const input = model.value?.info.input;
   // Fitting scales the lengths before a crop with the size, so what is edited is the recipe at the model's own size.
   const size = { width: input?.width ?? recipe.width, height: input?.height ?? recipe.height };
@@ -192,6 +194,7 @@ function numbersIn(text: string): number[] {
 }
 
 function Values({ recipe }: Editing): JSX.Element {
+  const { changeRecipe, model } = useWorkspace().run;
   const input = model.value?.info.input;
   const { standardise } = recipe;
   const choose = (kind: Standardise["kind"]): void =>

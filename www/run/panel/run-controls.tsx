@@ -1,49 +1,34 @@
 /** The run's buttons, its progress and what it ended in. */
 import type { JSX } from "preact";
-import { attempt } from "../../state/problems";
 import { Button, Disclosure, download, formatCount, Icon, Notice, plural, Table } from "../../ui";
-import { stem } from "../images";
-import { missing, model } from "../inputs";
-import { outcome } from "../outcome";
-import { cancel, canRun, journal, paused, progress, runNote, startRun } from "../progress";
-import { loading } from "../setup";
+import { stem } from "../../work/images";
+import type { FinishedRun } from "../../work/work";
+import { useWorkspace } from "../../workspace/context";
 
 const PROBLEMS_SHOWN = 100;
 
 export function RunControls(): JSX.Element {
-  const { value: tables, pending, problem } = outcome.value;
-  const final = pending || progress.value?.task === "run" ? null : tables;
-  const name = stem(model.value?.name ?? "model");
-  const unfinished = tables || pending ? null : journal.value;
+  const { attempt, noteSaved, work } = useWorkspace();
+  const { canRun, isRunning, journals, loading, missing, model, outcome, startRun } = useWorkspace().run;
+  const { value: found, pending, problem } = outcome.value;
+  const final = pending || isRunning.value ? undefined : found?.run;
+  const [journal] = journals.value;
+  const unfinished = found || pending ? undefined : journal;
+  const savePartial = (text: Blob): void => {
+    download(`${stem(model.value?.name ?? "model")}-partial-run.jsonl`, text);
+    noteSaved("run");
+  };
   // With nothing left to run, the button would only repeat what is on show.
-  const isDone = pending || (final !== null && final.problems.length === 0);
+  const isDone = pending || final?.problems.length === 0;
   return (
     <>
       <div class="row">
         <Button kind={final ? "plain" : "primary"} disabled={!canRun.value || isDone} onClick={() => attempt(startRun)}>
           Run model
         </Button>
-        <Button
-          disabled={!final?.scored}
-          onClick={() => final && download(`${name}-predictions.csv`, final.predictions)}
-        >
-          <Icon name="download" />
-          Predictions (CSV)
-        </Button>
-        {final && (
-          <Button onClick={() => download(`${name}-image-index.csv`, final.index)}>
-            <Icon name="download" />
-            Image index (CSV)
-          </Button>
-        )}
-        {final && final.scored > 0 && final.raw_kind === "logit" && (
-          <Button onClick={() => download(`${name}-logits.csv`, final.raw)}>
-            <Icon name="download" />
-            Logits (CSV)
-          </Button>
-        )}
+        <RunDownloads run={final ?? (pending || isRunning.value ? null : work.value.savedRun)} />
         {unfinished && (
-          <Button onClick={() => download(`${name}-partial-run.jsonl`, unfinished.text())}>
+          <Button onClick={() => savePartial(unfinished.text())}>
             <Icon name="download" />
             Partial run
           </Button>
@@ -96,7 +81,31 @@ export function RunControls(): JSX.Element {
   );
 }
 
+export function RunDownloads({ run }: { run: FinishedRun | null }): JSX.Element {
+  const { noteSaved } = useWorkspace();
+  const button = (label: string, ending: string, file: Blob | undefined): JSX.Element => {
+    const save = (): void => {
+      download(`${run?.name}-${ending}.csv`, file ?? "");
+      if (file !== run?.index || !run?.scored) noteSaved("run");
+    };
+    return (
+      <Button disabled={!file} onClick={save}>
+        <Icon name="download" />
+        {label}
+      </Button>
+    );
+  };
+  return (
+    <>
+      {button("Predictions (CSV)", "predictions", run?.scored ? run.predictions : undefined)}
+      {run && button("Image index (CSV)", "image-index", run.index)}
+      {run && run.scored > 0 && run.raw_kind === "logit" && button("Logits (CSV)", "logits", run.raw)}
+    </>
+  );
+}
+
 export function RunProgress(): JSX.Element {
+  const { cancel, paused, progress, runNote } = useWorkspace().run;
   const [now, note] = [progress.value, runNote.value];
   const doing = now?.task === "index" ? "Reading headers and looking for duplicates" : "Running";
   return (

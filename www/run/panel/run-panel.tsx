@@ -1,19 +1,16 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button, Disclosure, Notice, Select, type Choice } from "../../ui";
-import { images } from "../images";
-import { chosenRecipe, CUSTOM, customRecipe, recipe, recipeChoice, viewOnly } from "../inputs";
-import { finishedRun } from "../outcome";
-import { isRunning, progress } from "../progress";
-import { loading } from "../setup";
+import { CUSTOM } from "../../work/work";
+import { useWorkspace } from "../../workspace/context";
 import { FileList } from "./file-list";
 import { KeptRunNotice, LongRuns } from "./long-runs";
 import { OutputFields, ZeroShot } from "./outputs";
 import { Parity, ParityVerdict } from "./parity";
 import { RecipeEditor } from "./recipe-editor";
-import { RunControls, RunProgress } from "./run-controls";
-import { TensorPreview } from "./tensor-preview";
+import { RunControls, RunDownloads, RunProgress } from "./run-controls";
 import "./run.css";
+import { TensorPreview } from "./tensor-preview";
 
 const BUILT_IN: Choice<string>[] = [
   ["covid-xray-pilot", "COVID X-ray pilot: 128 pixels, 0 to 1"],
@@ -24,6 +21,8 @@ const BUILT_IN: Choice<string>[] = [
 
 /** Images, model, preprocessing and the run itself. */
 export function RunPanel(): JSX.Element {
+  const { work } = useWorkspace();
+  const { finishedRun, images, loading, progress, viewOnly } = useWorkspace().run;
   const [unfolded, setUnfolded] = useState(false);
   const { value: ready, problem } = loading.value;
   // Once there is a result, the steps that led to it make room, unless one of them needs the user.
@@ -43,6 +42,11 @@ export function RunPanel(): JSX.Element {
       {viewOnly.value ? (
         <>
           <RunProgress />
+          {work.value.savedRun && (
+            <div class="row">
+              <RunDownloads run={work.value.savedRun} />
+            </div>
+          )}
           {!progress.value && images.value.length > 0 && (
             <p class="muted small">Each case is shown with its image. Add an ONNX model to run it on them too.</p>
           )}
@@ -79,8 +83,10 @@ export function RunPanel(): JSX.Element {
 }
 
 function Preprocessing(): JSX.Element {
+  const { change, work } = useWorkspace();
+  const { isRunning, recipe, recipeChoice } = useWorkspace().run;
   const [editing, setEditing] = useState(false);
-  const custom = customRecipe.value?.recipe.name;
+  const custom = work.value.customRecipe?.recipe.name;
   const options: Choice<string>[] = [
     ...(recipeChoice.value ? [] : [["", "Choose…"] as const]),
     ...BUILT_IN,
@@ -88,7 +94,7 @@ function Preprocessing(): JSX.Element {
       ? []
       : [[CUSTOM, custom === CUSTOM ? "Your own steps" : `From a file: ${custom}`] as const]),
   ];
-  const offered = recipeChoice.value !== "" && chosenRecipe.value === "";
+  const offered = recipeChoice.value !== "" && work.value.chosenRecipe === "";
   return (
     <div class="run-recipe">
       <Select
@@ -101,7 +107,7 @@ function Preprocessing(): JSX.Element {
         value={recipeChoice.value}
         options={options}
         disabled={isRunning.value}
-        onChange={(value) => (chosenRecipe.value = value)}
+        onChange={(value) => change("the choice of preprocessing", { chosenRecipe: value })}
       />
       <Button disabled={!recipe.value || isRunning.value} onClick={() => setEditing(true)}>
         Edit steps
@@ -112,8 +118,13 @@ function Preprocessing(): JSX.Element {
 }
 
 function Guesses(): JSX.Element {
+  const { work } = useWorkspace();
+  const { loading, recipeChoice } = useWorkspace().run;
   const plan = loading.value.value?.plan;
-  const guesses = [...((recipeChoice.value === CUSTOM && customRecipe.value?.notes) || []), ...(plan?.guesses ?? [])];
+  const guesses = [
+    ...((recipeChoice.value === CUSTOM && work.value.customRecipe?.notes) || []),
+    ...(plan?.guesses ?? []),
+  ];
   return (
     <>
       {plan?.warnings.map((warning) => (

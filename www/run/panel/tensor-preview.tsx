@@ -2,14 +2,14 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Pixels } from "../../generated/run/run.js";
 import { Button, formatCount, Notice } from "../../ui";
-import { images } from "../images";
+import { useWorkspace } from "../../workspace/context";
 import { imageData } from "../pictures";
-import { loading, preview, previewAt } from "../setup";
 
 const SCORES_SHOWN = 6;
 
 /** One image beside the tensor that the model gets for it, with its scores. */
 export function TensorPreview(): JSX.Element | null {
+  const { images, loading, preview, previewAt } = useWorkspace().run;
   const [{ value: current, pending }, plan] = [preview.value, loading.value.value?.plan];
   if (!current || !plan) return null;
   const { at, id, shown, problem } = current;

@@ -1,4 +1,8 @@
+/** A reviewer's marks on cases, and their saved form. */
 import { isRecord } from "../api/record";
+import { formatBytes, plural } from "../ui/format";
+import type { NamedFile } from "./images";
+import { checkFields, readSaved } from "./saved";
 
 /** What a reviewer can find of a case, with the words on screen. */
 export const FINDINGS = { label_wrong: "Label wrong", image_poor: "Image poor", model_wrong: "Model wrong" } as const;
@@ -16,7 +20,7 @@ export interface Mark {
   note: string;
 }
 
-export const MAX_MARKS_BYTES = 50_000_000;
+const MAX_MARKS_BYTES = 50_000_000;
 
 const FORMAT = "cxr-eval-marks";
 const VERSION = 1;
@@ -31,14 +35,6 @@ export function keyOf(mark: Pick<Mark, "case" | "class">): string {
 export function writeMarks(marks: Iterable<Mark>): string {
   const sorted = [...marks].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   return `${JSON.stringify({ format: FORMAT, version: VERSION, notice: NOTICE, marks: sorted }, null, 2)}\n`;
-}
-
-function checkFields(record: Record<string, unknown>, fields: string[], place: string): void {
-  const unknown = Object.keys(record).find((key) => !fields.includes(key));
-  if (unknown !== undefined)
-    throw new Error(`${place}: "${unknown.slice(0, 60)}" is not a field. The fields are ${fields.join(", ")}.`);
-  const missing = fields.find((field) => !(field in record));
-  if (missing) throw new Error(`${place}: the field "${missing}" is missing. Save the marks again from the page.`);
 }
 
 function readMark(entry: unknown, place: string): Mark {
@@ -61,23 +57,11 @@ function readMark(entry: unknown, place: string): Mark {
   };
 }
 
-/** Reads saved marks, or throws an error that names the file, the place and the fix. */
-export function readMarks(name: string, text: string): Mark[] {
-  let saved: unknown;
-  try {
-    saved = JSON.parse(text);
-  } catch {
-    throw new Error(`${name} is not valid JSON; it may have been cut short. Choose a file saved with "Save marks".`);
-  }
-  if (!isRecord(saved) || saved.format !== FORMAT)
-    throw new Error(`${name} is not a file of marks. Choose one saved with "Save marks".`);
-  if (typeof saved.version === "number" && saved.version > VERSION)
-    throw new Error(`${name} was saved by a newer version of cxr-eval. Open it with that version.`);
-  checkFields(saved, ["format", "version", "notice", "marks"], name);
-  if (saved.version !== VERSION) throw new Error(`${name}: "version" must be ${VERSION}.`);
-  if (!Array.isArray(saved.marks)) throw new Error(`${name}: "marks" must be a list.`);
+/** Reads a list of marks, or throws an error that names the file, the place and the fix. */
+export function readMarks(name: string, marks: unknown): Mark[] {
+  if (!Array.isArray(marks)) throw new Error(`${name}: "marks" must be a list.`);
   const seen = new Map<string, number>();
-  return saved.marks.map((entry: unknown, index) => {
+  return marks.map((entry: unknown, index) => {
     const place = `${name}, mark ${index + 1}`;
     const mark = readMark(entry, place);
     const earlier = seen.get(keyOf(mark));
@@ -85,4 +69,55 @@ export function readMarks(name: string, text: string): Mark[] {
     seen.set(keyOf(mark), index + 1);
     return mark;
   });
+}
+
+type Marks = ReadonlyMap<string, Mark>;
+
+/** `marks` with this one. One with neither finding nor note is removed. */
+export function withMark(marks: Marks, mark: Mark): Marks {
+  const next = new Map(marks).set(keyOf(mark), mark);
+  if (mark.finding === null && mark.note === "") next.delete(keyOf(mark));
+  return next;
+}
+
+const fromFiles = new WeakSet<Marks>();
+
+/** The marks of a file, by `keyOf`. */
+export function savedMarks(marks: Mark[]): Marks {
+  const all = new Map(marks.map((mark) => [keyOf(mark), mark]));
+  fromFiles.add(all);
+  return all;
+}
+
+/** Whether these are the marks of one file, unchanged. */
+export const areAsSaved = (marks: Marks): boolean => fromFiles.has(marks);
+
+/** The edit that adds a saved file's marks to those `present`, and what it does in words. */
+export async function openMarks({ name, file }: NamedFile, present: Marks) {
+  if (file.size > MAX_MARKS_BYTES) {
+    throw new Error(
+      `${name} is ${formatBytes(file.size)}, and a file of marks can be at most ${formatBytes(MAX_MARKS_BYTES)}.`,
+    );
+  }
+  const saved = readSaved(name, await file.text(), {
+    format: FORMAT,
+    version: VERSION,
+    what: "file of marks",
+    button: "Save marks",
+  });
+  checkFields(saved, ["format", "version", "notice", "marks"], name);
+  const loaded = readMarks(name, saved.marks);
+  const differing = loaded.filter((mark) => {
+    const own = present.get(keyOf(mark));
+    return own && (own.finding !== mark.finding || own.note !== mark.note);
+  });
+  const kept =
+    differing.length > 0
+      ? ` For ${plural(differing.length, "case")}, the page already had a different mark, which was kept.`
+      : "";
+  const all = savedMarks(loaded);
+  return {
+    edit: ({ marks }: { marks: Marks }) => ({ marks: marks.size === 0 ? all : new Map([...all, ...marks]) }),
+    said: `Opened ${plural(loaded.length, "mark")} from ${name}.${kept}`,
+  };
 }

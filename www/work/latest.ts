@@ -1,5 +1,5 @@
-import { effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
-import { messageOf } from "../state/problems";
+import { signal, untracked, type ReadonlySignal } from "@preact/signals";
+import { messageOf, type Store } from "./store";
 
 /** The answer to the latest question. */
 export interface Answer<T> {
@@ -13,9 +13,12 @@ export interface Answer<T> {
  * Keeps an answer up to date. `question` reads signals and gives the work to do, or null when there is nothing
  * to ask. Work whose question has changed is told so, and its answer is dropped.
  */
-export function latest<T>(question: () => ((stale: AbortSignal) => Promise<T>) | null): ReadonlySignal<Answer<T>> {
+export function latest<T>(
+  store: Store,
+  question: () => ((stale: AbortSignal) => Promise<T>) | null,
+): ReadonlySignal<Answer<T>> {
   const answer = signal<Answer<T>>({ value: null, problem: null, pending: false });
-  effect(() => {
+  store.watch(() => {
     const work = question();
     answer.value = { value: work ? answer.peek().value : null, problem: null, pending: work !== null };
     if (!work) return;
@@ -30,4 +33,9 @@ export function latest<T>(question: () => ((stale: AbortSignal) => Promise<T>) |
     return () => stale.abort();
   });
   return answer;
+}
+
+/** Keeps an answer pending until its question changes. */
+export function untilAborted(stale: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => stale.addEventListener("abort", () => reject(stale.reason)));
 }

@@ -1,0 +1,137 @@
+/** The page's workspace without a browser: the real WebAssembly modules, called in this thread, and storage in memory. */
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { runnerImport } from "vite";
+import { counts, expected, runs } from "../cli/run.fixtures.mjs";
+import { root } from "../support/index.mjs";
+
+export const { module: page } = await runnerImport(join(root, "tests/workspace/sources.ts"), {
+  root,
+  logLevel: "error",
+});
+globalThis.navigator ??= { hardwareConcurrency: 2 };
+
+/** Only a browser's worker can read a Blob without waiting. */
+async function withBytes(value) {
+  if (value instanceof Blob) return new Uint8Array(await value.arrayBuffer());
+  if (Array.isArray(value)) return Promise.all(value.map(withBytes));
+  if (value?.constructor !== Object) return value;
+  return Object.fromEntries(await withBytes(Object.entries(value)));
+}
+
+/** Stands in for workers. `open` gives what one of them can be asked, and `send` posts one reply. */
+function workers(name, bindings, open, send) {
+  let module;
+  const compile = () =>
+    (module ??= WebAssembly.compile(readFileSync(join(root, `www/generated/${name}/${name}_bg.wasm`))));
+  function start() {
+    let [queue, methods, ended] = [Promise.resolve(), undefined, false];
+    async function receive(message) {
+      await nextTurn();
+      if (message instanceof WebAssembly.Module) return (bindings.initSync({ module: message }), (methods = open()));
+      const values = await withBytes(message.values);
+      if (ended) return;
+      let reply;
+      try {
+        reply = { kind: "value", value: methods(message.method)(...values) };
+      } catch (error) {
+        if (error instanceof Error) throw error;
+        reply = { kind: "refused", error, message: error.message };
+      }
+      send((data) => worker.onmessage({ data }), reply);
+    }
+    const worker = {
+      postMessage: (message) => (queue = queue.then(() => receive(message))),
+      terminate: () => (ended = true),
+    };
+    return worker;
+  }
+  return { compile, start };
+}
+
+const scorer = workers(
+  "score",
+  page.scoreBindings,
+  () => {
+    const own = new page.scoreBindings.Scorer();
+    return (method) => own[method]?.bind(own) ?? page.scoreBindings[method];
+  },
+  (post, fields) => [{ path: [], fields }, null].forEach(post),
+);
+const runner = workers(
+  "run",
+  page.runBindings,
+  () => (method) => page.calls[method],
+  (post, reply) => post(reply),
+);
+
+/** The surroundings of one browser profile. `shelves` is what its storage holds, by name. */
+export function services(shelves = new Map()) {
+  const storage = (name) => ({
+    exists: async () => shelves.has(name),
+    read: async () => shelves.get(name) ?? [],
+    add: async (value) => void shelves.set(name, [...(shelves.get(name) ?? []), structuredClone(value)]),
+    erase: async () => void shelves.delete(name),
+  });
+  return { scorer, runner, storage };
+}
+
+/** Waits until nothing is under way. */
+export async function settled(workspace) {
+  const { isBusy, protocol, run } = workspace;
+  const isQuiet = () => protocol.value && !isBusy.value && !run.loading.value.pending && run.kept.waiting.value === 0;
+  do {
+    await page.until(isQuiet);
+    await nextTurn();
+  } while (!isQuiet());
+  return workspace;
+}
+
+/** Adds files, given as contents by path, without waiting. */
+export function give(workspace, files) {
+  const added = Object.entries(files).map(([path, content]) => ({ path, file: new File([content], basename(path)) }));
+  return workspace.addFiles({ files: added });
+}
+
+export async function add(workspace, files) {
+  await give(workspace, files);
+  return settled(workspace);
+}
+
+/** A workspace with these files, closed when test `t` ends. */
+export function opened(t, files = {}, surroundings = services()) {
+  const workspace = page.createWorkspace(surroundings);
+  t.after(workspace.close);
+  return add(workspace, files);
+}
+
+/** A download, or null if there is no result. */
+export async function exported(workspace, form = "results_csv") {
+  return (await settled(workspace)).isFinal.value ? workspace.scorer.ask("export", form) : null;
+}
+
+/** The 2 x 2 table of the only class and model. */
+export const cells = async (workspace) => counts(await exported(workspace));
+
+export const tableNamed = (workspace, name) => workspace.tables.value.find(({ source }) => source.name === name);
+
+/** Gives the first answer like `pattern` to every open question that has one. */
+export function answer(workspace, pattern) {
+  const { label } = workspace.failures.value.flatMap(({ choices }) => choices).find(({ label }) => pattern.test(label));
+  workspace.answer(workspace.failures.value, label);
+  return settled(workspace);
+}
+
+export const fixtureFile = (name) => ({ [name]: readFileSync(runs(name)) });
+
+/** Some of the fixture's images, in a folder. */
+export const imagesIn = (folder, ids = expected.ids) =>
+  Object.fromEntries(ids.map((id) => [`${folder}/${id}`, readFileSync(runs("images", id))]));
+
+/** Runs the model to the end, and gives its predictions. */
+export async function runModel(workspace, recipe = "imagenet") {
+  if (recipe) workspace.change("the recipe", { chosenRecipe: recipe });
+  await workspace.run.startRun();
+  return (await settled(workspace)).run.finishedRun.value?.predictions.text();
+}

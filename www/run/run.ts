@@ -1,0 +1,21 @@
+/** The route from image files and a model to predictions, which are then scored as a prediction file would be. */
+import type { Services } from "../work/services";
+import type { Store } from "../work/store";
+import { createClients } from "./client";
+import { createInputs, type FromTables } from "./inputs";
+import { createKept } from "./kept";
+import { createOutcome } from "./outcome";
+import { createPictures } from "./pictures";
+import { createProgress } from "./progress";
+import { createSetup } from "./setup";
+
+export type Run = ReturnType<typeof createRun>;
+
+export function createRun(store: Store, services: Services, tables: FromTables) {
+  const clients = createClients(services.runner, store.closed);
+  const kept = createKept(services, clients);
+  const inputs = createInputs(store, clients, tables);
+  const loaded = { ...inputs, ...createSetup(store, clients, inputs) };
+  const running = { ...loaded, ...createProgress(store, clients, kept, loaded) };
+  return { ...running, ...createOutcome(store, clients, running), ...createPictures(clients, loaded), clients, kept };
+}

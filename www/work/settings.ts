@@ -1,0 +1,101 @@
+/** Answers and settings: single fields of a protocol, each of which may belong to a file. */
+import { isRecord } from "../api/record";
+import type { Choice, Protocol } from "../generated/score/score.js";
+import { fileName } from "./images";
+
+/** A table, a model or a saved run. It is known by its identity, since a later file may have the same name. */
+export interface Owner {
+  name: string;
+}
+
+export interface Question {
+  text: string;
+  choices: Choice[];
+  owner: Owner;
+}
+
+export interface Setting {
+  path: string[];
+  /** Undefined takes an entry out of a map. */
+  value: unknown;
+  /** The file that it was given for, and goes with. */
+  owner?: Owner | undefined;
+  /** The question that it settled, and the label of the choice. */
+  answer?: { text: string; choices: Choice[]; label: string } | undefined;
+}
+
+export function sameValue(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+export function valueAt(tree: unknown, path: string[]): unknown {
+  return path.reduce((branch, key) => (isRecord(branch) && Object.hasOwn(branch, key) ? branch[key] : undefined), tree);
+}
+
+/** The fields in which `after` differs. Lists, and variants (which have a `kind`), count as one field. */
+export function differences(before: unknown, after: unknown, path: string[] = []): Setting[] {
+  if (sameValue(before, after)) return [];
+  if (!isRecord(after) || "kind" in after || !(before === undefined || isRecord(before)))
+    return [{ path, value: after }];
+  const keys = new Set([...Object.keys(before ?? {}), ...Object.keys(after)]);
+  return [...keys].flatMap((key) => differences(valueAt(before, [key]), valueAt(after, [key]), [...path, key]));
+}
+
+function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  // A part that this protocol leaves out cannot be made from one of its fields.
+  if (tree === null) return null;
+  const fields = Object.entries({ ...(tree as object), [key]: withValue(valueAt(tree, [key]), rest, value) });
+  return Object.fromEntries(fields.filter(([, field]) => field !== undefined));
+}
+
+/** Whether a setting can change a number. Those of the report only change words. */
+export function isOfScoring({ path }: Setting): boolean {
+  return path[0] !== "report";
+}
+
+/** Whether a setting acts on its own file alone. */
+export function isForOneFile({ path }: Setting): boolean {
+  return path[1] === "files";
+}
+
+/** `base` with the settings in force. A file is named without its folders, as on the command line, if that is clear. */
+export function applied(base: Protocol, settings: readonly Setting[], files: readonly Owner[]): Protocol {
+  const namesakes = (key?: string): Owner[] => files.filter(({ name }) => fileName(name) === key);
+  let plan: unknown = base;
+  for (const setting of settings.toSorted((a, b) => a.path.length - b.path.length)) {
+    let { path } = setting;
+    if (isForOneFile(setting) && setting.owner && namesakes(path[2]).length > 1) {
+      for (const { name } of namesakes(path[2])) {
+        plan = withValue(plan, ["reading", "files", name], valueAt(plan, ["reading", "files", name]) ?? {});
+      }
+      path = path.with(2, setting.owner.name);
+    }
+    plan = withValue(plan, path, setting.value);
+  }
+  return plan as Protocol;
+}
+
+/** `settings` and one more. A field has one value, so other files' answers about that field follow it. */
+export function withSetting(settings: readonly Setting[], next: Setting): Setting[] {
+  const isCovered = ({ path, owner }: Setting): boolean =>
+    next.path.every((key, at) => path[at] === key) && (owner === next.owner || !isForOneFile(next));
+  const shared = settings.filter(
+    (other) => isCovered(other) && other.owner && other.owner !== next.owner && other.path.length === next.path.length,
+  );
+  return [
+    ...settings.filter((other) => !isCovered(other)),
+    ...shared.map((other) => (sameValue(other.value, next.value) ? other : { ...next, owner: other.owner })),
+    ...(next.owner || shared.length === 0 ? [next] : []),
+  ];
+}
+
+/** `settings` with a question answered, in place of any earlier answer to it. */
+export function withAnswer(settings: readonly Setting[], { text, choices, owner }: Question, label: string): Setting[] {
+  const others = settings.filter((other) => other.owner !== owner || other.answer?.text !== text);
+  const answer = { text, choices, label };
+  return choices
+    .filter((choice) => choice.label === label)
+    .flatMap(({ patch }) => differences({}, patch, ["reading"]))
+    .reduce((all, field) => withSetting(all, { ...field, owner, answer }), others);
+}

@@ -1,0 +1,229 @@
+/** Sorts added files into images and models, saved work, and tables. One addition is one change of the work. */
+import { batch, signal } from "@preact/signals";
+import { takeFiles } from "../run/intake";
+import type { Run } from "../run/run";
+import type { Analysis } from "../state/analysis";
+import type { ProtocolState } from "../state/protocol";
+import type { Scorer } from "../state/scorer";
+import { holdsTruth, type TableState } from "../state/tables";
+import { formatCount, plural } from "../ui/format";
+import type { AddedFile, NamedFile } from "../work/images";
+import { openMarks } from "../work/marks";
+import { valueAt } from "../work/settings";
+import { about, until, type Store } from "../work/store";
+import { edited, FROM_FILE, NO_WORK, type AddedTable, type Addition, type Edit, type Source } from "../work/work";
+
+/** More than this at once is a wrong folder, not a comparison. */
+const MOST_TABLES = 200;
+/** A larger JSON file can only be a table. */
+const MOST_SAVED_BYTES = 100e6;
+/** A smaller table is copied, so that saving it again in a spreadsheet cannot take it from the page. */
+const MOST_COPIED_BYTES = 64e6;
+
+/** What the user picked or dropped. */
+export interface Found {
+  files: AddedFile[];
+  /** Paths that the browser could not open. */
+  unreadable?: string[];
+  /** Whether the browser may have passed over some names without a word, as Chromium's handles do. */
+  filtered?: boolean;
+  isExample?: boolean;
+}
+
+/** Numbers in names count as numbers, and the browser's language has no say. */
+function byName({ source: one }: AddedTable, { source: other }: AddedTable): number {
+  const key = ({ name }: Source): string =>
+    `${name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0"))} ${name}`;
+  return key(one) < key(other) ? -1 : 1;
+}
+
+/** `scores.csv`, or `scores (2).csv` if that is taken. */
+function freeName(name: string, taken: readonly AddedTable[]): string {
+  let free = name;
+  for (let copy = 2; taken.some(({ source }) => source.name === free); copy += 1)
+    free = name.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
+  return free;
+}
+
+async function haveSameBytes(one: Blob, other: Blob): Promise<boolean> {
+  if (one.size !== other.size || one.size > MOST_COPIED_BYTES) return false;
+  const [bytes, others] = [new Uint8Array(await one.arrayBuffer()), new Uint8Array(await other.arrayBuffer())];
+  let at = 0;
+  while (at < bytes.length && bytes[at] === others[at]) at += 1;
+  return at === bytes.length;
+}
+
+async function areAllSaved(files: AddedFile[]): Promise<boolean> {
+  for (const { file } of files) if (!(await file.slice(0, 256).text()).includes('"cxr-eval-')) return false;
+  return true;
+}
+
+export function createIntake(store: Store, scorer: Scorer, state: ProtocolState & TableState & Analysis, run: Run) {
+  /** What is being read, in words. */
+  const intakeStatus = signal("");
+  const originals = new WeakMap<Source, File>();
+  let queue = Promise.resolve();
+
+  /** Opens a protocol, an evaluation or case marks, and gives its format. Any other file gives none. */
+  async function openSaved({ name, file }: NamedFile, { apply, say, draft }: Addition): Promise<string | undefined> {
+    if (file.size > MOST_SAVED_BYTES || !(await file.slice(0, 64).text()).trimStart().startsWith("{")) return undefined;
+    const text = await file.text();
+    const format = await scorer.ask("savedFormat", text);
+    if (format === "cxr-eval-protocol") {
+      const protocol = await scorer.ask("openProtocol", name, text);
+      // It is put in force as it is, so that it reruns the same analysis. Statements that it lacks stay.
+      apply(({ settings }) => ({
+        protocolChoice: FROM_FILE,
+        protocolFile: { name, protocol },
+        settings: settings.filter(({ path }) => path[0] === "report" && valueAt(protocol, path) === ""),
+      }));
+      say(`The settings of ${name} are now in force.`);
+    } else if (format === "cxr-eval-evaluation") {
+      // The worker that holds the cases must keep them until this evaluation is really on show.
+      const { protocol } = (await scorer.apart((client) => client.ask("openEvaluation", name, text))).evaluation;
+      apply(() => ({ opened: { name, text, protocol } }));
+    } else if (format === "cxr-eval-marks") {
+      const { edit, said } = await openMarks({ name, file }, draft().marks);
+      apply(edit);
+      say(said);
+    } else if (format !== "cxr-eval-run-record") {
+      return undefined;
+    }
+    return format;
+  }
+
+  /**
+   * Whether a file corrects the table of its name. Two models' predictions often share a name, so those both stay,
+   * unless the earlier file was refused, or has changed on disk (which makes it unreadable).
+   */
+  async function corrects({ source }: AddedTable): Promise<boolean> {
+    const isRefused = state.failures.peek().some(({ without }) => without === source || !without);
+    if (isRefused || state.tables.peek().find((table) => table.source === source)?.role !== "predictions") return true;
+    return (originals.get(source) ?? new Blob())
+      .slice(0, 1)
+      .text()
+      .then(
+        () => false,
+        () => true,
+      );
+  }
+
+  async function takeTable(name: string, file: File, { apply, say, draft }: Addition): Promise<Source | undefined> {
+    const copy = file.size > MOST_COPIED_BYTES ? file : new Blob([await file.arrayBuffer()]);
+    const namesake = draft().tables.find(({ source }) => source.name === name);
+    if (namesake && "file" in namesake.source && (await haveSameBytes(namesake.source.file, copy))) {
+      return void say(`${name} is already here.`);
+    }
+    const isOld = namesake && store.work.peek().tables.includes(namesake);
+    const earlier = isOld && (await corrects(namesake)) ? namesake : undefined;
+    const source = { name: earlier ? name : freeName(name, draft().tables), file: copy };
+    await scorer.use((client) => client.handle(source));
+    originals.set(source, file);
+    apply(({ tables }) => ({
+      tables: [
+        ...tables.filter((table) => table.source !== earlier?.source),
+        { source, chosen: earlier?.chosen ?? null },
+      ].sort(byName),
+    }));
+    const wasAnswered = store.work.peek().settings.some(({ owner }) => earlier && owner === earlier.source);
+    if (earlier)
+      say(
+        `${name} took the place of the earlier file of that name${wasAnswered ? ", whose answers went with it" : ""}.`,
+      );
+    return source;
+  }
+
+  /** Says which new tables are of no use, and keeps one that looks like the truth from displacing it unasked. */
+  async function checkRoles(added: Source[], { apply, draft }: Addition): Promise<void> {
+    const guesses = await state.guessRoles(draft().tables);
+    for (const { name } of added.filter((source) => guesses.get(source)?.together === "unknown")) {
+      store.reportProblem(
+        `${name}: it was not recognised as a table of truth or predictions, so it is not used. If it is one, choose its name in the list and say what it holds.`,
+      );
+    }
+    const truth = state.selection.peek()?.truth;
+    const guess = truth && guesses.get(truth);
+    if (!guess?.likeTruth || holdsTruth(guess.together) || guess.together === "training") return;
+    apply(({ tables }) => ({
+      tables: tables.map((table) => (table.source === truth ? { ...table, chosen: "truth" } : table)),
+    }));
+  }
+
+  async function sort({ files, unreadable = [], filtered, isExample = false }: Found): Promise<void> {
+    await until(() => state.baseProtocol.value !== null, store.closed);
+    const [edits, said]: [Edit[], string[]] = [[], []];
+    let draft = store.work.peek();
+    const addition: Addition = {
+      draft: () => draft,
+      apply: (edit) => void (edits.push(edit), (draft = edited(draft, edit))),
+      say: (text) => void said.push(text),
+      refuse: store.reportProblem,
+    };
+    // Synthetic and real cases never mix.
+    if (isExample || (draft.isExample && files.length > 0 && !(await areAllSaved(files)))) {
+      addition.apply((work) =>
+        work.isExample
+          ? { ...NO_WORK, protocolChoice: work.protocolChoice, protocolFile: work.protocolFile, isExample }
+          : { isExample },
+      );
+    }
+    if (unreadable.length > 0) {
+      const more = unreadable.length > 1 ? ` and ${formatCount(unreadable.length - 1)} more` : "";
+      store.reportProblem(
+        `${unreadable[0]}${more} could not be read. Check your right to open them, then add them with “Add a folder”.`,
+      );
+    }
+
+    const before = edits.length;
+    const rest = await takeFiles(run, files, addition);
+    let showsCases = edits.length > before;
+    if (rest.length > MOST_TABLES) {
+      store.reportProblem(
+        `${formatCount(rest.length)} of these files are not images, starting with ${rest[0]?.path}. Add at most ${MOST_TABLES} tables at once.`,
+      );
+    }
+    const [added, formats]: [Source[], string[]] = [[], []];
+    for (const { path, file } of rest.length > MOST_TABLES ? [] : rest) {
+      try {
+        const format = await openSaved({ name: path, file }, addition);
+        const source = format ? void formats.push(format) : await takeTable(path, file, addition);
+        if (source) added.push(source);
+        showsCases ||= !format;
+      } catch (error) {
+        store.reportProblem(about(path, error));
+      }
+    }
+    if (added.length > 0) await checkRoles(added, addition);
+    showsCases ||=
+      formats.includes("cxr-eval-protocol") && !formats.includes("cxr-eval-evaluation") && draft.tables.length > 0;
+    if (showsCases) addition.apply(() => ({ opened: null }));
+    if (filtered) {
+      said.push(
+        `The drop held ${plural(files.length, "file")}. This browser passes over unusual names, such as those with a colon; “Add a folder” takes them all.`,
+      );
+    }
+    batch(() => {
+      store.change(`adding ${files.length === 1 ? files[0]?.path : plural(files.length, "file")}`, (work) =>
+        edits.reduce(edited, work),
+      );
+      store.news.value = said.join(" ");
+    });
+  }
+
+  return {
+    intakeStatus,
+
+    /** Additions are handled one after another, in the order that they were made. It never rejects. */
+    addFiles(found: Found | Promise<Found>): Promise<void> {
+      const earlier = queue;
+      queue = store.whilePending(async () => {
+        await earlier;
+        store.problems.value = [];
+        intakeStatus.value = "Reading files…";
+        await Promise.resolve(found).then(sort).catch(store.reportProblem);
+        intakeStatus.value = "";
+      });
+      return queue;
+    },
+  };
+}

@@ -1,0 +1,49 @@
+/** What closing the page would lose, of the things that adding the files again does not bring back. */
+import { computed, signal } from "@preact/signals";
+import type { Run } from "../run/run";
+import { areAsSaved } from "../work/marks";
+import type { Store } from "../work/store";
+
+const WORDS = {
+  run: "the model’s predictions",
+  marks: "your marks on cases",
+  statements: "what you typed for the report",
+};
+
+export type Keepsake = keyof typeof WORDS;
+
+export function createUnsaved(store: Store, run: Run) {
+  /** Each is null when there is none, and otherwise a value that changes with it. */
+  const now = computed((): Record<Keepsake, unknown> => {
+    const { marks, settings, opened, isExample } = store.work.value;
+    const typed = settings.filter(({ path, value }) => path[0] === "report" && typeof value === "string");
+    const [journal] = run.journals.value;
+    const isKept = run.kept.keeping.value && run.kept.waiting.value === 0;
+    return {
+      run: isExample || isKept || !journal ? null : run.isRunning.value ? {} : journal,
+      marks: marks.size > 0 && !areAsSaved(marks) ? marks : null,
+      statements: isExample
+        ? null
+        : opened
+          ? opened.isEdited
+            ? opened
+            : null
+          : typed.length > 0
+            ? JSON.stringify(typed.map(({ value }) => value))
+            : null,
+    };
+  });
+  const saved = signal<ReadonlySet<unknown>>(new Set([null]));
+  const all = Object.keys(WORDS) as Keepsake[];
+  return {
+    /** By what it is, in words. */
+    unsaved: computed(
+      () => new Map(all.filter((key) => !saved.value.has(now.value[key])).map((key) => [key, WORDS[key]])),
+    ),
+
+    /** Records that a download holds these things as they are now. By default it holds all of them. */
+    noteSaved(...keys: Keepsake[]): void {
+      saved.value = new Set([...saved.peek(), ...(keys.length > 0 ? keys : all).map((key) => now.peek()[key])]);
+    },
+  };
+}

@@ -1,0 +1,65 @@
+/** All that the page knows, as one object: the user's work, what follows from it, and the ways to change it. */
+import { computed } from "@preact/signals";
+import { createRun } from "../run/run";
+import { createAnalysis } from "../state/analysis";
+import { createFocus } from "../state/focus";
+import { createPreviews } from "../state/previews";
+import { createProtocol } from "../state/protocol";
+import { Scorer } from "../state/scorer";
+import { createTables } from "../state/tables";
+import type { Services } from "../work/services";
+import { createStore, type Step } from "../work/store";
+import { NO_WORK, type Work } from "../work/work";
+import { createIntake } from "./intake";
+import { createUnsaved } from "./unsaved";
+
+export type Workspace = ReturnType<typeof createWorkspace>;
+
+/** An empty workspace. `earlier` is what Undo may go back to. */
+export function createWorkspace(services: Services, earlier: Step[] = []) {
+  const closing = new AbortController();
+  const store = createStore(NO_WORK, earlier, closing.signal);
+  const scorer = new Scorer(services.scorer, store.closed);
+  const protocol = createProtocol(store, scorer);
+  const given = { ...protocol, ...createTables(store, scorer, protocol) };
+  const hasPredictionFiles = computed(() => given.predictionTables.value.length > 0);
+  const run = createRun(store, services, {
+    offeredRecipe: computed(() => protocol.baseProtocol.value?.recipe ?? ""),
+    hasPredictionFiles,
+    wantsIndex: computed(
+      () => hasPredictionFiles.value && given.tables.value.every(({ role }) => role !== "image_index"),
+    ),
+  });
+  const state = { ...given, ...createAnalysis(store, scorer, given, run) };
+  return {
+    ...store,
+    ...state,
+    ...createPreviews(store, scorer, state),
+    ...createFocus(state),
+    ...createIntake(store, scorer, state, run),
+    ...createUnsaved(store, run),
+    scorer,
+    run,
+    hasFiles: computed(() => store.work.value.tables.length > 0 || run.inUse.value || !state.isLive.value),
+    /** The work with what its runs have made, so that it needs neither model nor images to give the same results. */
+    portable(): Work {
+      const [work, savedRun] = [store.work.peek(), run.finishedRun.peek()];
+      const settings = work.settings.map((setting) =>
+        savedRun && savedRun !== work.savedRun && setting.owner === work.model
+          ? { ...setting, owner: savedRun }
+          : setting,
+      );
+      const savedLines = [...run.journals.peek().map((journal) => journal.text()), ...work.savedLines];
+      return { ...work, savedRun, savedLines, settings };
+    },
+    /** Stops all its work and frees its workers. */
+    close: (): void => closing.abort(),
+  };
+}
+
+/** Closes a workspace and gives a new one. Unless the user was asked before losing something, Undo brings it back. */
+export function startAgain(old: Workspace, services: Services): Workspace {
+  const earlier = old.unsaved.peek().size > 0 ? [] : [{ work: old.portable(), action: "starting again" }];
+  old.close();
+  return createWorkspace(services, earlier);
+}
