@@ -57,6 +57,8 @@ def streams(cases: Cases) -> None:
     tile = frame.index(b"\xff\x90\x00\x0a")
     open_ended = frame[: tile + 6] + bytes(4) + frame[tile + 10 :]
     wrapped(cases, "j2k-open-tile", data_set(grey, 16), uid.JPEG2000Lossless, open_ended + b"\0")
+    padded = open_ended[:-2] + b"\0" + open_ended[-2:]
+    wrapped(cases, "j2k-padded-tile", data_set(grey, 16), uid.JPEG2000Lossless, padded)
 
     frame = bytes(jpeg_ls.encode_array(grey))
     body = frame[: frame.rindex(b"\xff\xd9")]

@@ -29,8 +29,9 @@ struct Survey {
     high_throughput: bool,
     colour_transform: bool,
     tiles: [u64; 2],
-    /// Where the last tile starts, if it states no length and runs to the end.
-    open_tile: Option<usize>,
+    /// Where the last tile starts, and where the end marker is, unless that tile states no length.
+    last_tile: usize,
+    end: Option<usize>,
     /// The most under any one coding style, for one channel.
     layers: u64,
     precincts: u64,
@@ -54,14 +55,12 @@ fn explain(error: DecodeError) -> ImageError {
     }
 }
 
-/// Writes the length of a last tile that states none. Otherwise hayro takes the end marker, and any padding after
-/// it, for data.
-fn closed(codestream: &[u8], open_tile: Option<usize>) -> Result<Cow<'_, [u8]>, ImageError> {
-    let Some(start) = open_tile else { return Ok(codestream.into()) };
-    let length = codestream[start..].windows(2).rposition(|pair| pair == [0xFF, END]).ok_or_else(damaged)?;
-    let mut closed = codestream.to_vec();
-    closed[start + 6..][..4].copy_from_slice(&(length as u32).to_be_bytes());
-    Ok(closed.into())
+/// The codestream cut at `end`, with the length of its last tile written to fit.
+fn ending_at(codestream: &[u8], last_tile: usize, end: usize) -> Result<Vec<u8>, ImageError> {
+    let mut cut = [&codestream[..end], &[0xFF, END]].concat();
+    let length = cut.get_mut(last_tile + 6..last_tile + 10).ok_or_else(damaged)?;
+    length.copy_from_slice(&((end - last_tile) as u32).to_be_bytes());
+    Ok(cut)
 }
 
 pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
@@ -69,7 +68,13 @@ pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
     let start = data.windows(START.len()).position(|bytes| bytes == START).ok_or_else(damaged)?;
     let codestream = &data[start..];
     let survey = Survey::of(codestream, frame)?;
-    let codestream = &*closed(codestream, survey.open_tile)?;
+    // In a tile that states no length, hayro would take the end marker and any padding after it for data.
+    let last_marker = || codestream.windows(2).rposition(|pair| pair == [0xFF, END]);
+    let end = survey.end.or_else(last_marker).ok_or_else(damaged)?;
+    let codestream = &*match survey.end {
+        Some(_) => Cow::Borrowed(codestream),
+        None => ending_at(codestream, survey.last_tile, end)?.into(),
+    };
 
     let half = 1_i32 << (survey.bits - 1);
     let lowest = if survey.signed { -half } else { 0 };
@@ -86,14 +91,24 @@ pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
             .for_each(|plane| planar.extend(plane.samples.iter().map(|&value| word(value))));
     } else {
         let settings = DecodeSettings { strict: true, ..DecodeSettings::default() };
-        let image = hayro_jpeg2000::Image::new(codestream, &settings).map_err(explain)?;
-        let mut context = DecoderContext::default();
-        for plane in image.decode(&mut context).map_err(explain)?.components() {
-            // This library shifts signed samples up as it does unsigned ones.
-            planar.extend(
-                plane.samples().iter().map(|&value| word(((value + 0.5) as i32).saturating_add(lowest))),
-            );
+        let mut read = |codestream: &[u8]| {
+            let image = hayro_jpeg2000::Image::new(codestream, &settings)?;
+            for plane in image.decode(&mut DecoderContext::default())?.components() {
+                // This library shifts signed samples up as it does unsigned ones.
+                planar.extend(
+                    plane.samples().iter().map(|&value| word(((value + 0.5) as i32).saturating_add(lowest))),
+                );
+            }
+            Ok(())
+        };
+        match read(codestream) {
+            // Some writers reach an even length with a zero inside the last tile, which reads as one packet too many.
+            Err(DecodeError::Tile(_)) if codestream[end - 1] == 0 => {
+                read(&ending_at(codestream, survey.last_tile, end - 1)?)
+            }
+            first => first,
         }
+        .map_err(explain)?;
     }
     if planar.len() != frame.samples() {
         return Err(damaged());
@@ -120,7 +135,10 @@ impl Survey {
         loop {
             let Some(&[0xFF, marker, ..]) = codestream.get(at..) else { return Err(damaged()) };
             match marker {
-                END => break,
+                END => {
+                    survey.end = Some(at);
+                    break;
+                }
                 // A length of zero means that the last tile runs to the end.
                 START_OF_DATA if tile_end == 0 => break,
                 START_OF_DATA if tile_end > at => at = tile_end,
@@ -129,7 +147,7 @@ impl Survey {
                     if marker == START_OF_TILE {
                         let length = big_endian(contents.get(2..6).ok_or_else(damaged)?);
                         tile_end = if length == 0 { 0 } else { at.saturating_add(length) };
-                        survey.open_tile = (length == 0).then_some(at);
+                        survey.last_tile = at;
                         tiles_seen.insert(big_endian(&contents[..2]));
                     }
                     survey.note_style(marker, contents, frame).ok_or_else(damaged)?;

@@ -55,7 +55,7 @@ fn every_machine_gets_the_same_bits() {
     let values = cases().into_iter().flat_map(|case| ours(&case).unwrap().1);
     let digest = values
         .fold(0_u64, |digest, value| (digest ^ u64::from(value.to_bits())).wrapping_mul(0x100_0000_01b3));
-    assert_eq!(digest, 13_575_042_772_529_694_784);
+    assert_eq!(digest, 14_769_576_918_302_657_088);
 }
 
 #[test]

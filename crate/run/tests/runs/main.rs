@@ -1,6 +1,7 @@
 //! Tests on the synthetic files of tests/fixtures/runs, which tests/oracle/runs.py makes.
 
 mod archives;
+mod checks;
 mod occlusion;
 mod partial_runs;
 
