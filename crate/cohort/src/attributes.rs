@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::distinct::Groups;
-use crate::error::{InputError, listed, quoted};
-use crate::table::Table;
+use cxr_table::{Groups, InputError, Table, listed, quoted};
 
 const MIXED: &str = "mixed";
 

@@ -1,15 +1,14 @@
 //! The cases to score, with their truth and predictions.
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use cxr_table::InputError;
 
 use crate::attributes::Attributes;
-use crate::error::InputError;
-use crate::leakage::{Leakage, LeakedIds};
+use crate::check::leakage::{Leakage, LeakedIds};
 use crate::ledger::Ledger;
 use crate::notice::{CohortWarning, Guess};
 use crate::preview::Preview;
-use crate::reading::{LabelPolicy, ScoreKind};
+use crate::reading::ScoreKind;
+use crate::terms::{FailureReason, LabelCounts, TrainingClass};
 
 /// Joined truth and predictions. Cases are sorted by patient id and then by case id, and classes by
 /// name, so nothing here depends on the order of rows or on the layout of the files.
@@ -58,30 +57,6 @@ pub struct Cohort {
     pub(crate) attributes: Attributes,
 }
 
-/// How many of a class's cases had no clear label, and what they counted as.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
-#[serde(deny_unknown_fields)]
-pub struct LabelCounts {
-    /// Cases marked uncertain.
-    pub uncertain: u32,
-    /// What those counted as.
-    pub uncertain_as: LabelPolicy,
-    /// Cases left blank.
-    pub blank: u32,
-    /// What those counted as.
-    pub blank_as: LabelPolicy,
-}
-
-/// One class in the training list.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
-#[serde(deny_unknown_fields)]
-pub struct TrainingClass {
-    /// Positive training cases.
-    pub positives: u32,
-    /// Training cases with a label for this class: 0 when the list has no column for it.
-    pub labelled: u32,
-}
-
 /// The scores of one run of one model.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PredictionSet {
@@ -114,41 +89,6 @@ pub struct PredictionSet {
     pub lost_images: u32,
 }
 
-/// Why a case has no usable score.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum FailureReason {
-    /// No row has its id.
-    NoPrediction,
-    /// Its score is blank.
-    Blank,
-    /// Its score is a word such as "Not processed".
-    Word,
-    /// Its score is a code such as -1 or 999.
-    Code,
-    /// It meets one of [`Reading::failed_when`](crate::Reading::failed_when).
-    Status,
-    /// Its image could not be read.
-    Image,
-    /// Its id could match several rows.
-    AmbiguousId,
-}
-
-impl FailureReason {
-    /// The reason in words that follow a count of cases.
-    pub fn text(self) -> &'static str {
-        match self {
-            Self::NoPrediction => "no prediction",
-            Self::Blank => "blank score",
-            Self::Word => "a word in place of the score",
-            Self::Code => "a code in place of the score",
-            Self::Status => "marked as failed",
-            Self::Image => "image could not be scored",
-            Self::AmbiguousId => "id could match several rows",
-        }
-    }
-}
-
 /// One output of a model.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Output {
@@ -157,13 +97,6 @@ pub struct Output {
     /// The value for each case as the file gives it. It is NaN where the case is not present or this
     /// finding alone is blank, and minus infinity where the finding is [unlisted](crate::Unlisted).
     pub values: Vec<f64>,
-}
-
-impl TrainingClass {
-    /// The share of positives, if any case has a label.
-    pub fn prevalence(self) -> Option<f64> {
-        (self.labelled > 0).then(|| f64::from(self.positives) / f64::from(self.labelled))
-    }
 }
 
 impl Cohort {

@@ -1,11 +1,12 @@
 //! The account of every row: scored, or left out with a reason.
 
+use std::collections::BTreeMap;
+
+use cxr_table::{Table, write_csv};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::export::write_row;
-use crate::role::TableRole;
-use crate::table::Table;
+use crate::terms::{IdMatch, LeftOutReason, TableRole};
 
 /// What became of every row of every table.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -100,54 +101,6 @@ pub struct LeftOutRow {
     pub text: String,
 }
 
-/// Why a row was not scored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum LeftOutReason {
-    /// The benchmark's own rules exclude it.
-    OutsideBenchmark,
-    /// It belongs to the other part of the split.
-    OtherSplit,
-    /// A filter excludes it.
-    Filtered,
-    /// Its id is blank.
-    NoId,
-    /// It repeats another row.
-    Repeated,
-    /// Its id could match several rows.
-    AmbiguousId,
-    /// Its image could not be scored.
-    ImageProblem,
-    /// No prediction has its id.
-    NoPrediction,
-    /// Its score is blank or not a number.
-    MissingScore,
-    /// No truth row has its id.
-    NoTruth,
-    /// Another model has no prediction for it. Only saved evaluations hold this reason.
-    NotInEveryModel,
-    /// All its labels are uncertain or blank.
-    NoLabel,
-}
-
-/// How a prediction found its truth.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum IdMatch {
-    /// The ids are the same.
-    Exact,
-    /// The ids differ only in folder, extension or letter case.
-    Loose,
-    /// The ids differ in leading zeros.
-    LeadingZeros,
-    /// The truth names the folder that holds the image.
-    ParentFolder,
-    /// The truth holds a value from the image's DICOM header.
-    Header,
-    /// The rows are in the same order.
-    Order,
-}
-
 /// What became of one row.
 pub(crate) enum Fate<'a> {
     Scored(Option<IdMatch>),
@@ -158,39 +111,19 @@ pub(crate) enum Fate<'a> {
 impl Ledger {
     /// Every left-out row as CSV: `file,line,id,reason`.
     pub fn left_out_csv(&self) -> String {
-        let mut csv = "file,line,id,reason\n".to_owned();
-        for row in &self.left_out {
-            write_row(&mut csv, &[&row.file, &row.line.to_string(), &row.id, &row.text]);
-        }
-        csv
+        let cells =
+            |row: &LeftOutRow| [&row.file, &row.line.to_string(), &row.id, &row.text].map(String::clone);
+        write_csv(&["file", "line", "id", "reason"], self.left_out.iter().map(cells))
     }
 
     /// Accounts for a table. Each row has exactly one fate, so the totals cannot fail to add up.
     pub(crate) fn enter<'a>(&mut self, table: &Table, role: TableRole, fate: &dyn Fn(usize) -> Fate<'a>) {
-        let total = table.row_count() as u32;
-        let mut entry = TableLedger { role, total, scored: 0, left_out: Vec::new(), matched: Vec::new() };
+        let (mut matched, mut left_out) = (BTreeMap::new(), BTreeMap::new());
         for row in 0..table.row_count() {
             match fate(row) {
-                Fate::Scored(by) => {
-                    entry.scored += 1;
-                    let Some(by) = by else { continue };
-                    match entry.matched.binary_search_by_key(&by, |count| count.by) {
-                        Ok(at) => entry.matched[at].count += 1,
-                        Err(at) => {
-                            entry.matched.insert(at, MatchCount { by, text: by.text().to_owned(), count: 1 })
-                        }
-                    }
-                }
+                Fate::Scored(by) => *matched.entry(by).or_insert(0) += 1,
                 Fate::LeftOut(reason, id, detail) => {
-                    match entry.left_out.binary_search_by_key(&reason, |count| count.reason) {
-                        Ok(at) => entry.left_out[at].count += 1,
-                        Err(at) => {
-                            entry.left_out.insert(
-                                at,
-                                LeftOutCount { reason, text: reason.text().to_owned(), count: 1 },
-                            );
-                        }
-                    }
+                    *left_out.entry(reason).or_insert(0) += 1;
                     let (file, text) = (table.file().to_owned(), detail.unwrap_or(reason.text()).to_owned());
                     self.left_out.push(LeftOutRow {
                         file,
@@ -202,7 +135,21 @@ impl Ledger {
                 }
             }
         }
-        self.summary.tables.push(entry);
+        let way = |(by, count): (Option<IdMatch>, u32)| {
+            Some(MatchCount { by: by?, text: by?.text().into(), count })
+        };
+        let why = |(reason, count): (LeftOutReason, u32)| LeftOutCount {
+            reason,
+            text: reason.text().into(),
+            count,
+        };
+        self.summary.tables.push(TableLedger {
+            role,
+            total: table.row_count() as u32,
+            scored: matched.values().sum(),
+            left_out: left_out.into_iter().map(why).collect(),
+            matched: matched.into_iter().filter_map(way).collect(),
+        });
         self.files.push(table.file().to_owned());
     }
 }
@@ -211,39 +158,5 @@ impl TableLedger {
     /// The rows that were left out for a reason.
     pub fn count(&self, reason: LeftOutReason) -> u32 {
         self.left_out.iter().find(|count| count.reason == reason).map_or(0, |count| count.count)
-    }
-}
-
-impl LeftOutReason {
-    /// The reason in words that follow a count of rows.
-    pub fn text(self) -> &'static str {
-        match self {
-            Self::OutsideBenchmark => "excluded by the benchmark's rules",
-            Self::OtherSplit => "in the other part of the split",
-            Self::Filtered => "excluded by a filter",
-            Self::NoId => "no id",
-            Self::Repeated => "repeat of another row",
-            Self::AmbiguousId => "id could match several rows",
-            Self::ImageProblem => "image could not be scored",
-            Self::NoPrediction => "no prediction",
-            Self::MissingScore => "score missing",
-            Self::NoTruth => "no truth",
-            Self::NotInEveryModel => "not predicted by every model",
-            Self::NoLabel => "every label uncertain or blank",
-        }
-    }
-}
-
-impl IdMatch {
-    /// The way in words that follow a count of rows.
-    pub fn text(self) -> &'static str {
-        match self {
-            Self::Exact => "matched exactly",
-            Self::Loose => "matched apart from folder, extension or letter case",
-            Self::LeadingZeros => "matched apart from leading zeros",
-            Self::ParentFolder => "matched by the image's folder",
-            Self::Header => "matched through the DICOM header",
-            Self::Order => "matched by row order",
-        }
     }
 }

@@ -20,59 +20,48 @@
 //! # Ok::<(), cxr_cohort::InputError>(())
 //! ```
 //!
-//! The modules follow the data: `format` makes grids of cells, `table` finds their headers, `columns` their
-//! ids, `truth` and `prediction` their labels and scores, `join` pairs the rows, and `assemble` does the rest.
+//! The way there is a line of stages, each a folder that returns a finished value: `read` chooses tables
+//! and columns, `link` matches ids, `interpret` makes labels and scores of cells, `join` settles the cases,
+//! `check` looks for leakage, and `assemble` puts the cohort together. They share `terms`, `reading` and `notice`.
+
+#![forbid(unsafe_code)]
 
 mod assemble;
 mod attributes;
-mod cell;
+mod check;
 mod cohort;
-mod columns;
-mod distinct;
-mod error;
-mod export;
-mod filter;
-mod format;
-mod grid;
-mod header;
-mod ids;
-mod image_index;
+mod interpret;
 mod join;
-mod leakage;
 mod ledger;
-mod limits;
-mod names;
+mod link;
 mod notice;
-mod prediction;
 mod preview;
-mod python_random;
+mod read;
 mod reading;
-mod role;
-mod source;
 mod split;
-mod table;
-mod training;
-mod truth;
+mod terms;
 
-pub use assemble::{Inputs, PredictionSource, assemble, assemble_every_case};
-pub use cohort::{Cohort, FailureReason, LabelCounts, Output, PredictionSet, TrainingClass};
-pub use error::{Choice, InputError};
-pub use export::spreadsheet_safe;
-pub use filter::{Filter, FilterTest};
-pub use leakage::{Leakage, LeakedIds, Shortcut};
-pub use ledger::{
-    FilterEffect, IdMatch, Ledger, LedgerSummary, LeftOutCount, LeftOutReason, LeftOutRow, MatchCount,
-    TableLedger,
+pub use assemble::{assemble, assemble_every_case};
+pub use check::leakage::{Leakage, LeakedIds, Shortcut};
+pub use cohort::{Cohort, Output, PredictionSet};
+pub use cxr_table::{
+    Choice, InputError, Label, MAX_FILE_BYTES, Source, Table, class_key, is_junk_name, read_table,
+    spreadsheet_safe,
 };
-pub use limits::MAX_FILE_BYTES;
-pub use names::class_key;
-pub use notice::{CohortWarning, CohortWarningKind, Guess};
-pub use preview::{Preview, PreviewColumn, TableLayout, preview};
-pub use reading::{
-    Collapse, ColumnRole, DatasetRules, FileReading, Label, LabelPolicy, LeadingZeros, Reading, Reduce,
-    ScoreKind, SplitPart, Unlisted, Unmatched,
+/// Applies a JSON merge patch (RFC 7386).
+pub use json_patch::merge as merge_patch;
+pub use ledger::{FilterEffect, Ledger, LedgerSummary, LeftOutCount, LeftOutRow, MatchCount, TableLedger};
+pub use notice::caution::{Caution, CohortWarningKind};
+pub use notice::{CohortWarning, Guess};
+pub use preview::{Preview, PreviewColumn, preview};
+pub use read::role::{assign_roles, guess_role};
+pub use read::{Inputs, PredictionSource};
+pub use reading::answer::allow_missing_choice;
+pub use reading::filter::{Filter, FilterTest};
+pub use reading::options::{
+    Collapse, ColumnRole, LabelPolicy, LeadingZeros, Reduce, ScoreKind, SplitPart, Unlisted, Unmatched,
 };
-pub use role::{TableRole, assign_roles, guess_role};
-pub use source::{Source, read_table};
-pub use split::{MonteCarlo, SplitPlan, SplitRow, split, split_csv};
-pub use table::Table;
+pub use reading::{DatasetRules, FileReading, Reading};
+pub use split::plan::{MonteCarlo, SplitPlan};
+pub use split::{SplitRow, split, split_csv};
+pub use terms::{FailureReason, IdMatch, LabelCounts, LeftOutReason, TableLayout, TableRole, TrainingClass};

@@ -1,9 +1,14 @@
 //! What was detected, and what deserves caution.
 
+pub(crate) mod caution;
+pub(crate) mod wording;
+
+use cxr_table::Choice;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::error::Choice;
+pub(crate) use crate::notice::caution::Caution;
+use crate::notice::caution::CohortWarningKind;
 
 /// Something that was detected rather than told. It may quote files and cells, so it is for the screen.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -22,36 +27,11 @@ pub struct Guess {
 pub struct CohortWarning {
     /// What it is about.
     pub kind: CohortWarningKind,
-    /// The likely cause and the fix.
+    /// The likely cause and the fix: the words of `cautions`.
     pub text: String,
-}
-
-/// The subjects of warnings, the gravest first. Each occurs at most once in a cohort.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum CohortWarningKind {
-    /// Patients are in both the training list and the cohort.
-    SharedPatients,
-    /// File names are in both the training list and the cohort.
-    SharedFiles,
-    /// A column that is not a label predicts the label.
-    Shortcut,
-    /// Several cases have the same pixels.
-    DuplicateImages,
-    /// Truth rows were left out for want of a prediction.
-    MissingPredictions,
-    /// The runs of a model were each given other cases.
-    PartialRuns,
-    /// Rows were joined by position, which nothing can check.
-    JoinedByOrder,
-    /// Predictions were left out for want of truth.
-    MissingTruth,
-    /// Outputs or truth classes are not scored, as they have no partner.
-    UnscoredClasses,
-    /// Uncertain or blank labels were left out or given a value.
-    UnclearLabels,
-    /// Some cases have no patient id, and count as a patient each.
-    BlankPatients,
+    /// The same as data.
+    #[serde(default)]
+    pub cautions: Vec<Caution>,
 }
 
 /// Collects guesses and warnings while a cohort is assembled.
@@ -72,10 +52,15 @@ impl Notices {
         }
     }
 
-    pub fn warn(&mut self, kind: CohortWarningKind, text: String) {
+    pub fn warn(&mut self, caution: Caution) {
+        let (kind, text) = (caution.kind(), caution.to_string());
         match self.warnings.binary_search_by_key(&kind, |warning| warning.kind) {
-            Ok(at) => self.warnings[at].text += &format!(" {text}"),
-            Err(at) => self.warnings.insert(at, CohortWarning { kind, text }),
+            Ok(at) if self.warnings[at].cautions.contains(&caution) => {}
+            Ok(at) => {
+                self.warnings[at].text += &format!(" {text}");
+                self.warnings[at].cautions.push(caution);
+            }
+            Err(at) => self.warnings.insert(at, CohortWarning { kind, text, cautions: vec![caution] }),
         }
     }
 }

@@ -1,17 +1,14 @@
 //! A file's first rows, with what was made of each column.
 
+use cxr_table::{Distinct, Source, Table, file_name};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::columns::{Columns, Layout, Side};
-use crate::distinct::Distinct;
+use crate::interpret::{Labels, Records, Scores, Truth};
 use crate::notice::Notices;
-use crate::prediction::{Candidates, Records, Scores};
-use crate::reading::{ColumnRole, Reading, ScoreKind, file_name};
-use crate::role::{TableRole, choose_table};
-use crate::source::Source;
-use crate::table::Table;
-use crate::truth::{self, Labels, Outputs, Truth};
+use crate::read::{Candidates, Columns, Layout, OutputNames, Side, choose_table, find_layout};
+use crate::reading::{ColumnRole, Reading, ScoreKind};
+use crate::terms::{TableLayout, TableRole};
 
 const ROWS: usize = 8;
 const LONGEST_CELL: usize = 80;
@@ -57,20 +54,6 @@ pub struct PreviewColumn {
     pub values: Vec<String>,
 }
 
-/// How a table holds its classes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum TableLayout {
-    /// One column for each class.
-    ColumnPerClass,
-    /// One column that names a class, or says yes or no.
-    LabelColumn,
-    /// One column that lists findings.
-    List,
-    /// One row for each case and class.
-    Long,
-}
-
 /// Describes a file in a role. It never fails: what cannot be detected is left empty.
 ///
 /// This looks at the one file. Once a cohort is assembled, [`Cohort::previews`](crate::Cohort::previews)
@@ -90,11 +73,11 @@ pub fn preview(source: &Source, role: TableRole, reading: &Reading) -> Preview {
     };
     let mut preview = Preview::new(source, &columns, columns.ids.first().map(|id| id.1));
     let candidates = (side != Side::Truth).then(|| Candidates::find(&columns));
-    let outputs = Outputs::new(candidates.iter(), reading);
+    let outputs = OutputNames::new(candidates.iter().map(|file| &file.outputs), reading);
     let mut labels = Labels::default();
     if side != Side::Predictions
         && !matches!(role, TableRole::ImageIndex | TableRole::Unknown)
-        && let Ok(layout) = truth::find_layout(&columns, &outputs, reading)
+        && let Ok(layout) = find_layout(&columns, &outputs, reading)
     {
         preview.show(&layout, ColumnRole::Truth);
         if let Ok(truth) = Truth::read(&columns, columns.own_id(), &layout, &outputs, reading, notices) {

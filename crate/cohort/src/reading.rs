@@ -1,14 +1,23 @@
 //! Every choice in reading tables and joining them, as data.
 
+pub(crate) mod answer;
+pub(crate) mod filter;
+pub(crate) mod options;
+
 use std::collections::BTreeMap;
 
+use cxr_table::{InputError, Label, file_name, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::error::{InputError, quoted};
-use crate::filter::Filter;
-use crate::split::SplitPlan;
+pub(crate) use crate::reading::answer::{Answer, Each, FileAnswer, allow_missing_choice, reduce_choices};
+use crate::reading::filter::could_identify;
+pub(crate) use crate::reading::filter::{Filter, FilterTest};
+pub(crate) use crate::reading::options::{
+    Collapse, ColumnRole, LabelPolicy, LeadingZeros, Reduce, ScoreKind, SplitPart, Unlisted, Unmatched,
+};
+use crate::split::plan::SplitPlan;
 
 /// How to read the tables and which cases to take. What is not set is detected, and shown as a
 /// [`Guess`](crate::Guess). Each field's first words are its command-line flag.
@@ -124,157 +133,11 @@ pub struct DatasetRules {
     pub split: Option<SplitPlan>,
 }
 
-/// What a column is used for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ColumnRole {
-    /// Joins the files.
-    Id,
-    /// Groups cases by patient.
-    Patient,
-    /// Holds labels.
-    Truth,
-    /// Holds scores or decisions.
-    Score,
-    /// Names the class of each row, in long form.
-    Class,
-    /// Names the model of each row.
-    Model,
-    /// Names the run of each row.
-    Run,
-    /// Is only available for filters and subgroups.
-    Other,
-}
-
-/// What a prediction file's numbers are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ScoreKind {
-    /// From 0 to 1.
-    Probability,
-    /// Log-odds, before a sigmoid or softmax.
-    Logit,
-    /// Higher is more likely, on any scale.
-    Score,
-    /// 1 for yes and 0 for no.
-    Decision,
-}
-
-/// What a cell of the truth says.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Label {
-    /// The finding is present.
-    Positive,
-    /// The finding is absent.
-    Negative,
-    /// The reader could not say.
-    Uncertain,
-    /// Nothing was entered.
-    Blank,
-}
-
-/// What an uncertain or blank label counts as.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum LabelPolicy {
-    /// The case is left out for that class.
-    #[default]
-    LeaveOut,
-    /// The case is negative.
-    Negative,
-    /// The case is positive.
-    Positive,
-}
-
-/// A part of a split.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum SplitPart {
-    /// The validation cases.
-    Val,
-    /// The training cases.
-    Train,
-    /// Every case.
-    All,
-}
-
-/// What to do with an output whose class never occurs in list-form truth.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Unmatched {
-    /// Do not score it.
-    Skip,
-    /// It was looked for and never found: score it as a class without positives.
-    Absent,
-}
-
-/// What a missing row, a missing finding or a blank score means in an export.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Unlisted {
-    /// The model saw the case and did not flag it.
-    Negative,
-}
-
-/// Whether leading zeros tell ids apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum LeadingZeros {
-    /// `007` matches `7`.
-    Ignore,
-    /// `007` and `7` are different cases.
-    Keep,
-}
-
-/// How the scores of several images become one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Reduce {
-    /// The highest.
-    Max,
-    /// The mean, on the scale of the file.
-    Mean,
-}
-
-/// How several readers, or several rows, become one label.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Collapse {
-    /// Positive when any says so.
-    Any,
-    /// Positive when more than half say so.
-    Majority,
-    /// Positive when all say so.
-    All,
-}
-
-impl LabelPolicy {
-    pub(crate) fn outcome(self) -> Option<bool> {
-        match self {
-            Self::LeaveOut => None,
-            Self::Negative => Some(false),
-            Self::Positive => Some(true),
-        }
-    }
-}
-
-impl SplitPart {
-    /// The part that a cell or folder name stands for.
-    pub(crate) fn named(word: &str) -> Option<Self> {
-        match word.to_ascii_lowercase().as_str() {
-            "train" | "training" => Some(Self::Train),
-            "val" | "valid" | "validation" | "validate" => Some(Self::Val),
-            _ => None,
-        }
-    }
-}
-
 impl Reading {
     /// This reading after a JSON merge patch (RFC 7386), such as a [`Choice`](crate::Choice)'s.
     pub fn patched(&self, patch: &Value) -> Result<Self, InputError> {
         let mut fields = json!(self);
-        merge(&mut fields, patch);
+        json_patch::merge(&mut fields, patch);
         serde_json::from_value(fields).map_err(|cause| {
             InputError::new("", format!("A reading setting is not valid: {cause}."), "Correct the setting.")
         })
@@ -330,7 +193,7 @@ impl Reading {
             .iter_mut()
             .chain(&mut reading.failed_when)
             .for_each(|filter| filter.hide_identifier(&keys));
-        reading.labels.retain(|word, _| !crate::filter::could_identify(word));
+        reading.labels.retain(|word, _| !could_identify(word));
         reading.files.clear();
         reading.sheet = None;
         reading.prediction_sheet = None;
@@ -349,25 +212,4 @@ impl Reading {
     pub(crate) fn for_file(&self, file: &str) -> Option<&FileReading> {
         self.files.get(file).or_else(|| self.files.get(file_name(file)))
     }
-}
-
-/// The last part of a path.
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-fn merge(target: &mut Value, patch: &Value) {
-    let Value::Object(changes) = patch else {
-        *target = patch.clone();
-        return;
-    };
-    let mut fields = if let Value::Object(fields) = target.take() { fields } else { Default::default() };
-    for (name, change) in changes {
-        if change.is_null() {
-            fields.remove(name);
-        } else {
-            merge(fields.entry(name).or_insert(Value::Null), change);
-        }
-    }
-    *target = Value::Object(fields);
 }

@@ -1,22 +1,25 @@
 //! What a cohort keeps of its tables besides labels and scores: previews, ids and other columns.
 
-use super::cases::Cases;
-use super::{Inputs, Joined};
-use crate::attributes::{Attributes, CaseRows};
-use crate::columns::{Columns, Layout, Side};
-use crate::distinct::{Distinct, Groups};
-use crate::preview::Preview;
-use crate::reading::ColumnRole;
-use crate::truth::Class;
+use std::collections::BTreeSet;
 
-impl<'a> Joined<'a> {
-    pub(super) fn previews(&self, inputs: &Inputs<'_>, classes: &[Class]) -> Vec<Preview> {
-        let truth = &self.truth;
-        let scored = classes
+use cxr_table::Groups;
+
+use crate::attributes::{Attributes, CaseRows};
+use crate::join::{Cases, Joined};
+use crate::preview::Preview;
+use crate::read::{Columns, Inputs, Layout, Side};
+use crate::reading::ColumnRole;
+
+impl Joined<'_> {
+    pub(super) fn previews(&self, inputs: &Inputs<'_>) -> Vec<Preview> {
+        let truth = &self.tables.truth;
+        let scored = self
+            .tables
+            .classes
             .iter()
             .flat_map(|class| &class.members)
             .map(|&member| truth.labels.classes[member].column);
-        let truth_layout = match &self.truth_layout {
+        let truth_layout = match &self.tables.truth_layout {
             Layout::Wide(_) => &Layout::Wide(scored.collect()),
             layout => layout,
         };
@@ -25,7 +28,7 @@ impl<'a> Joined<'a> {
         own.show(truth_layout, ColumnRole::Truth);
         own.classes = truth.labels.classes.iter().map(|class| class.name.clone()).collect();
         let mut previews = Vec::new();
-        for (file, input) in self.files.iter().zip(&inputs.predictions) {
+        for (file, input) in self.tables.files.iter().zip(&inputs.predictions) {
             let is_shared = file.columns.side == Side::Both;
             let mut preview = if is_shared {
                 own.clone()
@@ -45,56 +48,39 @@ impl<'a> Joined<'a> {
     }
 
     /// The rows of a prediction file behind each of the cohort's cases.
-    fn prediction_rows(&self, at: usize, count: usize) -> Groups {
-        let mut pairs = Vec::new();
-        for draft in self.drafts.iter().filter(|draft| draft.file == at) {
-            for case in 0..count {
-                pairs.extend(
-                    draft
-                        .records
-                        .of(case)
-                        .iter()
-                        .map(|&record| (case as u32, self.files[at].records.row(record) as u32)),
-                );
-            }
-        }
-        Groups::new(count, pairs)
+    fn prediction_rows(&self, at: usize, order: &[usize]) -> Groups {
+        let pairs = order
+            .iter()
+            .zip(0..)
+            .flat_map(|(&case, place)| self.rows(at, case).map(move |row| (place, row as u32)));
+        Groups::new(order.len(), pairs.collect())
     }
 
-    pub(super) fn prediction_ids(&self, count: usize) -> Vec<Vec<String>> {
-        let mut ids = vec![Vec::new(); count];
-        for (at, file) in self.files.iter().enumerate().filter(|(_, file)| file.id_column().is_some()) {
-            let rows = self.prediction_rows(at, count);
-            for (case, ids) in ids.iter_mut().enumerate().filter(|(_, ids)| ids.is_empty()) {
-                *ids = sorted_ids(rows.of(case), &|row| file.id(row as usize));
-            }
-        }
-        ids
+    pub(super) fn prediction_ids(&self, order: &[usize]) -> Vec<Vec<String>> {
+        let files = || self.tables.files.iter().enumerate().filter(|(_, file)| file.id_column().is_some());
+        let ids = |&case: &usize| {
+            let mut of_files =
+                files().map(|(at, file)| sorted_ids(self.rows(at, case).map(|row| file.id(row))));
+            of_files.find(|ids| !ids.is_empty()).unwrap_or_default()
+        };
+        order.iter().map(ids).collect()
     }
 
     pub(super) fn image_ids(&self, cases: &Cases<'_>) -> Vec<Vec<String>> {
-        let id = |image| self.index.as_ref().map_or("", |index| index.id(image));
-        (0..cases.order.len()).map(|case| sorted_ids(cases.images.of(case), &id)).collect()
-    }
-
-    pub(super) fn pixel_hashes(&self, cases: &Cases<'_>) -> Vec<(&'a str, usize)> {
-        let Some(index) = &self.index else { return Vec::new() };
-        let images = (0..cases.order.len())
-            .filter(|&case| cases.scored[case])
-            .flat_map(|case| cases.images.of(case).iter().map(move |&image| (image, case)));
-        let hashes = images.map(|(image, case)| (index.table.cell(image as usize, index.pixel_hash), case));
-        hashes.filter(|(hash, _)| !hash.is_empty()).collect()
+        let id = |&image: &u32| self.tables.index.as_ref().map_or("", |index| index.id(image));
+        cases.order.iter().map(|&case| sorted_ids(cases.images.of(case).iter().map(id))).collect()
     }
 
     pub(super) fn attributes(&self, cases: &Cases<'_>, previews: &[Preview]) -> Attributes {
-        let mut truth = case_rows(self.truth.columns, &previews[0], self.truth.rows.select(&cases.order));
-        let own = self.truth.table();
-        let has_boxes = self.truth.columns.has_boxes();
-        let is_wide = self.truth_layout.value_columns().len() > 2;
+        let mut truth =
+            case_rows(self.tables.truth.columns, &previews[0], self.tables.truth.rows.select(&cases.order));
+        let own = self.tables.truth.table();
+        let has_boxes = self.tables.truth.columns.has_boxes();
+        let is_wide = self.tables.truth_layout.value_columns().len() > 2;
         let restates_label = |column: usize| {
             let name = &own.column(column).name;
             let is_class =
-                name.is_finding() || (is_wide && self.truth_layout.value_columns().contains(&column));
+                name.is_finding() || (is_wide && self.tables.truth_layout.value_columns().contains(&column));
             let is_box = has_boxes && name.is_coordinate();
             is_class
                 || is_box
@@ -110,14 +96,12 @@ impl<'a> Joined<'a> {
             .filter(|&column| own.column(column).is_unnamed() || !restates_label(column))
             .collect();
         let mut tables = vec![truth];
-        for (at, file) in self.files.iter().enumerate().filter(|(_, file)| file.columns.side != Side::Both) {
-            tables.push(case_rows(
-                file.columns,
-                &previews[at + 1],
-                self.prediction_rows(at, cases.order.len()),
-            ));
+        for (at, file) in
+            self.tables.files.iter().enumerate().filter(|(_, file)| file.columns.side != Side::Both)
+        {
+            tables.push(case_rows(file.columns, &previews[at + 1], self.prediction_rows(at, &cases.order)));
         }
-        if let Some(index) = &self.index {
+        if let Some(index) = &self.tables.index {
             let offered = index.descriptive_columns();
             let private = (0..index.table.width()).filter(|column| !offered.contains(column)).collect();
             let suspects = offered
@@ -127,7 +111,7 @@ impl<'a> Joined<'a> {
                 .collect();
             tables.push(CaseRows {
                 table: index.table.clone(),
-                rows: cases.images.clone(),
+                rows: cases.images.select(&cases.order),
                 offered,
                 private,
                 suspects,
@@ -159,10 +143,6 @@ fn case_rows(columns: &Columns<'_>, preview: &Preview, rows: Groups) -> CaseRows
     }
 }
 
-fn sorted_ids<'a>(rows: &[u32], id: &dyn Fn(u32) -> &'a str) -> Vec<String> {
-    match rows {
-        [] => Vec::new(),
-        &[row] => vec![id(row).to_owned()],
-        _ => Distinct::new(rows.iter().map(|&row| id(row))).sorted().into_iter().map(str::to_owned).collect(),
-    }
+fn sorted_ids<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<String> {
+    ids.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
 }

@@ -1,0 +1,69 @@
+//! The join by row order, which needs the cases of both tables and no ids.
+
+use std::collections::HashMap;
+
+use cxr_table::{IdKind, InputError, counted, quoted};
+
+use crate::interpret::predictions::scores::Records;
+use crate::interpret::truth::cases::Truth;
+use crate::link::{Found, Link, match_ids};
+use crate::notice::{Caution, Notices};
+use crate::read::Columns;
+use crate::terms::IdMatch;
+
+/// Joins each model's and run's records to the truth's rows, or to those that take part, one by one.
+pub(crate) fn by_order(
+    truth: &Truth<'_>,
+    columns: &Columns<'_>,
+    records: &Records,
+    notices: &mut Notices,
+) -> Result<Link, InputError> {
+    let table = columns.table;
+    let set_of = |record: usize| {
+        [columns.model, columns.run]
+            .map(|column| column.map(|column| table.cell(records.row(record as u32), column)))
+    };
+    let mut sizes = HashMap::new();
+    let place_of = |record| {
+        let size: &mut usize = sizes.entry(set_of(record)).or_default();
+        std::mem::replace(size, *size + 1)
+    };
+    let places: Vec<usize> = (0..records.count()).map(place_of).collect();
+    let cases = 0..truth.case_count() as u32;
+    let orders = [
+        truth.ids.of_row.clone(),
+        cases.clone().collect(),
+        cases.filter(|&case| truth.exclusion(case as usize).is_none()).collect(),
+    ];
+    let Some(order) = orders.iter().find(|order| sizes.values().all(|&size| size == order.len())) else {
+        let size = sizes.values().copied().filter(|&size| size != orders[0].len()).min().unwrap_or(0);
+        let problem = format!(
+            "There are {} here and {} in {}.",
+            counted(size, "prediction"),
+            counted(orders[0].len(), "row"),
+            truth.table().file()
+        );
+        return Err(table.error(problem, "To join by order, both files must list exactly the same cases."));
+    };
+    let case_of = |row: usize| order[places[records.of_row[row] as usize]];
+    let is_image_id = |id: &&(IdKind, usize)| id.0 != IdKind::Patient && truth.id_column.is_some();
+    if let Some(&(_, column)) = columns.ids.first().filter(is_image_id) {
+        let ids = table.distinct(column);
+        let by_id = match_ids(&truth.ids.values, &ids.values);
+        let elsewhere =
+            |&row: &usize| by_id[ids.of_row[row] as usize].sure().is_some_and(|case| case != case_of(row));
+        if let Some(row) = (0..table.row_count()).find(elsewhere).filter(|_| {
+            2 * by_id.iter().filter_map(|found| found.sure()).count() > by_id.len()
+                && !table.is_numeric(column)
+        }) {
+            let problem = format!(
+                "The truth has the id {} in another place, so the files are not in the same order.",
+                quoted(ids.value(row))
+            );
+            return Err(table.cell_error(row, column, problem, "Join by id instead."));
+        }
+    }
+    notices.warn(Caution::JoinedByOrder);
+    let found = (0..table.row_count()).map(|row| Found::One(case_of(row), IdMatch::Order)).collect();
+    Ok(Link { found, truth_column: truth.id_column, column: None, is_indirect: false })
+}

@@ -1,0 +1,92 @@
+//! A prediction file as records of scores, each joined to a case of the truth.
+
+pub(crate) mod calls;
+pub(crate) mod codes;
+pub(crate) mod heads;
+pub(crate) mod kind;
+pub(crate) mod numbers;
+pub(crate) mod scores;
+mod selection;
+
+use cxr_table::InputError;
+
+use crate::interpret::order::by_order;
+use crate::interpret::predictions::heads::{Head, Pairing};
+use crate::interpret::predictions::kind::KindJudge;
+use crate::interpret::predictions::scores::{Records, Scores};
+use crate::interpret::truth::cases::Truth;
+use crate::interpret::truth::classes::Class;
+use crate::link::{Found, ImageIndex, Link, LinkedFile};
+use crate::notice::Notices;
+use crate::read::{Columns, Conditions, Layout, Side};
+use crate::reading::{Reading, ScoreKind};
+use crate::terms::{IdMatch, LeftOutReason, TableLayout};
+
+/// A prediction file with its scores read and its outputs matched to classes.
+pub(crate) struct Predictions<'a> {
+    pub columns: &'a Columns<'a>,
+    pub layout: Layout,
+    pub records: Records,
+    pub scores: Scores,
+    pub heads: Vec<Head>,
+    pub images: Vec<Option<u32>>,
+    pub link: Link,
+    pub conditions: Conditions<'a>,
+}
+
+impl<'a> Predictions<'a> {
+    pub fn read(
+        file: LinkedFile<'a>,
+        stated: Option<(ScoreKind, bool)>,
+        truth: &Truth<'_>,
+        classes: &[Class],
+        index: Option<&ImageIndex<'_>>,
+        reading: &'a Reading,
+        notices: &mut Notices,
+    ) -> Result<Self, InputError> {
+        let LinkedFile { columns, candidates, images, link } = file;
+        let table = columns.table;
+        let is_shared = columns.side == Side::Both;
+        let mut excluded = if is_shared { truth.excluded.clone() } else { vec![None; table.row_count()] };
+        let conditions = Conditions::new(table, &reading.filters, &[truth.table()])?;
+        conditions.exclude(&mut excluded, LeftOutReason::Filtered)?;
+        for (excluded, image) in excluded.iter_mut().zip(&images) {
+            if index.zip(*image).is_some_and(|(index, image)| index.is_filtered(image)) {
+                excluded.get_or_insert(LeftOutReason::Filtered);
+            }
+        }
+        let layout = candidates.select(columns, &truth.labels, reading, notices)?;
+        let records = Records::new(columns, &layout, excluded);
+        let link = match link {
+            Some(link) => link,
+            None if is_shared => {
+                let found = truth.ids.of_row.iter().map(|&case| Found::One(case, IdMatch::Exact)).collect();
+                Link { found, truth_column: truth.id_column, column: truth.id_column, is_indirect: false }
+            }
+            None => by_order(truth, columns, &records, notices)?,
+        };
+        let mut scores = Scores::read(columns, &layout, &records, &truth.labels, reading, notices)?;
+        let mut heads = Pairing { columns, truth, classes, reading }.heads(&mut scores, notices)?;
+        let one_class_each = truth.labels.layout == Some(TableLayout::LabelColumn);
+        let judge = KindJudge { table, records: &records, reading, stated, one_class_each };
+        heads.iter_mut().try_for_each(|head| judge.settle(head, &mut scores, notices))?;
+        calls::read(columns, &layout, &records, truth, &mut scores, reading, notices);
+        if reading.unlisted.is_some() {
+            for output in heads.iter().filter(|head| !head.exclusive).flat_map(|head| &head.outputs) {
+                let values = scores.outputs[*output].values.iter_mut().zip(&scores.failures);
+                let blanks = values.filter(|(value, failure)| value.is_nan() && failure.is_none());
+                blanks.for_each(|(value, _)| *value = f64::NEG_INFINITY);
+            }
+        }
+        Ok(Self { columns, conditions, layout, records, scores, heads, images, link })
+    }
+
+    /// The column that tells this file's images apart, which need not be the one that joins.
+    pub fn id_column(&self) -> Option<usize> {
+        self.columns.ids.first().map(|id| id.1)
+    }
+
+    pub fn id(&self, row: usize) -> &str {
+        self.id_column().map_or("", |column| self.columns.table.cell(row, column))
+    }
+}

@@ -1,0 +1,83 @@
+//! Filters applied to the rows of one table.
+
+use cxr_table::{InputError, Table, cell, listed, quoted};
+
+use crate::reading::{Filter, FilterTest};
+use crate::terms::LeftOutReason;
+
+/// The filters that apply to one table, by column.
+pub(crate) struct Conditions<'a> {
+    table: &'a Table,
+    columns: Vec<(usize, Vec<&'a Filter>)>,
+}
+
+impl<'a> Conditions<'a> {
+    /// Takes the filters whose column is in `table` and in none of the `earlier` tables.
+    pub fn new(table: &'a Table, filters: &'a [Filter], earlier: &[&Table]) -> Result<Self, InputError> {
+        let mut columns: Vec<(usize, Vec<&Filter>)> = Vec::new();
+        for filter in
+            filters.iter().filter(|filter| earlier.iter().all(|table| table.find(&filter.column).is_none()))
+        {
+            let Some(column) = table.find(&filter.column) else { continue };
+            if matches!(filter.test, FilterTest::AtLeast | FilterTest::AtMost)
+                && cell::number(&filter.value).is_none()
+            {
+                let problem =
+                    format!("The filter {} does not compare with a number.", quoted(&filter.to_string()));
+                return Err(InputError::new("", problem, "Give a number, or test for equality."));
+            }
+            match columns.iter_mut().find(|(other, _)| *other == column) {
+                Some((_, filters)) => filters.push(filter),
+                None => columns.push((column, vec![filter])),
+            }
+        }
+        Ok(Self { table, columns })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// The first column whose conditions a row fails. `None` stands for a row of blanks.
+    pub fn failed_by(&self, row: Option<usize>) -> Option<&'a str> {
+        let cell = |column| row.map_or("", |row| self.table.cell(row, column));
+        let failed = self.columns.iter().find(|(column, filters)| !meets(filters, cell(*column)));
+        failed.map(|(column, _)| self.table.name(*column))
+    }
+
+    /// Gives a reason to the rows that fail and have none yet. Refuses a condition that no row meets.
+    pub fn exclude(
+        &self,
+        rows: &mut [Option<LeftOutReason>],
+        reason: LeftOutReason,
+    ) -> Result<(), InputError> {
+        for (column, filters) in &self.columns {
+            if !self.table.cells(*column).any(|cell| meets(filters, cell)) {
+                let problem = format!("No row meets the filter {}.", quoted(&filters[0].to_string()));
+                let fix = format!("The column holds {}.", listed(&self.table.distinct(*column).sorted()));
+                return Err(self.table.error(problem, fix).in_column(self.table.name(*column)));
+            }
+        }
+        for (row, excluded) in rows.iter_mut().enumerate() {
+            if excluded.is_none() && self.failed_by(Some(row)).is_some() {
+                *excluded = Some(reason);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether each row meets any of the conditions whose column is in `table` and not in the `preferred` one.
+pub(crate) fn meeting_any(table: &Table, filters: &[Filter], preferred: Option<&Table>) -> Vec<bool> {
+    let own =
+        filters.iter().filter(|filter| preferred.is_none_or(|other| other.find(&filter.column).is_none()));
+    let own: Vec<_> = own.filter_map(|filter| Some((table.find(&filter.column)?, filter))).collect();
+    let meets = |row| own.iter().any(|(column, filter)| filter.accepts(table.cell(row, *column)));
+    (0..table.row_count()).map(meets).collect()
+}
+
+fn meets(filters: &[&Filter], cell: &str) -> bool {
+    let alternatives = || filters.iter().filter(|filter| filter.test == FilterTest::Is);
+    (alternatives().next().is_none() || alternatives().any(|filter| filter.accepts(cell)))
+        && filters.iter().all(|filter| filter.test == FilterTest::Is || filter.accepts(cell))
+}

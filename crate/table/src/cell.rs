@@ -1,0 +1,252 @@
+//! What one cell says: a number, a label, nothing, or other text.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::names::narrow;
+
+const MISSING: &[&str] = &[
+    "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "#value!", "#div/0!", "#num!", "#ref!", ".",
+];
+/// With the words that spreadsheets in other languages write for true and false.
+const POSITIVE: &[&str] = &[
+    "true",
+    "yes",
+    "positive",
+    "present",
+    "pos",
+    "y",
+    "t",
+    "detected",
+    "checked",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "vero",
+];
+const NEGATIVE: &[&str] = &[
+    "false",
+    "no",
+    "negative",
+    "absent",
+    "neg",
+    "n",
+    "f",
+    "not detected",
+    "unchecked",
+    "falsch",
+    "faux",
+    "falso",
+];
+/// How the words start by which a product says that it gave no score, and those that do so after a denial.
+const FAILED: [&str; 14] = [
+    "fail",
+    "error",
+    "reject",
+    "invalid",
+    "skip",
+    "timeout",
+    "unsupported",
+    "unprocess",
+    "unreadable",
+    "unable",
+    "unavailable",
+    "ineligible",
+    "unsuitable",
+    "missing",
+];
+const DENIED: [&str; 11] = [
+    "process", "analy", "assess", "evaluat", "availab", "applicab", "support", "scor", "result", "run",
+    "eligib",
+];
+
+/// The broad kinds of cell by which columns are recognised.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Blank,
+    /// 1, 0 or -1.
+    Flag,
+    /// A word such as "yes".
+    Word,
+    Integer,
+    Decimal,
+    Text,
+}
+
+impl Shape {
+    pub fn of(cell: &str) -> Self {
+        match cell.as_bytes() {
+            [] => return Self::Blank,
+            [b'0' | b'1'] => return Self::Flag,
+            // Most cells of a large file are probabilities, which need no parsing to be told.
+            [b'0', b'.', digits @ ..]
+                if digits.iter().all(u8::is_ascii_digit) && digits.iter().any(|&digit| digit != b'0') =>
+            {
+                return Self::Decimal;
+            }
+            _ => {}
+        }
+        match number(cell) {
+            Some(value) if value == 0.0 || value.abs() == 1.0 => Self::Flag,
+            Some(value) if libm::trunc(value) == value => Self::Integer,
+            Some(_) => Self::Decimal,
+            None => match word(cell) {
+                Some(Label::Blank) => Self::Blank,
+                Some(_) => Self::Word,
+                None => Self::Text,
+            },
+        }
+    }
+
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Flag | Self::Integer | Self::Decimal)
+    }
+}
+
+/// How many cells of each shape a column has.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Profile {
+    shapes: [u32; 6],
+    /// The cells of text that say that there is no score.
+    failures: u32,
+}
+
+impl Profile {
+    pub fn add(&mut self, cell: &str) {
+        let shape = Shape::of(cell);
+        self.shapes[shape as usize] += 1;
+        self.failures += u32::from(shape == Shape::Text && says_failed(cell));
+    }
+
+    pub fn count(&self, shape: Shape) -> u32 {
+        self.shapes[shape as usize]
+    }
+
+    pub fn filled(&self) -> u32 {
+        self.shapes[1..].iter().sum()
+    }
+
+    fn mostly(&self, shapes: &[Shape]) -> bool {
+        let count: u32 = shapes.iter().map(|&shape| self.count(shape)).sum();
+        count > 0 && 2 * count >= self.filled() - self.failures
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.mostly(&[Shape::Flag, Shape::Integer, Shape::Decimal])
+    }
+
+    pub fn has_decimals(&self) -> bool {
+        self.is_numeric() && self.count(Shape::Decimal) > 0
+    }
+
+    /// Whether the column says yes or no, apart from a few stray cells.
+    pub fn is_labels(&self) -> bool {
+        let other_numbers = self.count(Shape::Integer) + self.count(Shape::Decimal);
+        self.mostly(&[Shape::Flag, Shape::Word]) && other_numbers <= self.filled() / 20
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.count(Shape::Text) > 0 && !self.is_numeric() && !self.is_labels()
+    }
+}
+
+/// A finite number, also with a decimal comma, a percent sign, thousands marks or a typeset minus.
+pub fn number(cell: &str) -> Option<f64> {
+    let value = cell.parse().ok().or_else(|| plain_number(cell)?.parse().ok())?;
+    f64::is_finite(value).then_some(value)
+}
+
+fn plain_number(cell: &str) -> Option<String> {
+    let percent = cell.strip_suffix('%').map(str::trim_end);
+    let digits = percent.unwrap_or(cell);
+    if !digits.chars().map(narrow).all(|c| c.is_ascii_digit() || ".,+-eE\u{2212}".contains(c)) {
+        return None;
+    }
+    let mut plain: String = digits.chars().map(|c| if c == '\u{2212}' { '-' } else { narrow(c) }).collect();
+    if let (Some(comma), Some(point)) = (plain.find(','), plain.find('.')) {
+        if comma.abs_diff(point) % 4 != 0 {
+            return None;
+        }
+        plain.retain(|c| c != if comma < point { ',' } else { '.' });
+    }
+    plain = plain.replace(',', ".");
+    if percent.is_some() {
+        // Moving the exponent gives exactly the number that the fraction would; dividing does not.
+        let (mantissa, exponent) = plain.split_once(['e', 'E']).unwrap_or((&plain, "0"));
+        plain = format!("{mantissa}e{}", exponent.parse::<i32>().ok()?.checked_sub(2)?);
+    }
+    Some(plain)
+}
+
+fn word(cell: &str) -> Option<Label> {
+    let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    match cell {
+        _ if cell.len() > 12 => None,
+        _ if cell.is_empty() || among(MISSING) => Some(Label::Blank),
+        _ if among(POSITIVE) => Some(Label::Positive),
+        _ if among(NEGATIVE) => Some(Label::Negative),
+        _ => among(&["uncertain"]).then_some(Label::Uncertain),
+    }
+}
+
+/// Whether a cell is a product's way of saying that it gave no score, such as "Not processed".
+pub fn says_failed(cell: &str) -> bool {
+    let starts = |word: &str, stems: &[&str]| {
+        stems.iter().any(|stem| word.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
+    };
+    let mut is_denied = false;
+    cell.split(|c: char| !c.is_ascii_alphabetic()).take(6).any(|word| {
+        is_denied |= starts(word, &["no", "cannot"]);
+        word.len() > 2 && (starts(word, &FAILED) || (is_denied && starts(word, &DENIED)))
+    })
+}
+
+/// The meaning of a cell that needs no mapping.
+pub fn label(cell: &str) -> Option<Label> {
+    match cell {
+        "0" => Some(Label::Negative),
+        "1" => Some(Label::Positive),
+        _ => match number(cell) {
+            Some(0.0) => Some(Label::Negative),
+            Some(1.0) => Some(Label::Positive),
+            Some(-1.0) => Some(Label::Uncertain),
+            Some(_) => None,
+            None => word(cell),
+        },
+    }
+}
+
+/// Whether two cells say the same, apart from letter case and the spelling of short numbers.
+pub fn alike(a: &str, b: &str) -> bool {
+    let padded = |cell: &str| cell.len() > 15 || matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let same_number = || !padded(a) && !padded(b) && number(a).is_some_and(|value| number(b) == Some(value));
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase)) || same_number()
+}
+
+/// What a cell of the truth says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    /// The finding is present.
+    Positive,
+    /// The finding is absent.
+    Negative,
+    /// The reader could not say.
+    Uncertain,
+    /// Nothing was entered.
+    Blank,
+}
+
+/// Whether a spreadsheet has rounded the id to a form such as `1.67683E+15`.
+pub fn is_ruined(id: &str) -> bool {
+    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match id.as_bytes() {
+        [b'1'..=b'9', b'.' | b',', ..] => {
+            id[2..].split_once(['E', 'e']).is_some_and(|(fraction, exponent)| {
+                digits(fraction) && digits(exponent.strip_prefix('+').unwrap_or(exponent))
+            })
+        }
+        [b'1'..=b'9', b'E' | b'e', b'+', ..] => digits(&id[3..]),
+        _ => false,
+    }
+}

@@ -1,0 +1,46 @@
+//! Bytes to grids of cells. The format is told from the content, never from the name.
+//!
+//! Errors leave the file name empty for [`Source::open`](crate::Source::open) to fill in.
+
+mod archive;
+pub(crate) mod contents;
+mod covidx;
+mod delimited;
+mod json;
+mod npy;
+mod text;
+mod unread;
+mod xlsx;
+
+use crate::error::InputError;
+use crate::format::archive::Inner;
+use crate::format::contents::Contents;
+use crate::limits::{MAX_FILE_BYTES, MAX_PACKING, within};
+
+/// Adds the grids of a file, which lies under this name inside so many archives.
+pub(crate) fn read(
+    contents: &mut Contents,
+    name: &str,
+    bytes: &[u8],
+    depth: usize,
+) -> Result<(), InputError> {
+    within("", bytes.len(), MAX_FILE_BYTES, "bytes in a table")?;
+    within("", depth, MAX_PACKING, "archives inside each other")?;
+    let inner: Inner<'_> = &|contents, name, bytes| read(contents, name, bytes, depth + 1);
+    let grid = match bytes {
+        [0x1f, 0x8b, ..] => return archive::read_gzip(contents, name, bytes, inner),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            return archive::read_zip(contents, name, bytes, inner);
+        }
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(bytes)?,
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            let problem = "This is an old .xls workbook, or one protected by a password.";
+            return Err(InputError::new("", problem, "Save it as .xlsx without a password, or as CSV."));
+        }
+        _ => {
+            let text = text::decode(bytes)?;
+            if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text)? }
+        }
+    };
+    contents.add(name.to_owned(), grid)
+}

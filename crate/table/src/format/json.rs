@@ -1,0 +1,217 @@
+//! JSON and JSON Lines: records, rows, columns, maps from id to scores, and pandas' orientations.
+
+pub(crate) mod node;
+
+use std::collections::HashMap;
+
+use crate::cell::Shape;
+use crate::error::InputError;
+use crate::format::json::node::{Node, each_record};
+use crate::format::unread::not_a_table;
+use crate::grid::{FirstRow, Grid};
+use crate::limits::{MAX_COLUMNS, within};
+use crate::names::Name;
+
+/// Tells JSON from delimited text whose first cell happens to start with a bracket.
+pub(super) fn is_json(text: &str) -> bool {
+    let text = text.trim_start();
+    let next = text.get(1..).and_then(|rest| rest.trim_start().bytes().next());
+    match text.bytes().next() {
+        Some(b'{') => matches!(next, None | Some(b'"' | b'}')),
+        Some(b'[') => {
+            next.is_none_or(|byte| b"{[]\"-0123456789".contains(&byte)) || text.trim_end().ends_with(']')
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn read(text: &str) -> Result<Grid, InputError> {
+    let mut records = Records::new();
+    if let Some(fields) = each_record(text, &mut |line, record| records.add(None, &record, line))? {
+        records.add_object(fields)?;
+    }
+    records.into_grid()
+}
+
+/// Rows whose columns become known as they arrive.
+struct Records {
+    names: Vec<String>,
+    columns: HashMap<String, usize>,
+    rows: Grid,
+    row: Vec<String>,
+}
+
+impl Records {
+    fn new() -> Self {
+        Self {
+            names: Vec::new(),
+            columns: HashMap::new(),
+            rows: Grid::new(FirstRow::Unknown),
+            row: Vec::new(),
+        }
+    }
+
+    /// A file that is one object. Its records are numbered from 1 in place of lines.
+    fn add_object(&mut self, mut fields: Vec<(String, Node)>) -> Result<(), InputError> {
+        let list = |name: &str| fields.iter().find(|(key, _)| key == name).and_then(|(_, node)| node.items());
+        if let (Some(names), Some(rows)) = (list("columns"), list("data")) {
+            return self.add_split(names, list("index").unwrap_or(&[]), rows);
+        }
+        let holds_records = |node: &Node| matches!(node.items(), Some([Node::Map(_), ..]));
+        let mut lists = fields.iter().filter(|(key, node)| holds_records(node) && key != "schema");
+        if let (Some((_, Node::List(records))), None) = (lists.next(), lists.next()) {
+            return records.iter().zip(1..).try_for_each(|(record, line)| self.add(None, record, line));
+        }
+        let names_columns = fields.iter().any(|(key, _)| {
+            let name = Name::new(key);
+            name.id_kind().is_some() || name.label_rank().is_some() || name.is_score() || name.is_finding()
+        });
+        let nested: Vec<usize> =
+            (0..fields.len()).filter(|&at| !matches!(fields[at].1, Node::Text(_))).collect();
+        match nested[..] {
+            [] if names_columns => self.add(None, &Node::Map(fields), 1),
+            // A wrapper such as {"model": "x", "scores": {"a.png": 0.9}}.
+            [at] if matches!(fields[at].1, Node::Map(_)) && (fields.len() > 1 || fields[at].1.is_deep()) => {
+                let Node::Map(inner) = fields.swap_remove(at).1 else { return Ok(()) };
+                self.add_object(inner)
+            }
+            [_, ..] if names_columns || inner_keys_are_ids(&fields) => self.add_columns(&fields),
+            _ => fields.iter().zip(1..).try_for_each(|((id, record), line)| self.add(Some(id), record, line)),
+        }
+    }
+
+    /// pandas' `orient="split"`.
+    fn add_split(&mut self, names: &[Node], index: &[Node], rows: &[Node]) -> Result<(), InputError> {
+        for (at, row) in rows.iter().enumerate() {
+            index.get(at).map_or(Ok(()), |id| self.set(INDEX, id))?;
+            let cells = row.items().filter(|cells| cells.len() == names.len());
+            let cells = cells.ok_or_else(|| not_a_table("its rows and its columns differ in length"))?;
+            names.iter().zip(cells).try_for_each(|(name, cell)| self.set(name.text(), cell))?;
+            self.end_row(at as u32 + 1)?;
+        }
+        Ok(())
+    }
+
+    /// Each field is a column: a list, or a map from the row's key to its cell.
+    fn add_columns(&mut self, columns: &[(String, Node)]) -> Result<(), InputError> {
+        let mut rows: Vec<(&str, Vec<(&str, &Node)>)> = Vec::new();
+        let mut row_of_key = HashMap::new();
+        for (name, column) in columns {
+            match column {
+                Node::Text(_) => {}
+                Node::List(cells) if rows.is_empty() || rows.len() == cells.len() => {
+                    rows.resize(cells.len(), ("", Vec::new()));
+                    rows.iter_mut().zip(cells).for_each(|(row, cell)| row.1.push((name, cell)));
+                }
+                Node::List(_) => return Err(not_a_table("its lists differ in length")),
+                Node::Map(cells) => {
+                    for (key, cell) in cells {
+                        let row = *row_of_key.entry(key.clone()).or_insert(rows.len());
+                        if row == rows.len() {
+                            rows.push((key, Vec::new()));
+                        }
+                        rows[row].1.push((name, cell));
+                    }
+                }
+            }
+        }
+        for ((key, cells), line) in rows.into_iter().zip(1..) {
+            self.put(INDEX, key.to_owned())?;
+            cells.into_iter().try_for_each(|(name, cell)| self.set(name, cell))?;
+            self.end_row(line)?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, key: Option<&str>, record: &Node, line: u32) -> Result<(), InputError> {
+        key.map_or(Ok(()), |key| self.put(INDEX, key.to_owned()))?;
+        match record {
+            Node::List(cells) if key.is_none() => {
+                cells.iter().enumerate().try_for_each(|(at, cell)| self.set(&format!("{UNNAMED}{at}"), cell))
+            }
+            Node::Map(fields) => fields.iter().try_for_each(|(name, cell)| self.set(name, cell)),
+            _ => self.set(UNNAMED, record),
+        }
+        .map_err(|error| error.at_line(line))?;
+        self.end_row(line)
+    }
+
+    /// Nested objects and lists of numbers spread over columns; a list of names stays in one cell.
+    fn set(&mut self, name: &str, cell: &Node) -> Result<(), InputError> {
+        match cell {
+            Node::Text(text) => self.put(name, text.clone()),
+            Node::Map(fields) => {
+                let marked = Name::new(name).mark.is_some();
+                fields.iter().try_for_each(|(inner, cell)| {
+                    let says_class = Name::new(inner).is_generic() && !name.starts_with(UNNAMED);
+                    self.set(
+                        &if marked || says_class { format!("{name} {inner}") } else { inner.clone() },
+                        cell,
+                    )
+                })
+            }
+            Node::List(items) if items.iter().any(|item| Shape::of(item.text()).is_number()) => {
+                items.iter().enumerate().try_for_each(|(at, item)| self.set(&format!("{name} {at}"), item))
+            }
+            Node::List(items) if items.iter().all(|item| matches!(item, Node::Text(_))) => {
+                let names: Vec<String> = items.iter().map(|item| format!("\"{}\"", item.text())).collect();
+                self.put(name, format!("[{}]", names.join(", ")))
+            }
+            // Boxes and the like: there is no one cell to make of them.
+            Node::List(_) => Ok(()),
+        }
+    }
+
+    fn put(&mut self, name: &str, text: String) -> Result<(), InputError> {
+        let column = self.columns.get(name).copied().unwrap_or(self.names.len());
+        if column == self.names.len() {
+            within("", column + 1, MAX_COLUMNS, "columns")?;
+            self.columns.insert(name.to_owned(), column);
+            self.names.push(name.to_owned());
+        }
+        self.row.resize(self.row.len().max(column + 1), String::new());
+        if !self.row[column].is_empty() && self.row[column] != text {
+            let error =
+                InputError::new("", "A record has two different values for this field.", "Keep one of them.");
+            return Err(error.in_column(name));
+        }
+        self.row[column] = text;
+        Ok(())
+    }
+
+    fn end_row(&mut self, line: u32) -> Result<(), InputError> {
+        self.row.drain(..).try_for_each(|cell| self.rows.push(&cell))?;
+        self.rows.end_row(line)
+    }
+
+    fn into_grid(self) -> Result<Grid, InputError> {
+        if self.names.iter().all(|name| name.starts_with(UNNAMED)) {
+            return Ok(self.rows);
+        }
+        let mut grid = Grid::new(FirstRow::Names);
+        let shown = |name: &'_ String| !name.starts_with(UNNAMED) && name != INDEX;
+        let names: Vec<&str> =
+            self.names.iter().map(|name| if shown(name) { name.as_str() } else { "" }).collect();
+        if self.names.iter().any(shown) {
+            grid.push_row(&names, 0)?;
+        } else {
+            grid.first_row = FirstRow::Data;
+        }
+        for row in 0..self.rows.row_count() {
+            self.rows.cells(row).try_for_each(|cell| grid.push(cell))?;
+            grid.end_row(self.rows.line(row))?;
+        }
+        Ok(grid)
+    }
+}
+
+/// Stand-ins for the name of the column of keys and for those of list items. No text file holds them.
+const INDEX: &str = "\u{1}";
+const UNNAMED: &str = "\u{2}";
+
+/// Whether an object of objects is `{class: {id: score}}` rather than `{id: {class: score}}`.
+fn inner_keys_are_ids(fields: &[(String, Node)]) -> bool {
+    let numbered =
+        |fields: &[(String, Node)]| fields.iter().all(|(key, _)| key.contains(|c: char| c.is_ascii_digit()));
+    !numbered(fields) && fields.iter().all(|(_, node)| matches!(node, Node::Map(inner) if numbered(inner)))
+}

@@ -1,0 +1,45 @@
+//! Bytes to text, in the encoding that a browser would take them for.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+use crate::error::InputError;
+use crate::format::unread::not_a_table;
+
+/// The detector is slow, so it sees only this much beyond the ASCII with which a file starts.
+const SAMPLE_BYTES: usize = 1 << 18;
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
+    if bytes.starts_with(b"%PDF") {
+        return Err(not_a_table("it is a PDF"));
+    }
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, sample.len() == bytes.len());
+    // A Western domain makes Windows-1252 the answer where a few letters leave it open.
+    let text =
+        unmarked_utf16(bytes).unwrap_or(detector.guess(Some(b"de"), Utf8Detection::Allow)).decode(bytes).0;
+    // A fold rather than `any`, so that the scan of a large file is vectorised.
+    let is_binary = |byte: u8| byte < 9 || (14..26).contains(&byte);
+    if text.bytes().fold(false, |found, byte| found | is_binary(byte)) {
+        return Err(not_a_table("it holds binary data"));
+    }
+    let start = text.trim_start().get(..5).unwrap_or("").to_ascii_lowercase();
+    if ["<?xml", "<html", "<!doc"].contains(&start.as_str()) {
+        return Err(not_a_table("it is a web page or XML"));
+    }
+    Ok(text)
+}
+
+/// The one encoding that the detector never answers. In it, Latin text has a zero in every other byte.
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let pairs = bytes[..bytes.len().min(256)].chunks_exact(2);
+    let zero_at = |side: usize| 4 * pairs.clone().filter(|pair| pair[side] == 0).count() > 3 * pairs.len();
+    match (zero_at(0), zero_at(1)) {
+        (false, true) => Some(UTF_16LE),
+        (true, false) => Some(UTF_16BE),
+        _ => None,
+    }
+}

@@ -1,0 +1,33 @@
+//! Limits on input, each far above real use and checked before the memory is taken.
+
+use crate::error::InputError;
+
+/// Bytes in a table file, and in all that a compressed file unpacks to.
+pub const MAX_FILE_BYTES: usize = 512 << 20;
+/// Rows in a table.
+pub const MAX_ROWS: usize = 10_000_000;
+/// Columns in a table.
+pub(crate) const MAX_COLUMNS: usize = 10_000;
+/// Rows times columns in a file, cases times classes in a cohort, and scores in a cohort.
+pub const MAX_CELLS: usize = 60_000_000;
+/// Sheets in a workbook, or tables in a zip.
+pub(crate) const MAX_SHEETS: usize = 256;
+/// Archives inside archives.
+pub(crate) const MAX_PACKING: usize = 3;
+/// Lists and objects inside each other in JSON.
+pub(crate) const MAX_NESTING: usize = 32;
+/// Values in one JSON record, or in a JSON file that is a single object.
+pub(crate) const MAX_JSON_VALUES: usize = 8_000_000;
+/// Classes in a table.
+pub const MAX_CLASSES: usize = 1_000;
+/// Models times runs in a file, and Monte Carlo resamples.
+pub const MAX_RUNS: usize = 1_000;
+
+/// Refuses a count above its limit. `file` may be left empty for the caller to fill in.
+pub fn within(file: &str, count: usize, limit: usize, what: &str) -> Result<(), InputError> {
+    if count <= limit {
+        return Ok(());
+    }
+    let fix = "Check that this is the right file, or keep only the part that is needed.";
+    Err(InputError::new(file, format!("This is over the limit of {limit} {what}."), fix))
+}

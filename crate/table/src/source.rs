@@ -1,0 +1,106 @@
+//! A file, parsed once.
+
+use sha2::{Digest, Sha256};
+
+use crate::error::InputError;
+use crate::format;
+use crate::format::contents::Contents;
+use crate::grid::{FirstRow, Grid};
+use crate::path::is_junk_name;
+use crate::table::Table;
+
+/// A parsed file: every sheet of a workbook, or every table in a zip. Cloning is cheap.
+#[derive(Debug, Clone)]
+pub struct Source {
+    sha256: String,
+    /// Never empty.
+    tables: Vec<Table>,
+}
+
+impl Source {
+    /// Parses a file. The format is told from the bytes; `name` is for messages and model names.
+    pub fn open(name: &str, bytes: &[u8]) -> Result<Self, InputError> {
+        let mut contents = Contents::default();
+        format::read(&mut contents, "", bytes, 0)
+            .map_err(|error| InputError { file: name.to_owned(), ..error })?;
+        let mut tables: Vec<Table> =
+            contents.sheets.into_iter().map(|(sheet, grid)| Table::new(name, &sheet, grid)).collect();
+        if tables.iter().any(|table| table.row_count() > 0) {
+            tables.retain(|table| table.row_count() > 0);
+        } else {
+            tables.first().map_or(Ok(()), Table::check)?;
+            return Err(InputError::new(name, "This file is empty.", "Check that it is the right file."));
+        }
+        Ok(Self { sha256: sha256(bytes), tables })
+    }
+
+    /// Truth from images sorted into one folder per class. The paths become the ids. Folders named
+    /// `train`, `val` or `test` above the classes become a `split` column. Hidden files and documents
+    /// are passed over.
+    pub fn from_image_paths<S: AsRef<str>>(name: &str, paths: &[S]) -> Result<Self, InputError> {
+        let mut paths: Vec<&str> = paths.iter().map(AsRef::as_ref).collect();
+        paths.retain(|path| could_be_image(path));
+        paths.sort();
+        let folder = |path, level| folder_at(path, level).unwrap_or("");
+        let varies =
+            |level: &usize| paths.iter().any(|path| folder(path, *level) != folder(paths[0], *level));
+        let is_split = |level: &usize| {
+            let parts = ["train", "training", "val", "valid", "validation", "validate", "test"];
+            paths.iter().all(|path| parts.iter().any(|part| part.eq_ignore_ascii_case(folder(path, *level))))
+        };
+        let depth = paths.iter().map(|path| path.matches(['/', '\\']).count()).max().unwrap_or(0);
+        let Some(class) = (0..depth).filter(varies).find(|level| !is_split(level)) else {
+            let fix = "Add a truth table, or sort the images into one folder for each class.";
+            return Err(InputError::new(name, "The images are not in folders of different classes.", fix));
+        };
+        let split = (0..class).find(is_split);
+        let named = |error| InputError { file: name.to_owned(), ..error };
+        let mut grid = Grid::new(FirstRow::Names);
+        grid.push_row(&["path", "label", split.map_or("", |_| "split")], 0).map_err(named)?;
+        for (path, line) in paths.iter().zip(1..) {
+            let part = split.map_or("", |level| folder(path, level));
+            grid.push_row(&[path, folder(path, class), part], line).map_err(named)?;
+        }
+        Ok(Self { sha256: sha256(paths.join("\n").as_bytes()), tables: vec![Table::new(name, "", grid)] })
+    }
+
+    /// The name that the file was opened under.
+    pub fn name(&self) -> &str {
+        self.tables[0].file()
+    }
+
+    /// The SHA-256 of the file, in lower-case hexadecimal.
+    pub fn sha256(&self) -> &str {
+        &self.sha256
+    }
+
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+}
+
+/// The first table of a file, for files that are neither truth nor predictions.
+pub fn read_table(source: &Source) -> Result<Table, InputError> {
+    source.tables[0].check()?;
+    Ok(source.tables[0].clone())
+}
+
+/// DICOM files may have any extension or none, so only what is known to be something else is passed over.
+fn could_be_image(path: &str) -> bool {
+    const OTHERS: [&str; 12] =
+        ["csv", "tsv", "txt", "json", "xlsx", "xml", "md", "pdf", "db", "ini", "zip", "onnx"];
+    let is_hidden = |part: &str| {
+        (part.starts_with('.') && !matches!(part, "." | "..")) || is_junk_name(part) || part == "DICOMDIR"
+    };
+    let is_other =
+        |(_, extension): (&str, &str)| OTHERS.iter().any(|other| other.eq_ignore_ascii_case(extension));
+    !path.split(['/', '\\']).any(is_hidden) && !path.rsplit_once('.').is_some_and(is_other)
+}
+
+fn folder_at(path: &str, level: usize) -> Option<&str> {
+    path.rsplit_once(['/', '\\'])?.0.split(['/', '\\']).nth(level)
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
