@@ -88,6 +88,9 @@ export async function settled(workspace) {
   return workspace;
 }
 
+/** A saved workspace, as files to add. */
+export const savedFile = async (workspace) => ({ "workspace.json": await workspace.saveWorkspace() });
+
 /** Adds files, given as contents by path, without waiting. */
 export function give(workspace, files) {
   const added = Object.entries(files).map(([path, content]) => ({ path, file: new File([content], basename(path)) }));

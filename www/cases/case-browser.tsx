@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CaseRow } from "../generated/score/score.js";
 import { Button, formatCount, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
@@ -31,19 +31,12 @@ export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review 
   const images = row ? review.imagesOf(row) : [];
   const image = images.find(({ id }) => id === chosenImage) ?? images[0];
   const occlusion = useOcclusion(image, review.className);
-  if (!row) return null;
-
   const step = (by: number): void => select((index) => Math.max(0, Math.min(rows.length - 1, index + by)));
-  // Single keys act only on the list and the image, so that they never get in the way of typing or of a screen reader.
+  // Single keys act wherever the focus is in the dialog, except in the controls that use keys themselves.
   const press = (event: KeyboardEvent): void => {
-    if (
-      !(event.target instanceof HTMLElement && "steps" in event.target.dataset) ||
-      event.defaultPrevented ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey
-    )
-      return;
+    const isTaken =
+      event.target instanceof Element && event.target.matches("textarea, select, input:not([type=checkbox])");
+    if (!row || isTaken || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     const by = STEPS[event.key];
     const finding = FINDING_ORDER[Number(event.key) - 1];
     if (by) step(by);
@@ -51,8 +44,16 @@ export function CaseBrowser({ rows, review }: { rows: CaseRow[]; review: Review 
     else return;
     event.preventDefault();
   };
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const dialog = frame.current?.closest("dialog");
+    dialog?.addEventListener("keydown", press);
+    return () => dialog?.removeEventListener("keydown", press);
+  });
+  if (!row) return null;
+
   return (
-    <div class={withImages ? "case-browser with-images" : "case-browser"} onKeyDown={press}>
+    <div class={withImages ? "case-browser with-images" : "case-browser"} ref={frame}>
       <CaseList rows={rows} review={review} thumbnails={withImages} selected={selected} onSelect={select} />
       {image !== undefined && (
         <Viewer image={image} cover={occlusion.map && <OcclusionPicture map={occlusion.map} />} />

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { CaseRow } from "../generated/score/score.js";
 import { Badge } from "../ui";
 import type { ImageFile } from "../work/images";
@@ -22,6 +22,16 @@ const OVERSCAN = 3;
 const TALLEST = 8_000_000;
 /** A row that scrolls past sooner than this asks for no thumbnail. */
 const SETTLE_MS = 80;
+
+/** A longer id does not fit its row. */
+const LONGEST_ID = 22;
+
+/** How much of their start all long ids share, in whole parts. Leaving that out shows where they differ. */
+function sharedStart(rows: CaseRow[]): number {
+  let start = rows.length > 1 && rows.some(({ id }) => id.length > LONGEST_ID) ? (rows[0]?.id ?? "") : "";
+  for (const { id } of rows) while (!id.startsWith(start)) start = start.slice(0, -1);
+  return start.replace(/[^/\\._-]{0,12}$/, "").length;
+}
 
 function Thumbnail({ file }: { file: ImageFile | undefined }): JSX.Element {
   const { thumbnail } = useWorkspace().run;
@@ -49,7 +59,9 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
   const prefix = useId();
   const [scrolled, setScrolled] = useState(0);
   const [height, setHeight] = useState(0);
-  const rowHeight = thumbnails ? 72 : 50;
+  const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const rowHeight = Math.ceil(Math.max(thumbnails ? 72 : 0, 3.125 * rem));
+  const shared = useMemo(() => sharedStart(rows), [rows]);
   const full = rows.length * rowHeight;
   const speed = full > TALLEST ? (full - height) / (TALLEST - height) : 1;
   const offset = scrolled * speed;
@@ -88,7 +100,6 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
       aria-label={CELLS[review.cell].name}
       aria-activedescendant={`${prefix}-${selected}`}
       tabIndex={0}
-      data-steps
       onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}
     >
       <div class="case-rows" role="presentation" style={{ height: `${Math.min(full, TALLEST)}px` }}>
@@ -111,8 +122,8 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
             >
               {thumbnails && <Thumbnail key={image?.id} file={image} />}
               <span class="case-words">
-                <span class="case-id">
-                  <bdi>{row.id}</bdi>
+                <span class="case-id" title={row.id}>
+                  <bdi>{shared > 0 ? `…${row.id.slice(shared)}` : row.id}</bdi>
                 </span>
                 <span class="case-score">
                   {scoreText(row.score, review.kind)}

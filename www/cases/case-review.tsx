@@ -121,7 +121,12 @@ export function CaseReview(): JSX.Element | null {
   if (!question || gone) return null;
   const order = model.kind === "decision" ? "" : ", most confident first";
   return (
-    <Dialog wide title={`${className}: cases of ${model.name}${order}`} onClose={close} footer={<MarksBar />}>
+    <Dialog
+      wide
+      title={`${className}: cases of ${model.name}${order}`}
+      onClose={close}
+      footer={<MarksBar query={question.query} />}
+    >
       <Cases
         question={question}
         review={{ className, model: model.source_name, kind: model.kind, cell: question.cell }}

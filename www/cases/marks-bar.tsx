@@ -1,13 +1,21 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { CaseQuery } from "../generated/score/score.js";
 import { Button, download, Icon, Notice, plural } from "../ui";
 import { openMarks, writeMarks } from "../work/marks";
 import { messageOf } from "../work/store";
 import { useWorkspace } from "../workspace/context";
+import { marksCsv } from "./marks-csv";
 
 /** Counts, saves and opens marks. */
-export function MarksBar(): JSX.Element {
-  const { change, noteSaved, unsaved, work } = useWorkspace();
+export function MarksBar({ query }: { query: CaseQuery }): JSX.Element {
+  const workspace = useWorkspace();
+  const saveTable = (): void =>
+    void marksCsv(workspace, query).then(
+      (text) => download("marks-with-identifiers.csv", text),
+      (error: unknown) => setOutcome({ tone: "error", text: messageOf(error) }),
+    );
+  const { change, noteSaved, unsaved, work } = workspace;
   const [outcome, setOutcome] = useState<{ tone: "info" | "error"; text: string }>();
   const { marks } = work.value;
   const loadMarks = async (file: File): Promise<string> => {
@@ -39,12 +47,16 @@ export function MarksBar(): JSX.Element {
           {plural(marks.size, "mark")}
           {unsaved.value.has("marks") && ", not saved"}.
         </strong>{" "}
-        <span class="muted">Marks never change the result. The saved file holds case identifiers.</span>
+        <span class="muted">Marks never change the result. Both files hold case identifiers.</span>
       </p>
       <label class="button">
         Open marks
         <input type="file" class="visually-hidden" accept=".json" onChange={(event) => open(event.currentTarget)} />
       </label>
+      <Button disabled={marks.size === 0} onClick={saveTable}>
+        <Icon name="download" />
+        Marks (CSV)
+      </Button>
       <Button disabled={marks.size === 0} onClick={saveMarks}>
         <Icon name="download" />
         Save marks

@@ -5,60 +5,63 @@ import { stem, type ImageFile } from "../work/images";
 type Case = Pick<CaseRow, "id" | "images">;
 
 const namesOf = ({ id, images }: Case): string[] => [...new Set([...images, id])];
-const foldersOf = (path: string): string[] => path.toLowerCase().split(/[/\\]/).slice(0, -1).reverse();
+const stemOf = (name: string): string => stem(name).toLowerCase();
 const withoutDigits = (text: string | undefined): string | undefined => text?.replace(/\d+/g, "");
 
-/** Whether two lists of folders, the innermost first, agree as far as both go. */
-function agree(one: string[], other: string[]): boolean {
-  return one.every((folder, at) => at >= other.length || folder === other[at]);
+function remembered<K, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as V);
 }
 
-/** 0 is no fit, and a higher number a closer one. */
-function fit(image: ImageFile, name: string): number {
-  if (name === image.id || name === image.path) return 3;
-  const [wanted, full, below] = [foldersOf(name), foldersOf(image.path), foldersOf(image.id)];
-  if (agree(full, wanted)) return 2;
-  // The folder that was added may have another name than in the table, but patient7 is no other name for patient8.
-  return Number(agree(below, wanted) && withoutDigits(full.at(-1)) !== withoutDigits(wanted[full.length - 1]));
-}
-
-function byStem<T>(items: Iterable<T>, names: (item: T) => string[]): (name: string) => T[] {
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of new Set(names(item).map((name) => stem(name).toLowerCase()))) {
-      if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-    }
-  }
-  return (name) => groups.get(stem(name).toLowerCase()) ?? [];
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  return groups;
 }
 
-/** The one item that fits best, if there is just one. */
-function best<T>(items: T[], fitOf: (item: T) => number): T | undefined {
+/** The items that fit best, if any fits. */
+function best<T>(items: T[] = [], fitOf: (item: T) => number): T[] {
   const fits = items.map(fitOf);
   const most = fits.reduce((high, one) => Math.max(high, one), 1);
-  return fits.indexOf(most) === fits.lastIndexOf(most) ? items[fits.indexOf(most)] : undefined;
+  return items.filter((_, at) => fits[at] === most);
 }
 
 /** Gives a case's images. `cases` must be all that the tables name, since an image that fits two belongs to neither. */
 export function imageFinder(images: readonly ImageFile[], cases: Case[]): (row: Case) => ImageFile[] {
-  const [imagesLike, casesLike] = [byStem(images, ({ id }) => [id]), byStem(cases, namesOf)];
-  const found = new Map<string, ImageFile[]>();
-  const find = (row: Case): ImageFile[] => {
-    const own = namesOf(row).flatMap((name) => {
-      const image = best(imagesLike(name), (one) => fit(one, name));
-      const isLike = (other: string): boolean => stem(other).toLowerCase() === stem(name).toLowerCase();
-      const owner =
-        image &&
-        best(casesLike(name), (one) =>
-          Math.max(
-            ...namesOf(one)
-              .filter(isLike)
-              .map((other) => fit(image, other)),
-          ),
-        );
-      return image && owner?.id === row.id ? [image] : [];
-    });
-    return [...new Set(own)];
+  const imagesLike = groupBy(images, ({ id }) => stemOf(id));
+  const claims = groupBy(
+    cases.flatMap((row) => namesOf(row).map((name) => ({ name, id: row.id }))),
+    ({ name }) => stemOf(name),
+  );
+  /** The innermost first. */
+  const foldersOf = remembered((path: string) => path.toLowerCase().split(/[/\\]/).slice(0, -1).reverse());
+  const agree = (one: string[], other: string[]): boolean =>
+    one.every((folder, at) => folder === (other[at] ?? folder));
+
+  /** 0 is no fit, and a higher number a closer one. */
+  function fit(image: ImageFile, name: string): number {
+    if (name === image.id || name === image.path) return 3;
+    const [wanted, full] = [foldersOf(name), foldersOf(image.path)];
+    if (agree(full, wanted)) return 2;
+    // The folder that was added may have another name than in the table, but patient7 is no other name for patient8.
+    return Number(
+      agree(foldersOf(image.id), wanted) && withoutDigits(full.at(-1)) !== withoutDigits(wanted[full.length - 1]),
+    );
+  }
+
+  /** Where every film has one name, only an exact match is quick to find. */
+  const [exactImages, exactClaims] = [
+    groupBy(images, ({ id }) => id),
+    groupBy([...claims.values()].flat(), ({ name }) => name),
+  ];
+  const imageOf = (row: Case, name: string): ImageFile[] => {
+    const [image, other] = exactImages.get(name) ?? best(imagesLike.get(stemOf(name)), (one) => fit(one, name));
+    if (!image || other) return [];
+    const claimed = exactClaims.get(image.id) ?? best(claims.get(stemOf(name)), (claim) => fit(image, claim.name));
+    return claimed.every(({ id }) => id === row.id) ? [image] : [];
   };
-  return (row) => found.get(row.id) ?? (found.set(row.id, find(row)).get(row.id) as ImageFile[]);
+  return remembered((row) => {
+    const named = row.images.flatMap((name) => imageOf(row, name));
+    return named.length > 0 ? [...new Set(named)] : imageOf(row, row.id);
+  });
 }

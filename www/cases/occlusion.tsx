@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { Reading } from "../generated/score/score.js";
 import type { OcclusionMap } from "../run/pictures";
 import { Button, formatPercent, Notice, Select } from "../ui";
 import type { ImageFile } from "../work/images";
@@ -19,17 +20,25 @@ export interface Occlusion {
   problem?: string;
 }
 
+/** The output that a class was scored by, if that is clear. */
+function scoredOutput(outputs: string[], className: string, reading: Reading | undefined): string | undefined {
+  const key = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const mapped = Object.entries(reading?.class_map ?? {}).find(([name]) => key(name) === key(className))?.[1];
+  const chosen = reading?.score_columns.length === 1 ? reading.score_columns[0] : undefined;
+  const named = [mapped, chosen, className, reading?.positive, "positive"].map(
+    (name) => name && outputs.find((output) => key(output) === key(name)),
+  );
+  return named.find(Boolean) || (outputs.length === 1 ? outputs[0] : undefined);
+}
+
 /** Draws a map on request, and gives it up when the image or the output changes. */
 export function useOcclusion(image: ImageFile | undefined, className: string): Occlusion {
+  const { protocol } = useWorkspace();
   const { occlusionClasses, occlusionMap } = useWorkspace().run;
   const outputs = occlusionClasses.value;
   const [chosen, chooseOutput] = useState<string>();
-  // Of two outputs that are not named like the class, the second is the positive one.
-  const output =
-    outputs.find((name) => name === chosen) ??
-    outputs.find((name) => name.toLowerCase() === className.toLowerCase()) ??
-    outputs.at(outputs.length === 2 ? 1 : 0) ??
-    "";
+  const scored = scoredOutput(outputs, className, protocol.value?.reading);
+  const output = outputs.find((name) => name === chosen) ?? scored ?? "";
   const subject = JSON.stringify([image?.id, output]);
   const [state, setState] = useState<{ subject: string } & Pick<Occlusion, "progress" | "map" | "problem">>();
   const asked = state?.subject === subject;
@@ -100,7 +109,7 @@ export function OcclusionPicture({ map }: { map: OcclusionMap }): JSX.Element {
   );
 }
 
-function Reading({ map, output }: { map: OcclusionMap; output: string }): JSX.Element {
+function Meaning({ map, output }: { map: OcclusionMap; output: string }): JSX.Element {
   if (map.border_share === null) return <p>Hiding parts of this image did not change the score.</p>;
   return (
     <>
@@ -135,15 +144,20 @@ export function OcclusionPanel({ occlusion }: { occlusion: Occlusion }): JSX.Ele
         {!evaluation.value?.run && " The map is of the loaded model, which may not have made these predictions."}
       </p>
       {outputs.length > 1 && (
-        <Select label="Model output" value={output} options={outputs} onChange={occlusion.chooseOutput} />
+        <Select
+          label="Model output"
+          value={output}
+          options={output ? outputs : [["", "Choose…"], ...outputs]}
+          onChange={occlusion.chooseOutput}
+        />
       )}
-      <Button onClick={() => occlusion.ask(!asked)}>
+      <Button disabled={!output} onClick={() => occlusion.ask(!asked)}>
         {!asked ? "Draw occlusion map" : progress === undefined ? "Back to the image" : "Cancel the map"}
       </Button>
       {progress !== undefined && <progress value={progress} aria-label="Drawing the occlusion map" />}
       {problem && <Notice tone="error">{problem}</Notice>}
       <div class="stack tight" role="status">
-        {map && <Reading map={map} output={output} />}
+        {map && <Meaning map={map} output={output} />}
       </div>
     </section>
   );

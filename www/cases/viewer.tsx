@@ -102,7 +102,6 @@ export function Viewer({ image, cover }: { image: ImageFile; cover: ComponentChi
         role="group"
         aria-label="Image. Plus and minus zoom, and Shift with an arrow key pans."
         tabIndex={0}
-        data-steps
         onKeyDown={press}
         onContextMenu={(event) => event.preventDefault()}
         onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}

@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import { goTo } from "../results/section";
 import type { Table } from "../state/tables";
 import { Button, Dialog, Icon, plural } from "../ui";
-import type { Source } from "../work/work";
 import { useWorkspace } from "../workspace/context";
 import { FilePickers } from "./drop-area";
 import { FilePreview } from "./file-preview";
@@ -13,10 +12,10 @@ import { SCORE_KINDS, TABLE_ROLES } from "./words";
 const ROLE_ORDER = ["truth", "both", "predictions", "training", "image_index", "unknown"];
 
 export function FileList({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
-  const { change, intakeStatus, joined, run, tables, work } = useWorkspace();
+  const { change, intakeStatus, joined, run, tables, work, inspected } = useWorkspace();
   const { opened, images, model, savedRun } = work.value;
-  const [inspected, setInspected] = useState<Source>();
-  const table = tables.value.find(({ source }) => source === inspected);
+
+  const table = tables.value.find(({ source }) => source === inspected.value);
   const sorted = tables.value.toSorted((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
   return (
     <section class="stack">
@@ -37,7 +36,7 @@ export function FileList({ onStartAgain }: { onStartAgain: () => void }): JSX.El
                 key={added.source.name}
                 table={added}
                 follows={added.role === sorted[index - 1]?.role && added.doubt === sorted[index - 1]?.doubt}
-                onOpen={() => setInspected(added.source)}
+                onOpen={() => (inspected.value = added.source)}
               />
             ))}
             {images.length > 0 && (
@@ -74,7 +73,7 @@ export function FileList({ onStartAgain }: { onStartAgain: () => void }): JSX.El
           </button>
         )}
       </div>
-      {table && <FilePreview table={table} onClose={() => setInspected(undefined)} />}
+      {table && <FilePreview table={table} onClose={() => (inspected.value = null)} />}
     </section>
   );
 }

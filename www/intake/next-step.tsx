@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Run } from "../run/run";
 import { Button, formatCount, Icon, Notice } from "../ui";
 import { useWorkspace } from "../workspace/context";
-import { FailureNotice, RoleQuestion } from "./questions";
+import { FailureNotice, MissingThreshold, RoleQuestion, UnclearLabels } from "./questions";
 
 const MOST_PROBLEMS = 6;
 
@@ -63,6 +63,12 @@ export function NextStep(): JSX.Element {
         <FailureNotice />
       )}
       {!selection.value && isLive.value && !isStopped && !isScoring && !view.value && <Missing />}
+      {isLive.value && (
+        <>
+          <UnclearLabels />
+          <MissingThreshold />
+        </>
+      )}
       {isScoring && (
         <p class="card muted" role="status">
           Scoring…

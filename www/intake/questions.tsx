@@ -1,8 +1,9 @@
 /** The questions and refusals that keep files from being scored. */
 import type { JSX } from "preact";
+import type { LabelPolicy } from "../generated/score/score.js";
 import type { Failure } from "../state/joining";
 import type { Table } from "../state/tables";
-import { Button, Notice } from "../ui";
+import { Button, choicesOf, Notice, NumberField, plural, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
 import { ChoiceButtons } from "./guesses";
 
@@ -80,5 +81,60 @@ export function RoleQuestion({ table }: { table: Table }): JSX.Element {
         It is not used until you say.
       </Notice>
     </div>
+  );
+}
+
+const POLICIES: Record<LabelPolicy, string> = { negative: "negative", positive: "positive", leave_out: "left out" };
+
+/** What blank and uncertain labels count as. It can move a result far, so it stands above the result. */
+export function UnclearLabels(): JSX.Element | null {
+  const { answer, evaluation, protocol, truthTable } = useWorkspace();
+  const [classes, owner] = [evaluation.value?.cohort.classes ?? [], truthTable.value?.source];
+  const kinds = (["blank", "uncertain"] as const).flatMap((kind) => {
+    const having = classes.filter(({ unclear }) => unclear[kind] > 0);
+    const count = having.reduce((sum, { unclear }) => sum + unclear[kind], 0);
+    return having[0] ? [{ kind, count, policy: protocol.value?.reading[kind] ?? having[0].unclear[`${kind}_as`] }] : [];
+  });
+  if (kinds.length === 0 || !owner) return null;
+  const selects = kinds.map(({ kind, count, policy }) => {
+    const choices = Object.entries(POLICIES).map(([key, label]) => ({ label, flag: "", patch: { [kind]: key } }));
+    const question = { text: `What ${kind} labels count as`, choices, owner };
+    const label = `${plural(count, `${kind} label`)} ${count === 1 ? "counts" : "count"} as`;
+    return (
+      <Select
+        key={kind}
+        label={label}
+        value={policy}
+        options={choicesOf(POLICIES)}
+        onChange={(next) => answer([question], POLICIES[next])}
+      />
+    );
+  });
+  return (
+    <Notice tone="warning" actions={selects}>
+      Some labels of {owner.name} are neither positive nor negative. What they count as can change the result a great
+      deal.
+    </Notice>
+  );
+}
+
+/** Asks for the threshold without which uncalibrated scores call no case. */
+export function MissingThreshold(): JSX.Element | null {
+  const { changeProtocol, evaluation, protocol } = useWorkspace();
+  const uncut = evaluation.value?.models.flatMap(({ classes }) => classes).find(({ rule }) => rule.kind === "unset");
+  if (!uncut) return null;
+  const [low, high] = [uncut.histogram[0]?.from, uncut.histogram.at(-1)?.to].map((end) => Number(end?.toPrecision(3)));
+  const field = (
+    <NumberField
+      label="The model’s threshold"
+      value={protocol.value?.decisions.threshold ?? null}
+      onChange={(value) => changeProtocol(({ decisions }) => (decisions.threshold = value))}
+    />
+  );
+  return (
+    <Notice tone="warning" title="Sensitivity and specificity need a threshold" actions={field}>
+      These scores run from about {low} to {high}, and are not probabilities. Enter the score from which the model’s
+      maker calls a case positive.
+    </Notice>
   );
 }

@@ -1,6 +1,6 @@
 /** What a run worker can be asked. Each call carries all that it needs, so any fresh worker can answer it. */
 import * as wasm from "../generated/run/run.js";
-import type { FileSize, ModelFingerprint, Recipe } from "../generated/run/run.js";
+import type { FileSize, ModelFingerprint, ParityCheck, Recipe, SelfCheck } from "../generated/run/run.js";
 import type { NamedFile, Stored, Zip } from "../work/images";
 
 /** Where a file's bytes are. */
@@ -18,6 +18,8 @@ export interface ModelSet {
 export interface Job {
   files: ModelSet;
   recipe: Recipe;
+  /** What the check on loading found. It is made once, and every other worker is told. */
+  check?: SelfCheck | undefined;
 }
 
 /** A folder may hold a zip for each study, and each open one keeps a window of its bytes. */
@@ -62,19 +64,44 @@ function release(files: wasm.ModelFiles): void {
   }
 }
 
-function runner(job: Job): wasm.Runner {
-  const recipe = JSON.stringify(job.recipe);
-  if (loaded?.key !== job.files.key || (loaded.recipe !== recipe && !loaded.runner.follow(job.recipe))) {
-    loaded?.runner.free();
-    loaded = undefined;
-    loaded = {
-      key: job.files.key,
-      recipe,
-      runner: withFiles(job.files, (files) => new wasm.Runner(files, job.recipe)),
-    };
-  }
-  loaded.recipe = recipe;
+/** Whether the loaded model is that of this job, once it follows the job's recipe. */
+function canFollow({ files, recipe }: Job): boolean {
+  const text = JSON.stringify(recipe);
+  if (loaded?.key !== files.key || (loaded.recipe !== text && !loaded.runner.follow(recipe))) return false;
+  loaded.recipe = text;
+  return true;
+}
+
+/** Frees the loaded model first, as two may not fit. */
+function load(job: Job, make: (files: wasm.ModelFiles) => wasm.Runner): wasm.Runner {
+  loaded?.runner.free();
+  loaded = undefined;
+  loaded = { key: job.files.key, recipe: JSON.stringify(job.recipe), runner: withFiles(job.files, make) };
   return loaded.runner;
+}
+
+function runner(job: Job): wasm.Runner {
+  const present = canFollow(job) && loaded?.runner;
+  if (present && (!job.check || JSON.stringify(present.selfCheck()) === JSON.stringify(job.check))) return present;
+  return load(job, (files) => new wasm.Runner(files, job.recipe, job.check));
+}
+
+/** Checks the model on the first of these images that it can take, unless that was done. Without one, it gives nothing. */
+function check(job: Job, contents: Content[]): SelfCheck | undefined {
+  const made = canFollow(job) && loaded?.runner.selfCheck();
+  if (made) return made;
+  const isReadable = (content: Content): boolean => {
+    try {
+      return Boolean(input(content));
+    } catch (error) {
+      if (error instanceof Error) throw error;
+      return false;
+    }
+  };
+  const image = withFiles(job.files, (files) =>
+    contents.find((content) => isReadable(content) && files.takes(job.recipe, input(content))),
+  );
+  return image && load(job, (files) => wasm.Runner.checked(files, job.recipe, input(image))).selfCheck();
 }
 
 /** Long texts leave the worker as Blobs, which the page need not copy. */
@@ -100,35 +127,20 @@ export const calls = {
   fingerprint: (set: ModelSet) => withFiles(set, (files) => files.fingerprint()),
   plan: (job: Job) => runner(job).plan(),
   heading: (job: Job, fingerprint: ModelFingerprint) => runner(job).heading(fingerprint),
+  check,
+  admit: (job: Job, count: number) => runner(job).admit(count),
   record: (job: Job | null, id: string, content: Content, earlier?: string) =>
-    earlier?.includes(`"id":${JSON.stringify(id)},`)
-      ? { line: earlier, problem: null, resumed: true }
-      : job
-        ? runner(job).record(id, input(content))
-        : wasm.indexRecord(id, input(content)),
+    job ? runner(job).record(id, input(content), earlier) : wasm.indexRecord(id, input(content)),
   resume: (job: Job, { name, file }: NamedFile, fingerprint: ModelFingerprint, files: FileSize[]) => {
     const { ids, lines } = runner(job).resume(name, file, fingerprint, files);
     return { ids, lines: blob(lines) };
   },
-  result: (job: Job, run: Blob, fingerprint: ModelFingerprint, check: wasm.ParityCheck | null) => {
-    const [tables, plan] = [runner(job).tables(run, fingerprint), runner(job).plan()];
-    const checked = check ? [`Parity check: ${check.summary}`] : [];
-    const record = {
-      model_sha256: fingerprint.model,
-      recipe: wasm.saveRecipe(plan.recipe),
-      description: [...plan.description, ...(check?.verdict === "same" ? checked : [])],
-      warnings: [...(check?.verdict === "same" ? [] : checked), ...plan.warnings, ...tables.warnings],
-    };
-    return {
-      ...tables,
-      record,
-      predictions: blob(tables.predictions),
-      raw: blob(tables.raw),
-      index: blob(tables.index),
-    };
+  result: (job: Job, run: Blob, fingerprint: ModelFingerprint, parity: ParityCheck | null) => {
+    const result = runner(job).result(run, fingerprint, parity ?? undefined);
+    return { ...result, predictions: blob(result.predictions), raw: blob(result.raw), index: blob(result.index) };
   },
   imageIndex: (lines: Blob) => blob(wasm.imageIndex(lines)),
-  parity: (job: Job, { name, file }: NamedFile, lines: string) => runner(job).parity(name, file, lines),
+  parity: (job: Job, { name, file }: NamedFile, lines: Blob) => runner(job).parity(name, file, lines),
 
   preview: (job: Job, content: Content, longestSide: number) => runner(job).preview(input(content), longestSide),
   occlusion: (job: Job, content: Content, className: string) =>

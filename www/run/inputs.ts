@@ -40,7 +40,6 @@ export function createInputs(store: Store, clients: Clients, tables: FromTables)
   const [images, model, weights, embeddings] = [part("images"), part("model"), part("weights"), part("embeddings")];
   const [chosenRecipe, customRecipe, output] = [part("chosenRecipe"), part("customRecipe"), part("output")];
   const builtInRecipes = signal<readonly Recipe[]>([]);
-  let keys = 0;
 
   const recipeChoice = computed(() => chosenRecipe.value || tables.offeredRecipe.value);
   const steps = computed(() =>
@@ -82,7 +81,7 @@ export function createInputs(store: Store, clients: Clients, tables: FromTables)
     const found = wantedWeights.value.flatMap(({ name, file }) => (file ? [{ name, file }] : []));
     if (!model.value || found.length < wantedWeights.value.length) return null;
     const { name, file } = model.value;
-    return { key: (keys += 1), model: { name, file }, weights: found, embeddings: embeddings.value };
+    return { key: Math.random(), model: { name, file }, weights: found, embeddings: embeddings.value };
   });
 
   /** What a run still needs, as phrases such as "an ONNX model". Empty when not `inUse`. */

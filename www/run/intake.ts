@@ -3,7 +3,7 @@ import { plural } from "../ui/format";
 import { mapInTurns } from "../ui/turns";
 import { fileName, withImages, type AddedFile, type Entry, type NamedFile } from "../work/images";
 import { about } from "../work/store";
-import { NO_MODEL, type Addition } from "../work/work";
+import { CUSTOM, NO_MODEL, type Addition } from "../work/work";
 import { holdsWeights, withRecipe } from "./inputs";
 import { isNamedAsImage } from "./kinds";
 import type { Run } from "./run";
@@ -59,17 +59,23 @@ export async function takeFiles(run: Run, files: AddedFile[], addition: Addition
     apply(({ weights }) => ({ weights: [...weights, { name, file }] })),
   );
   await each(one(sorted.embeddings, "table of class embeddings"), (embeddings) => apply(() => ({ embeddings })));
-  await each(one([...sorted.recipe, ...sorted.preprocessor], "recipe"), async ({ name, file }) => {
-    const saved = sorted.recipe.length > 0 && (await clients.files.ask("readRecipe", [name, file]));
-    apply(
-      withRecipe(
-        saved ? { recipe: saved, notes: [] } : await clients.files.ask("readHuggingFacePreprocessor", [name, file]),
-      ),
-    );
+  let { preprocessor, config } = draft().huggingFace;
+  const readPreprocessor = async (file: NamedFile): Promise<void> => {
+    apply(withRecipe(await clients.files.ask("readHuggingFacePreprocessor", [file.name, file.file, config?.file])));
+    preprocessor = file;
+  };
+  await each(one(sorted.labels, "list of labels"), async (file) => {
+    const labels = await clients.files.ask("readHuggingFaceLabels", [file.name, file.file]);
+    config = file;
+    // The steps are read again with it, unless the user has gone on to others.
+    if (preprocessor && draft().chosenRecipe === CUSTOM && draft().customRecipe?.recipe.name !== CUSTOM)
+      await readPreprocessor(preprocessor);
+    apply(({ output }) => ({ output: { ...output, ...labels }, huggingFace: { preprocessor, config } }));
   });
-  await each(one(sorted.labels, "list of labels"), async ({ name, file }) => {
-    const labels = await clients.files.ask("readHuggingFaceLabels", [name, file]);
-    apply(({ output }) => ({ output: { ...output, ...labels } }));
+  await each(one([...sorted.recipe, ...sorted.preprocessor], "recipe"), async (file) => {
+    if (sorted.recipe.length === 0) await readPreprocessor(file);
+    else apply(withRecipe({ recipe: await clients.files.ask("readRecipe", [file.name, file.file]), notes: [] }));
+    apply(() => ({ huggingFace: { preprocessor: sorted.recipe.length === 0 ? file : undefined, config } }));
   });
   await each(one(sorted.partial, "partial run"), async (partial) => {
     const recipe = await clients.files.ask("partialRunRecipe", [partial.name, partial.file]);

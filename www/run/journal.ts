@@ -6,6 +6,7 @@ export class Journal {
   isComplete = false;
   /** Earlier runs' lines that have yet to be checked against the images. A partial run holds them too. */
   carried: Blob = new Blob();
+  private whole: Blob | undefined;
   private lines: string[] = [];
   private readonly parts: Blob[] = [];
 
@@ -24,6 +25,7 @@ export class Journal {
 
   text(): Blob {
     this.flush();
-    return new Blob([this.heading, this.isComplete ? "" : this.carried, ...this.parts]);
+    if (!this.isComplete) return new Blob([this.heading, this.carried, ...this.parts]);
+    return (this.whole ??= new Blob([this.heading, ...this.parts]));
   }
 }

@@ -25,7 +25,8 @@ const MODELS = /^(onnx|ort|pth?|ckpt|safetensors|h5|hdf5|keras|pb|tflite)$/;
 const WEIGHTS = /\.onnx[._]data(_\d+)?$/i;
 const TABLES = /^(csv|tsv|tab|psv|txt|xls[xmb]?|ods|json|jsonl|ndjson|npy|gz)$/;
 /** What operating systems and Excel leave in folders. Inside a folder, that includes all hidden files. */
-const SYSTEM_FILES = /(^|\/)(\._[^/]*|~\$[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini)(\/|$)|\/\.[^/]*$/i;
+const SYSTEM_FILES =
+  /(^|\/)(\._[^/]*|~\$[^/]*|\.~lock\.[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini)(\/|$)|\/\.[^/]*$/i;
 
 const IMAGE_STARTS = [
   /^\x89PNG/,

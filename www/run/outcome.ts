@@ -29,7 +29,7 @@ export function createOutcome(store: Store, clients: Clients, state: Inputs & Se
             [ready.job, journal.text(), ready.fingerprint, check.value],
             { signal },
           );
-          return { journal, run: { ...result, name: stem(ready.job.files.model.name) } satisfies FinishedRun };
+          return { ...result, name: stem(ready.job.files.model.name), lines: journal.text() } satisfies FinishedRun;
         } catch (error) {
           if (error instanceof Trapped || signal.aborted) throw error;
         }
@@ -39,7 +39,7 @@ export function createOutcome(store: Store, clients: Clients, state: Inputs & Se
   });
 
   const finishedRun = computed<FinishedRun | null>(() =>
-    outcome.value.value?.run.scored ? outcome.value.value.run : savedRun.value,
+    outcome.value.value?.scored ? outcome.value.value : savedRun.value,
   );
   /** The index of images that no model has run on, beside prediction files. */
   const plainIndex = computed(() =>

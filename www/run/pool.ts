@@ -52,7 +52,7 @@ export interface PoolWork {
   whilePaused: () => Promise<void>;
   /** The line that an earlier run has for an image. */
   earlier?: (image: ImageFile) => Promise<string | undefined>;
-  onRecord?: (image: ImageFile, record: RecordLine & { resumed?: boolean }) => void;
+  onRecord?: (image: ImageFile, record: RecordLine) => void;
 }
 
 /** Gives each image to the next free worker. No more than two images per worker are in memory. */

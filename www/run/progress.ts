@@ -127,7 +127,7 @@ export function createProgress(store: Store, clients: Clients, kept: Kept, state
           journal.add(record.line);
           now.done += 1;
           now.problems += Number(record.problem !== null);
-          now.resumed += Number(record.resumed === true);
+          now.resumed += Number(record.resumed);
           work.onRecord?.(image, record);
         },
       });
@@ -149,6 +149,7 @@ export function createProgress(store: Store, clients: Clients, kept: Kept, state
     const { job, fingerprint } = ready;
     await begin("run", async (signal) => {
       if (!indexed.peek()?.index) indexed.value = null;
+      await clients.model.ask("admit", [job, images.peek().length], { signal });
       const journal = new Journal(await clients.model.ask("heading", [job, fingerprint], { signal }), images.peek());
       const { partial: added, savedLines } = store.work.peek();
       const own = [...journals.peek().map((earlier) => earlier.text()), ...savedLines];

@@ -28,7 +28,7 @@ export async function earlierWork(
 ): Promise<Earlier> {
   const earlier: Earlier = { lines: new Map(), kept: undefined, plain: "none", note: undefined };
   // An id has the top folder in it only while the images are in several.
-  const idsOf = ({ id }: ImageFile): string[] => [id];
+  const idsOf = ({ id, path }: ImageFile): string[] => [...new Set([id, path, path.slice(path.indexOf("/") + 1)])];
 
   /** Gives the ids that were taken. */
   const take = async (run: NamedFile, among = images): Promise<string[]> => {
@@ -42,9 +42,10 @@ export async function earlierWork(
     const texts = (await lines.text()).split(/(?<=\n)/);
     const byId = new Map(ids.map((id, at) => [id, texts[at]]));
     for (const image of open) {
+      // A line without a hash cannot be checked, so it stands only for the image of its own id.
       const line = idsOf(image)
         .map((id) => byId.get(id))
-        .find(Boolean);
+        .find((found, at) => found && (at === 0 || found.includes('"file_hash":')));
       if (line) earlier.lines.set(image, line);
     }
     return ids;

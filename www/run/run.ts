@@ -1,4 +1,5 @@
 /** The route from image files and a model to predictions, which are then scored as a prediction file would be. */
+import { computed } from "@preact/signals";
 import type { Services } from "../work/services";
 import type { Store } from "../work/store";
 import { createClients } from "./client";
@@ -17,5 +18,11 @@ export function createRun(store: Store, services: Services, tables: FromTables) 
   const inputs = createInputs(store, clients, tables);
   const loaded = { ...inputs, ...createSetup(store, clients, inputs) };
   const running = { ...loaded, ...createProgress(store, clients, kept, loaded) };
-  return { ...running, ...createOutcome(store, clients, running), ...createPictures(clients, loaded), clients, kept };
+  const ended = createOutcome(store, clients, running);
+  const savedLines = computed(() => {
+    const [{ savedRun, tables }, finished] = [store.work.value, ended.finishedRun.value];
+    if (finished) return finished === savedRun ? finished.lines : undefined;
+    return tables.map(({ source }) => ("file" in source ? source.lines : undefined)).find(Boolean);
+  });
+  return { ...running, ...ended, ...createPictures(clients, loaded, savedLines), clients, kept };
 }

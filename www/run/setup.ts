@@ -10,6 +10,8 @@ import type { Inputs } from "./inputs";
 const PREVIEW_SIDE = 480;
 /** A folder may open with files that are not images, such as a DICOMDIR. */
 const MOST_SKIPPED = 10;
+/** The check on loading needs one image that the model can take, and is offered this many at a time. */
+const TRIED_AT_ONCE = 32;
 
 /** A model that has loaded and can follow its recipe. */
 export interface Setup {
@@ -25,11 +27,15 @@ export function createSetup(store: Store, clients: Clients, { images, modelSet, 
   const fingerprints = new WeakMap<ModelSet, ModelFingerprint>();
 
   const loading = latest<Setup>(store, () => {
-    const [files, steps] = [modelSet.value, recipe.value];
+    const [files, steps, all] = [modelSet.value, recipe.value, images.value];
     if (!files || !steps) return null;
     return async (stale) => {
-      const job = { files, recipe: steps };
+      const job: Job = { files, recipe: steps };
       try {
+        for (let from = 0; from < all.length && !job.check; from += TRIED_AT_ONCE) {
+          const contents = all.slice(from, from + TRIED_AT_ONCE).map(({ content }) => content);
+          job.check = await clients.model.ask("check", [job, contents], { signal: stale });
+        }
         const plan = await clients.model.ask("plan", [job], { signal: stale });
         const fingerprint =
           fingerprints.get(files) ?? (await clients.model.ask("fingerprint", [files], { signal: stale }));
@@ -77,14 +83,15 @@ export function createSetup(store: Store, clients: Clients, { images, modelSet, 
     if (!ready || !table || all.length === 0) return null;
     return async (stale) => {
       const byId = new Map(all.map((image) => [image.id, image]));
-      let lines = "";
+      const lines: string[] = [];
       for (const id of await clients.files.ask("parityImages", [table.name, table.file, [...byId.keys()]], {
         signal: stale,
       })) {
         const image = byId.get(id);
-        if (image) lines += (await clients.model.ask("record", [ready.job, id, image.content], { signal: stale })).line;
+        if (image)
+          lines.push((await clients.model.ask("record", [ready.job, id, image.content], { signal: stale })).line);
       }
-      return clients.model.ask("parity", [ready.job, table, lines], { signal: stale });
+      return clients.model.ask("parity", [ready.job, table, new Blob([lines.join("")])], { signal: stale });
     };
   });
 

@@ -3,8 +3,10 @@ import { useState } from "preact/hooks";
 import { Button, Select, type Choice } from "../ui";
 import { FROM_FILE } from "../work/work";
 import { useWorkspace } from "../workspace/context";
+import { InForce } from "./in-force";
 import { Settings } from "./settings";
 import { SplitDialog } from "./split";
+import type { PageName } from "./wording";
 
 /** Listed here, so that the select works before the scoring module has started. */
 const BUILT_IN: Choice<string>[] = [
@@ -31,8 +33,8 @@ export function ProtocolSelect(): JSX.Element {
 }
 
 export function ProtocolPanel(): JSX.Element {
-  const { isLive, protocol, truthTable } = useWorkspace();
-  const [dialog, setDialog] = useState<"settings" | "split">();
+  const { isLive, protocol, truthTable, inspected } = useWorkspace();
+  const [dialog, setDialog] = useState<PageName | "split">();
   const close = (): void => setDialog(undefined);
   const [plan, truth] = [protocol.value, truthTable.value];
   return (
@@ -41,16 +43,17 @@ export function ProtocolPanel(): JSX.Element {
       {isLive.value && (
         <>
           <div class="row">
-            <Button aria-haspopup="dialog" disabled={!plan} onClick={() => setDialog("settings")}>
+            <Button aria-haspopup="dialog" disabled={!plan} onClick={() => setDialog("Thresholds")}>
               Settings
             </Button>
             <Button kind="quiet" aria-haspopup="dialog" disabled={!plan || !truth} onClick={() => setDialog("split")}>
               Make a split
             </Button>
           </div>
+          <InForce onOpen={(place) => (typeof place === "string" ? setDialog(place) : (inspected.value = place))} />
         </>
       )}
-      {dialog === "settings" && plan && <Settings plan={plan} onClose={close} />}
+      {dialog && dialog !== "split" && plan && <Settings first={dialog} plan={plan} onClose={close} />}
       {dialog === "split" && plan && truth && <SplitDialog plan={plan} truth={truth.source} onClose={close} />}
     </div>
   );

@@ -11,8 +11,9 @@ import { Comparison, Groups } from "./groups";
 import { Criteria, Headlines, Intervals, Thresholds } from "./measures";
 import { Cases, Columns, Labels } from "./reading";
 import "./settings.css";
+import type { PageName } from "./wording";
 
-const PAGES: [name: string, Page: (props: PageProps) => JSX.Element][] = [
+const PAGES: [name: PageName, Page: (props: PageProps) => JSX.Element][] = [
   ["Thresholds", Thresholds],
   ["Criteria", Criteria],
   ["Which cases", Cases],
@@ -24,9 +25,9 @@ const PAGES: [name: string, Page: (props: PageProps) => JSX.Element][] = [
   ["Intervals", Intervals],
 ];
 
-export function Settings({ plan, onClose }: PageProps & { onClose: () => void }): JSX.Element {
+export function Settings({ plan, first, onClose }: PageProps & { first: PageName; onClose: () => void }): JSX.Element {
   const { withdraw, work } = useWorkspace();
-  const [shown, setShown] = useState(0);
+  const [shown, setShown] = useState(PAGES.findIndex(([name]) => name === first));
   const footer = (
     <>
       <Button kind="quiet" disabled={!work.value.settings.some(isOfScoring)} onClick={() => withdraw(isOfScoring)}>

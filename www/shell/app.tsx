@@ -8,11 +8,13 @@ import { Results } from "../results/results";
 import { warmUpFigures } from "../results/warm-up";
 import { RunPanel } from "../run/panel/run-panel";
 import { ProtocolPanel } from "../settings/protocol-panel";
-import { Notice } from "../ui";
+import { Notice, Refusals } from "../ui";
 import type { Services } from "../work/services";
 import { useWorkspace, WorkspaceContext } from "../workspace/context";
 import { createWorkspace, startAgain } from "../workspace/workspace";
+import { useKeptFocus } from "./keep-focus";
 import { Masthead } from "./masthead";
+import { SaveWorkspace, Unlock } from "./save-workspace";
 import "./shell.css";
 import { Welcome } from "./welcome";
 
@@ -20,14 +22,17 @@ export function App({ services }: { services: Services }): JSX.Element {
   const [workspace, setWorkspace] = useState(() => createWorkspace(services));
   return (
     <WorkspaceContext.Provider value={workspace}>
-      <Page onStartAgain={() => setWorkspace(startAgain(workspace, services))} />
+      <Refusals.Provider value={workspace.reportProblem}>
+        <Page onStartAgain={() => setWorkspace(startAgain(workspace, services))} />
+      </Refusals.Provider>
     </WorkspaceContext.Provider>
   );
 }
 
 function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
-  const { hasFiles, unsaved } = useWorkspace();
+  const { hasFiles, unsaved, locked } = useWorkspace();
   const dragging = useWindowDrop();
+  useKeptFocus();
   useEffect(() => {
     const askFirst = (event: Event): void => void (unsaved.peek().size > 0 && event.preventDefault());
     addEventListener("beforeunload", askFirst);
@@ -38,6 +43,7 @@ function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
       <Masthead />
       {hasFiles.value ? <Desk onStartAgain={onStartAgain} /> : <Welcome />}
       <CaseReview />
+      {locked.value && <Unlock file={locked.value} />}
       {dragging && (
         <div class="drop-veil" aria-hidden="true">
           Drop to add. Nothing is uploaded.
@@ -55,6 +61,7 @@ function Desk({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
       <aside class="rail" aria-label="Inputs">
         <FileList onStartAgain={onStartAgain} />
         <ProtocolPanel />
+        <SaveWorkspace />
       </aside>
       <main class="sheet">
         <h1 class="visually-hidden">Evaluation</h1>

@@ -21,7 +21,8 @@ export function Privacy({ onClose }: { onClose: () => void }): JSX.Element {
         Nothing, unless you ask. Your data is in this tab’s memory and goes when you close the tab. No cookie is set,
         and nothing about patients goes into the address bar or the console. If you choose to keep a model run in the
         browser so that it can be resumed, image paths, the header fields above and scores are stored on this computer
-        until you press the button that erases them.
+        until you press the button that erases them. Other pages opened from files may reach that storage, so each entry
+        is encrypted under a key that only its own image and the model give.
       </p>
       <h3>What the downloads hold</h3>
       <ul>
@@ -33,8 +34,8 @@ export function Privacy({ onClose }: { onClose: () => void }): JSX.Element {
           but do hold the names of models and subgroups, however small the subgroup.
         </li>
         <li>
-          <strong>Identifiers:</strong> predictions, logits, the image index, left-out rows, splits, case marks and
-          partial runs. Treat them as patient data.
+          <strong>Identifiers:</strong> the workspace (which a passphrase encrypts), predictions, logits, the image
+          index, left-out rows, splits, case marks and partial runs. Treat them as patient data.
         </li>
       </ul>
       <h3>How to check this yourself</h3>
@@ -59,8 +60,9 @@ export function Privacy({ onClose }: { onClose: () => void }): JSX.Element {
         </p>
       )}
       <p>
-        A policy cannot stop a page from navigating to another address or from using WebRTC. This page does neither.
-        Browser extensions and the operating system are outside its control.
+        A policy cannot stop a page from navigating to another address or from using WebRTC. This page does neither. It
+        asks the browser not to translate or spell-check its text, which would send that text away; do not force a
+        translation from the browser’s menu. Browser extensions and the operating system are outside its control.
       </p>
     </Dialog>
   );

@@ -54,6 +54,8 @@ export function createProtocol(store: Store, scorer: Scorer) {
 
   return {
     metrics,
+    builtIn,
+    set,
     baseProtocol,
     protocol,
     readingOf,

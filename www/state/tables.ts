@@ -134,6 +134,12 @@ export function createTables(store: Store, scorer: Scorer, { protocol }: Protoco
       }));
     },
 
+    /** Has a table's role guessed again. */
+    forgetRole(source: Source): void {
+      const tables = added.peek().map((table) => (table.source === source ? { source, chosen: null } : table));
+      store.change(`the role of ${source.name}`, { tables });
+    },
+
     removeTable(source: Source): void {
       store.change(`removing ${source.name}`, { tables: without(source) });
     },

@@ -1,5 +1,5 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useId, useState } from "preact/hooks";
+import { createContext, type ComponentChildren, type JSX } from "preact";
+import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
 
 interface Labelled {
   label: string;
@@ -74,6 +74,9 @@ export function Select<T extends string>({ value, options, onChange, ...field }:
   );
 }
 
+/** Takes the news of an entry that was refused, when its box goes from the screen. */
+export const Refusals = createContext<(message: string) => void>(() => undefined);
+
 interface TextFieldProps extends Labelled {
   value: string;
   placeholder?: string | undefined;
@@ -88,6 +91,18 @@ export function TextField({ value, placeholder, multiline, check, onChange, ...f
   // What is being typed must outlive the redraws that a running analysis causes.
   const [draft, setDraft] = useState<string>();
   const [problem, setProblem] = useState<string>();
+  // A value that was set elsewhere takes the place of a refused entry.
+  useEffect(() => {
+    if (problem === undefined) return;
+    setDraft(undefined);
+    setProblem(undefined);
+  }, [value]);
+  const [report, leaving] = [useContext(Refusals), useRef<() => void>(undefined)];
+  leaving.current = () => {
+    const reason = draft !== undefined && draft !== value && check?.(draft);
+    if (reason) report(`${field.label}: “${draft}” was not taken, so it is still ${value || "empty"}. ${reason}`);
+  };
+  useEffect(() => () => leaving.current?.(), []);
   const entry = {
     value: draft ?? value,
     placeholder,
@@ -107,7 +122,7 @@ export function TextField({ value, placeholder, multiline, check, onChange, ...f
     },
   };
   return (
-    <Field {...field} problem={problem}>
+    <Field {...field} problem={problem && `${problem} It is still ${value || "empty"}.`}>
       {(control) =>
         multiline ? <textarea rows={3} {...control} {...entry} /> : <input type="text" {...control} {...entry} />
       }

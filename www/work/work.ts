@@ -1,12 +1,14 @@
 /** Everything that the user has given or said, as one value that is never changed in place. Results derive from it. */
-import type { ModelInfo, NotedRecipe, RecipeOutput, RunTables } from "../generated/run/run.js";
-import type { Protocol, RunRecord, TableRole } from "../generated/score/score.js";
+import type { ModelInfo, NotedRecipe, RecipeOutput, RunResult } from "../generated/run/run.js";
+import type { Protocol, TableRole } from "../generated/score/score.js";
 import type { ImageFile, NamedFile } from "./images";
 import type { Mark } from "./marks";
 import type { Setting } from "./settings";
 
 /** A table's content: a file, or image paths whose folders name the classes. */
-export type Source = NamedFile | { name: string; paths: readonly string[] };
+export type Source =
+  | (NamedFile & { /** Of a saved image index: what each image was. */ lines?: Blob })
+  | { name: string; paths: readonly string[] };
 
 export interface AddedTable {
   source: Source;
@@ -15,14 +17,15 @@ export interface AddedTable {
 }
 
 /** A completed run, to be scored like a prediction file. */
-export interface FinishedRun extends Omit<RunTables, "predictions" | "raw" | "index"> {
+export interface FinishedRun extends Omit<RunResult, "predictions" | "raw" | "index"> {
   /** The model file's stem. */
   name: string;
   predictions: Blob;
   /** The scores before any activation, so that large logits do not tie. */
   raw: Blob;
   index: Blob;
-  record: RunRecord;
+  /** Its text, which tells what each image was. */
+  lines: Blob;
 }
 
 export interface Work {
@@ -43,6 +46,8 @@ export interface Work {
   embeddings: NamedFile | null;
   /** The author's scores, for the parity check. */
   reference: NamedFile | null;
+  /** Hugging Face's two files, since either may come first and each completes the other. */
+  huggingFace: { preprocessor?: NamedFile; config?: NamedFile };
   /** A partial run that the user added. */
   partial: NamedFile | null;
   /** A built-in recipe's name, or `CUSTOM`. While it is empty, the protocol's recipe is offered. */
@@ -84,6 +89,7 @@ export const NO_MODEL = {
   weights: [],
   embeddings: null,
   reference: null,
+  huggingFace: {},
   output: { tensor: null, activation: null, classes: [], temperature: null },
 } satisfies Partial<Work>;
 
@@ -107,8 +113,8 @@ export const NO_WORK: Work = {
 /** `work` after an edit. Whatever belonged to a file that has gone goes with it. */
 export function edited(work: Work, edit: Edit): Work {
   const next = { ...work, ...edit(work) };
-  // A truth made of folder names describes the images that it was made from, and no others.
-  if (work.images.length > 0 && next.images !== work.images) {
+  // A truth made of folder names describes the images that it was made from, or a saved run of them, and no others.
+  if (work.images.length > 0 && next.images !== work.images && !next.savedRun) {
     next.tables = next.tables.filter(
       ({ source }) => "file" in source || !work.tables.some((old) => old.source === source),
     );

@@ -12,6 +12,9 @@ import { openMarks } from "../work/marks";
 import { valueAt } from "../work/settings";
 import { about, until, type Store } from "../work/store";
 import { edited, FROM_FILE, NO_WORK, type AddedTable, type Addition, type Edit, type Source } from "../work/work";
+import { isWorkspaceFile } from "./saved-workspace";
+import type { Saving } from "./saving";
+import type { Unsaved } from "./unsaved";
 
 /** More than this at once is a wrong folder, not a comparison. */
 const MOST_TABLES = 200;
@@ -58,7 +61,12 @@ async function areAllSaved(files: AddedFile[]): Promise<boolean> {
   return true;
 }
 
-export function createIntake(store: Store, scorer: Scorer, state: ProtocolState & TableState & Analysis, run: Run) {
+export function createIntake(
+  store: Store,
+  scorer: Scorer,
+  state: ProtocolState & TableState & Analysis & Saving & Unsaved,
+  run: Run,
+) {
   /** What is being read, in words. */
   const intakeStatus = signal("");
   const originals = new WeakMap<Source, File>();
@@ -149,16 +157,29 @@ export function createIntake(store: Store, scorer: Scorer, state: ProtocolState 
     }));
   }
 
-  async function sort({ files, unreadable = [], filtered, isExample = false }: Found): Promise<void> {
+  async function sort({ files: all, unreadable = [], filtered, isExample = false }: Found): Promise<void> {
     await until(() => state.baseProtocol.value !== null, store.closed);
     const [edits, said]: [Edit[], string[]] = [[], []];
     let draft = store.work.peek();
+    const { settings } = draft;
     const addition: Addition = {
       draft: () => draft,
       apply: (edit) => void (edits.push(edit), (draft = edited(draft, edit))),
       say: (text) => void said.push(text),
       refuse: store.reportProblem,
     };
+    // A workspace comes first, so that the files beside it are added to it.
+    const named = all.length <= MOST_TABLES ? all : all.filter(({ path }) => /workspace[^/]*$/i.test(path));
+    const workspaces: AddedFile[] = [];
+    for (const added of named) if (await isWorkspaceFile(added.file)) workspaces.push(added);
+    const files = workspaces.length > 0 ? all.filter((added) => !workspaces.includes(added)) : all;
+    for (const { path, file } of workspaces) {
+      if (workspaces.length > 1) store.reportProblem(`${path} was not opened: add one workspace at a time.`);
+      else
+        await state
+          .openWorkspace({ name: path, file }, addition)
+          .catch((error: unknown) => store.reportProblem(about(path, error)));
+    }
     // Synthetic and real cases never mix.
     if (isExample || (draft.isExample && files.length > 0 && !(await areAllSaved(files)))) {
       addition.apply((work) =>
@@ -199,14 +220,15 @@ export function createIntake(store: Store, scorer: Scorer, state: ProtocolState 
     if (showsCases) addition.apply(() => ({ opened: null }));
     if (filtered) {
       said.push(
-        `The drop held ${plural(files.length, "file")}. This browser passes over unusual names, such as those with a colon; “Add a folder” takes them all.`,
+        `The drop held ${plural(all.length, "file")}. This browser passes over unusual names, such as those with a colon; “Add a folder” takes them all.`,
       );
     }
     batch(() => {
-      store.change(`adding ${files.length === 1 ? files[0]?.path : plural(files.length, "file")}`, (work) =>
+      store.change(`adding ${all.length === 1 ? all[0]?.path : plural(all.length, "file")}`, (work) =>
         edits.reduce(edited, work),
       );
       store.news.value = said.join(" ");
+      if (workspaces.length === 1 && draft.settings !== settings) state.noteSaved("statements");
     });
   }
 

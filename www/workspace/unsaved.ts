@@ -6,21 +6,25 @@ import type { Store } from "../work/store";
 
 const WORDS = {
   run: "the model’s predictions",
+  partial: "the unfinished run",
   marks: "your marks on cases",
   statements: "what you typed for the report",
 };
 
 export type Keepsake = keyof typeof WORDS;
 
+export type Unsaved = ReturnType<typeof createUnsaved>;
+
 export function createUnsaved(store: Store, run: Run) {
   /** Each is null when there is none, and otherwise a value that changes with it. */
   const now = computed((): Record<Keepsake, unknown> => {
     const { marks, settings, opened, isExample } = store.work.value;
     const typed = settings.filter(({ path, value }) => path[0] === "report" && typeof value === "string");
-    const [journal] = run.journals.value;
-    const isKept = run.kept.keeping.value && run.kept.waiting.value === 0;
+    const journals = isExample || (run.kept.keeping.value && run.kept.waiting.value === 0) ? [] : run.journals.value;
+
     return {
-      run: isExample || isKept || !journal ? null : run.isRunning.value ? {} : journal,
+      run: journals.find(({ isComplete }) => isComplete) ?? null,
+      partial: journals[0] && !journals[0].isComplete ? (run.isRunning.value ? {} : journals[0]) : null,
       marks: marks.size > 0 && !areAsSaved(marks) ? marks : null,
       statements: isExample
         ? null

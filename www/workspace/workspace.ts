@@ -9,8 +9,9 @@ import { Scorer } from "../state/scorer";
 import { createTables } from "../state/tables";
 import type { Services } from "../work/services";
 import { createStore, type Step } from "../work/store";
-import { NO_WORK, type Work } from "../work/work";
+import { NO_WORK } from "../work/work";
 import { createIntake } from "./intake";
+import { createSaving } from "./saving";
 import { createUnsaved } from "./unsaved";
 
 export type Workspace = ReturnType<typeof createWorkspace>;
@@ -31,27 +32,17 @@ export function createWorkspace(services: Services, earlier: Step[] = []) {
     ),
   });
   const state = { ...given, ...createAnalysis(store, scorer, given, run) };
+  const saving = { ...createSaving(store, scorer, run), ...createUnsaved(store, run) };
   return {
     ...store,
     ...state,
     ...createPreviews(store, scorer, state),
     ...createFocus(state),
-    ...createIntake(store, scorer, state, run),
-    ...createUnsaved(store, run),
+    ...saving,
+    ...createIntake(store, scorer, { ...state, ...saving }, run),
     scorer,
     run,
     hasFiles: computed(() => store.work.value.tables.length > 0 || run.inUse.value || !state.isLive.value),
-    /** The work with what its runs have made, so that it needs neither model nor images to give the same results. */
-    portable(): Work {
-      const [work, savedRun] = [store.work.peek(), run.finishedRun.peek()];
-      const settings = work.settings.map((setting) =>
-        savedRun && savedRun !== work.savedRun && setting.owner === work.model
-          ? { ...setting, owner: savedRun }
-          : setting,
-      );
-      const savedLines = [...run.journals.peek().map((journal) => journal.text()), ...work.savedLines];
-      return { ...work, savedRun, savedLines, settings };
-    },
     /** Stops all its work and frees its workers. */
     close: (): void => closing.abort(),
   };
@@ -59,7 +50,7 @@ export function createWorkspace(services: Services, earlier: Step[] = []) {
 
 /** Closes a workspace and gives a new one. Unless the user was asked before losing something, Undo brings it back. */
 export function startAgain(old: Workspace, services: Services): Workspace {
-  const earlier = old.unsaved.peek().size > 0 ? [] : [{ work: old.portable(), action: "starting again" }];
+  const earlier = old.unsaved.peek().size > 0 ? [] : [{ work: old.withRuns(), action: "starting again" }];
   old.close();
   return createWorkspace(services, earlier);
 }

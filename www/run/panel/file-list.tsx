@@ -15,7 +15,7 @@ const TABLES = [
 export function FileList(): JSX.Element {
   const { work } = useWorkspace();
   const { recipeChoice } = useWorkspace().run;
-  const { images, model: loaded, weights: weightFiles } = work.value;
+  const { images, model: loaded, weights: weightFiles, savedLines } = work.value;
   const weightBytes = weightFiles.reduce((total, { file }) => total + file.size, 0);
   return (
     <>
@@ -35,6 +35,14 @@ export function FileList(): JSX.Element {
             name={weightFiles.length === 1 ? weightFiles[0].name : plural(weightFiles.length, "file")}
             detail={formatBytes(weightBytes)}
             without={{ weights: [] }}
+          />
+        )}
+        {savedLines.length > 0 && (
+          <Item
+            what="Earlier runs"
+            name={plural(savedLines.length, "run")}
+            detail="Their images need not be run again."
+            without={{ savedLines: [] }}
           />
         )}
         {TABLES.map(([what, part]) => {

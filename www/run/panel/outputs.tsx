@@ -12,13 +12,15 @@ const ACTIVATIONS: Choice<Activation | "">[] = [
   ["none", "None: use the outputs as they are"],
 ];
 
-/** A row or column pasted from a spreadsheet has tabs or line ends, and its names may hold commas. */
-function splitNames(text: string): string[] {
+/**
+ * A row or column pasted from a spreadsheet has tabs or line ends, and its names may hold commas.
+ * An empty name passes its output over, but a last separator is only a slip if the names fit without it.
+ */
+function splitNames(text: string, outputs: number | undefined): string[] {
   const separator = [/[\t\n]/, /;/].find((pattern) => pattern.test(text.trim())) ?? ",";
-  return text
-    .split(separator)
-    .map((name) => name.trim())
-    .filter(Boolean);
+  const names = text.split(separator).map((name) => name.trim());
+  while (names.at(-1) === "" && names.length !== outputs) names.pop();
+  return names.some(Boolean) ? names : [];
 }
 
 export function OutputFields(): JSX.Element {
@@ -28,8 +30,8 @@ export function OutputFields(): JSX.Element {
   const named = loading.value.value?.plan.recipe.output.classes;
   const tensors = model.value?.info.outputs ?? [];
   const check = (text: string): string | undefined => {
-    const names = splitNames(text);
-    const repeated = names.find((name, at) => names.indexOf(name) !== at);
+    const names = splitNames(text, named?.length);
+    const repeated = names.find((name, at) => name && names.indexOf(name) !== at);
     if (repeated !== undefined) return `"${repeated}" is there twice.`;
     return named && names.length > 0 && names.length !== named.length
       ? `The model has ${plural(named.length, "output")}, and this is ${plural(names.length, "name")}.`
@@ -39,11 +41,11 @@ export function OutputFields(): JSX.Element {
     <>
       <TextField
         label="Output names"
-        hint={`${named ? plural(named.length, "name") : "Names"} from the truth table, in the model's order, with commas.`}
+        hint={`${named ? plural(named.length, "name") : "Names"} from the truth table, in the model's order, with commas. Leave one empty to pass it over.`}
         value={classes.join(classes.some((name) => name.includes(",")) ? "; " : ", ")}
         placeholder={named?.slice(0, 12).join(", ")}
         check={check}
-        onChange={(text) => changeOutput({ classes: splitNames(text) })}
+        onChange={(text) => changeOutput({ classes: splitNames(text, named?.length) })}
       />
       <Select
         label="Activation"

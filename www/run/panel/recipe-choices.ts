@@ -9,7 +9,10 @@ export type ChoiceField = Exclude<
 >;
 
 export const CHOICES: { [F in ChoiceField]: Worded<F> } = {
-  modalities: { label: "DICOM modalities", options: { radiographs: "Radiographs only", any: "Any single image" } },
+  modalities: {
+    label: "DICOM modalities",
+    options: { radiographs: "Radiographs only", any: "Any single image, also unprocessed" },
+  },
   laterals: { label: "Lateral views", options: { keep: "Score them", leave_out: "Leave them out" } },
   intensity: {
     label: "Brightness",
@@ -17,6 +20,7 @@ export const CHOICES: { [F in ChoiceField]: Worded<F> } = {
       viewer: "As a viewer shows it",
       full_range: "The full stored range",
       min_max: "Darkest to brightest pixel",
+      from_zero: "From zero, as TorchXRayVision",
     },
   },
   precision: { label: "Grey levels", options: { eight_bit: "Rounded to 256 (8 bits)", float: "Not rounded" } },

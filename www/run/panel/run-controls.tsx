@@ -11,12 +11,12 @@ export function RunControls(): JSX.Element {
   const { attempt, noteSaved, work } = useWorkspace();
   const { canRun, isRunning, journals, loading, missing, model, outcome, startRun } = useWorkspace().run;
   const { value: found, pending, problem } = outcome.value;
-  const final = pending || isRunning.value ? undefined : found?.run;
+  const final = pending || isRunning.value ? undefined : found;
   const [journal] = journals.value;
   const unfinished = found || pending ? undefined : journal;
   const savePartial = (text: Blob): void => {
     download(`${stem(model.value?.name ?? "model")}-partial-run.jsonl`, text);
-    noteSaved("run");
+    noteSaved("partial");
   };
   // With nothing left to run, the button would only repeat what is on show.
   const isDone = pending || final?.problems.length === 0;
@@ -53,6 +53,14 @@ export function RunControls(): JSX.Element {
           {warning}
         </Notice>
       ))}
+      {final?.flagged.map(({ text, ids }) => (
+        <Disclosure key={text} summary={`${plural(ids.length, "image")}: ${text}`}>
+          <p class="small wrap">
+            {ids.slice(0, PROBLEMS_SHOWN).join("; ")}
+            {ids.length > PROBLEMS_SHOWN && `; and ${formatCount(ids.length - PROBLEMS_SHOWN)} more`}
+          </p>
+        </Disclosure>
+      ))}
       {final?.scored === 0 && <Notice tone="error">None of the files could be scored.</Notice>}
       {final && final.problems.length > 0 && (
         <Disclosure summary={`${plural(final.problems.length, "file")} not scored`} open={final.scored === 0}>
@@ -82,11 +90,11 @@ export function RunControls(): JSX.Element {
 }
 
 export function RunDownloads({ run }: { run: FinishedRun | null }): JSX.Element {
-  const { noteSaved } = useWorkspace();
+  const { noteSaved, work } = useWorkspace();
   const button = (label: string, ending: string, file: Blob | undefined): JSX.Element => {
     const save = (): void => {
       download(`${run?.name}-${ending}.csv`, file ?? "");
-      if (file !== run?.index || !run?.scored) noteSaved("run");
+      if (run !== work.peek().savedRun && (file !== run?.index || !run?.scored)) noteSaved("run");
     };
     return (
       <Button disabled={!file} onClick={save}>

@@ -31,7 +31,9 @@ export function RunPanel(): JSX.Element {
   return (
     <section class="card stack run-panel" aria-labelledby="run-heading">
       <div class="row spread">
-        <h2 id="run-heading">{viewOnly.value ? "Images" : "Images and model"}</h2>
+        <h2 id="run-heading" tabIndex={-1}>
+          {viewOnly.value ? "Images" : "Images and model"}
+        </h2>
         {foldable && (
           <Button kind="quiet" small aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
             {unfolded ? "Hide details" : "Show details"}

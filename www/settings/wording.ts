@@ -1,0 +1,133 @@
+/** A field of the protocol in words. One that is not listed here is shown under its own name. */
+import { isRecord } from "../api/record";
+import type { Setting } from "../work/settings";
+import { isForOneFile } from "../work/settings";
+
+export type PageName =
+  | "Thresholds"
+  | "Criteria"
+  | "Which cases"
+  | "Labels"
+  | "Columns"
+  | "Models and runs"
+  | "Groups"
+  | "Metrics"
+  | "Intervals";
+
+/** By the page of the settings that changes it, each field's words. `%` marks a fraction, and `*` a map's key. */
+const FIELDS: Record<PageName | "", Record<string, string>> = {
+  Thresholds: {
+    threshold: "Threshold",
+    class_thresholds: "Threshold of *",
+    even_call: "An exact 0.5 is",
+    exploratory: "Thresholds are exploratory",
+    prevalence: "Expected prevalence%",
+    at_specificity: "Specificity to aim for%",
+    at_sensitivity: "Sensitivity to aim for%",
+  },
+  Criteria: { criteria: "Criteria", check: "Fail a command-line run" },
+  "Which cases": {
+    filters: "Keep only",
+    split: "Part of the split",
+    allow_missing: "Leave out cases without a prediction",
+    join_by_order: "Match by row order",
+    skip_ambiguous_ids: "Leave out ambiguous ids",
+    leading_zeros: "Leading zeros",
+    reduce: "Several images count by",
+    collapse: "Several truth rows count by",
+  },
+  Labels: {
+    uncertain: "An uncertain label is",
+    blank: "A blank label is",
+    positive: "The positive label",
+    labels: "The label “*” means",
+    class_map: "The output for *",
+    unmatched: "The output *",
+    target: "Only the finding",
+  },
+  Columns: {
+    id_column: "Case id column",
+    patient_column: "Patient column",
+    scores: "Kind of score",
+    exclusive: "Exactly one output is right",
+    sheet: "Sheet",
+    prediction_sheet: "Sheet of the predictions",
+    classes: "Names for unnamed columns",
+    truth_columns: "Truth columns",
+    score_columns: "Score columns",
+  },
+  "Models and runs": {
+    runs: "The files are runs of one model",
+    ensemble: "Ensemble",
+    model_column: "Model column",
+    run_column: "Run column",
+    metric: "Rank by",
+    reference: "Reference model",
+  },
+  Groups: {
+    subgroups: "Subgroups",
+    frequency: "Head, medium and tail",
+    seen: "Seen classes",
+    unseen: "Unseen classes",
+    custom: "The group *",
+  },
+  Metrics: {
+    headlines: "Leading metrics",
+    bins: "Calibration bins",
+    binning: "Bins are of",
+    empty_class_ap_zero: "An empty class counts as 0",
+  },
+  Intervals: {
+    level: "Level%",
+    resamples: "Resamples",
+    seed: "Seed",
+    intervals: "Interval method",
+    auroc_interval: "AUROC interval",
+  },
+  "": {
+    roles: "Role of *",
+    header_line: "Column names are on line",
+    model_names: "Display name of *",
+    train_fraction: "Patients for training%",
+  },
+};
+
+const spaced = (name: string): string => name.replaceAll("_", " ");
+
+export function valueInWords(value: unknown): string {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (Array.isArray(value)) return value.map(valueInWords).join("; ") || "none";
+  if (!isRecord(value)) return value === null || value === undefined || value === "" ? "none" : String(value);
+  const parts = Object.entries(value).filter(([, part]) => part !== null && part !== false && String(part) !== "");
+  return parts
+    .map(([key, part]) =>
+      ["test", "bound", "metric"].includes(key)
+        ? spaced(String(part))
+        : part === true
+          ? spaced(key)
+          : valueInWords(part),
+    )
+    .join(" ");
+}
+
+/** A setting's name and value, and the page of the settings that has it, if one does. */
+export function inWords({ path, value }: Setting): { name: string; value: string; page: PageName | undefined } {
+  const [part = "", ...rest] = path;
+  const [field = part, ...keys] = isForOneFile({ path, value }) ? rest.slice(2) : rest;
+  const isApart = part === "split" || part === "report";
+  const [page, fields] =
+    Object.entries(FIELDS).find(([page, fields]) => Object.hasOwn(fields, field) && !(page && isApart)) ?? [];
+  const words =
+    fields?.[field] ?? spaced(isApart ? `${part}: ${field}` : field).replace(/^./, (first) => first.toUpperCase());
+  const isShare = words.endsWith("%") && typeof value === "number";
+  const name = words.replace(/%$/, "");
+  return {
+    name: name.includes("*") ? name.replace("*", () => keys.join(" ")) : [name, ...keys.map(spaced)].join(", "),
+    value: isShare
+      ? `${Number((100 * value).toPrecision(12))}%`
+      : value === "leave_out"
+        ? "left out"
+        : valueInWords(value),
+    page: (page || undefined) as PageName | undefined,
+  };
+}
