@@ -2,18 +2,19 @@
 
 use std::slice;
 
-use crate::curves::Curves;
-use crate::estimate::{Estimate, Reason};
-use crate::interval::Rules;
+use crate::estimate::Estimate;
+use crate::intervals::proportion::Proportion;
+use crate::intervals::rules::Rules;
 use crate::limits::max_resamples;
-use crate::mean::{ClassSet, Mean, SummedPulls};
-use crate::metric::{Metric, MetricBasis};
-use crate::proportion::Proportion;
+use crate::metrics::curves::Curves;
+use crate::metrics::mean::{ClassSet, Mean, SummedPulls};
+use crate::metrics::registry::{Metric, MetricBasis};
+use crate::metrics::summary::{Source, Summary};
+use crate::metrics::task::{Task, TopLabel};
+use crate::note::{Note, Reason};
+use crate::resampling::weights::{Jackknife, Resamples};
 use crate::sample::{ClassSample, Sample, Scope};
 use crate::settings::StatsSettings;
-use crate::summary::{Source, Summary};
-use crate::task::{Task, TopLabel};
-use crate::weights::{Jackknife, Resamples};
 
 /// With more pairs of case and class than this, resamples are drawn twice to save memory.
 const LARGE_POOL: usize = 2_000_000;
@@ -146,7 +147,7 @@ impl<'a> Quantity<'a> {
         match self {
             Quantity::Task(summary, metric) => summary.value(*metric),
             Quantity::Mean(mean) => mean.value(),
-            Quantity::Undefined(reason) => Err(reason),
+            Quantity::Undefined(reason) => Err(*reason),
         }
     }
 
@@ -164,7 +165,7 @@ impl<'a> Quantity<'a> {
         self.value()?;
         match (self.task(metric), self) {
             _ if matches!(metric, Metric::CalibrationSlope | Metric::CalibrationIntercept) => {
-                Err("the fit is not repeated in the resamples")
+                Err(Reason::FitNotResampled)
             }
             (Some((summary, metric)), _) => summary.if_large(|| summary.replicates(metric)),
             (None, Quantity::Mean(mean)) => mean.replicates(),
@@ -177,15 +178,24 @@ impl Analysis {
     /// `None` when the metric does not apply: it needs a prevalence or a target that was not stated, or it
     /// is a top-label metric, which only mutually exclusive classes have, at [`Scope::Macro`].
     pub fn estimate(&self, scope: Scope, metric: Metric) -> Option<Estimate> {
-        let mut estimate = match self.quantity(scope, metric)? {
-            Quantity::Task(summary, metric) => summary.estimate(metric, &self.rules),
-            Quantity::Mean(mean) => mean.estimate(&self.rules),
-            Quantity::Undefined(reason) => Estimate::undefined(reason, self.sets[0].cases),
-        };
+        let mut estimate = self.estimate_of(&self.quantity(scope, metric)?);
         if metric.is_exploratory() && estimate.value.is_some() {
-            estimate.remark("exploratory: the threshold was chosen on these cases");
+            estimate.remark(Note::Exploratory);
         }
         Some(estimate)
+    }
+
+    /// As [`Analysis::estimate`], but a mean is over the classes where the metric is defined, whatever the settings.
+    pub fn estimate_where_defined(&self, scope: Scope, metric: Metric) -> Option<Estimate> {
+        self.quantity_with(scope, metric, false).map(|quantity| self.estimate_of(&quantity))
+    }
+
+    /// What an undefined value of a class counts as in a mean, if the settings count it.
+    pub fn stand_in(&self, scope: Scope, metric: Metric) -> Option<f64> {
+        match self.quantity(scope, metric).filter(|_| self.settings.fills_in(metric))? {
+            Quantity::Task(summary, metric) => summary.stand_in(metric),
+            _ => None,
+        }
     }
 
     /// The mean average precision of the classes with positives, whatever `empty_class_ap_zero` says.
@@ -197,7 +207,8 @@ impl Analysis {
     pub fn recommended_mean_ap(&self) -> Estimate {
         let mut rules = self.rules;
         rules.percentile = false;
-        self.mean(&self.sets[0], Metric::AveragePrecision).estimate(&rules)
+        let metric = Metric::AveragePrecision;
+        Mean::new(&self.classes, &self.sets[0], metric, self.settings.fills_in(metric)).estimate(&rules)
     }
 
     /// One class's curves, with thresholds on the scale of its ranks.
@@ -225,17 +236,30 @@ impl Analysis {
         cautions
     }
 
-    fn mean<'a>(&'a self, set: &'a ClassSet, metric: Metric) -> Mean<'a> {
-        Mean::new(&self.classes, set, metric, self.settings.empty_class_ap_zero)
+    pub(crate) fn class(&self, class: usize) -> &Summary {
+        &self.classes[class]
+    }
+
+    pub(crate) fn estimate_of(&self, quantity: &Quantity) -> Estimate {
+        match quantity {
+            Quantity::Task(summary, metric) => summary.estimate(*metric, &self.rules),
+            Quantity::Mean(mean) => mean.estimate(&self.rules),
+            Quantity::Undefined(reason) => Estimate::undefined(*reason, self.sets[0].cases),
+        }
     }
 
     pub(crate) fn quantity(&self, scope: Scope, metric: Metric) -> Option<Quantity<'_>> {
+        self.quantity_with(scope, metric, self.settings.fills_in(metric))
+    }
+
+    fn quantity_with(&self, scope: Scope, metric: Metric, fills_in: bool) -> Option<Quantity<'_>> {
+        let mean = |set| Quantity::Mean(Mean::new(&self.classes, set, metric, fills_in));
         if !self.settings.asks_for(metric) {
             return None;
         }
         if metric.basis() == MetricBasis::TopLabel {
             return Some(match (self.top_label.as_ref().filter(|_| scope == Scope::Macro)?, metric) {
-                (Err(reason), _) => Quantity::Undefined(reason),
+                (Err(reason), _) => Quantity::Undefined(*reason),
                 (Ok([model, _]), Metric::TopLabelEce) => Quantity::Task(model, Metric::Ece),
                 (Ok([_, baseline]), Metric::TopLabelBaseline) => Quantity::Task(baseline, Metric::Accuracy),
                 (Ok([model, _]), _) => Quantity::Task(model, Metric::Accuracy),
@@ -244,8 +268,8 @@ impl Analysis {
         Some(match scope {
             Scope::Class(class) => Quantity::Task(self.classes.get(class)?, metric),
             Scope::Micro => Quantity::Task(self.pooled.as_ref().or(self.classes.first())?, metric),
-            Scope::Macro => Quantity::Mean(self.mean(&self.sets[0], metric)),
-            Scope::Group(group) => Quantity::Mean(self.mean(self.sets[1..].get(group)?, metric)),
+            Scope::Macro => mean(&self.sets[0]),
+            Scope::Group(group) => mean(self.sets[1..].get(group)?),
         })
     }
 }

@@ -51,3 +51,8 @@ pub(crate) fn standard_deviation(values: &[f64]) -> f64 {
 pub(crate) fn sum_of_squares(values: &[f64]) -> f64 {
     values.iter().map(|value| value * value).sum()
 }
+
+/// The log of the number of ways to choose `k` of `n`.
+pub(crate) fn log_choose(n: f64, k: f64) -> f64 {
+    libm::lgamma(n + 1.0) - libm::lgamma(k + 1.0) - libm::lgamma(n - k + 1.0)
+}

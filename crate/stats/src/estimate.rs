@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::note::{Note, Reason, worded};
+
 /// How an interval was made. `docs/intervals.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -81,12 +83,17 @@ pub struct Estimate {
     pub n: u32,
     /// How the interval was made, if there is one.
     pub method: Option<IntervalMethod>,
-    /// Why the value or the interval is missing, or what to beware of.
+    /// The standard error on the metric's own scale, where the interval's method has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub se: Option<f64>,
+    /// Why something is missing, or what to beware of. Empty in files that hold only `note`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Note>>", optional)]
+    pub notes: Vec<Note>,
+    /// The same in words.
     pub note: Option<String>,
 }
-
-/// Why a number cannot be given, as it reads in a note.
-pub(crate) type Reason = &'static str;
 
 /// The lower and the upper end of an interval.
 pub(crate) type Ends = (f64, f64);
@@ -94,17 +101,12 @@ pub(crate) type Ends = (f64, f64);
 /// Passes on ends that may be shown: finite, and further apart than rounding explains.
 pub(crate) fn showable((lower, upper): Ends) -> Result<Ends, Reason> {
     if !(lower.is_finite() && upper.is_finite()) {
-        Err("it has no finite end")
+        Err(Reason::NoFiniteEnd)
     } else if upper - lower <= 1e-13 {
-        Err("these cases show no variation, which is not certainty")
+        Err(Reason::NoVariation)
     } else {
         Ok((lower, upper))
     }
-}
-
-/// Adds a remark to a note.
-pub(crate) fn append(note: &mut Option<String>, remark: &str) {
-    *note = Some(note.take().map_or_else(|| remark.to_owned(), |earlier| format!("{earlier}; {remark}")));
 }
 
 impl Estimate {
@@ -112,16 +114,28 @@ impl Estimate {
         Estimate { value: Some(value), n, ..Estimate::default() }
     }
 
-    pub(crate) fn undefined(reason: &str, n: u32) -> Estimate {
-        Estimate { n, note: Some(reason.to_owned()), ..Estimate::default() }
+    pub(crate) fn undefined(reason: Reason, n: u32) -> Estimate {
+        Estimate { n, ..Estimate::default() }.noted(Note::Because(reason))
     }
 
     pub(crate) fn ends(&self) -> Option<Ends> {
         self.lower.zip(self.upper)
     }
 
-    pub(crate) fn remark(&mut self, remark: &str) {
-        append(&mut self.note, remark);
+    /// Adds a note.
+    pub fn remark(&mut self, note: Note) {
+        self.notes.push(note);
+        self.note = worded(&self.notes);
+    }
+
+    pub(crate) fn noted(mut self, note: Note) -> Estimate {
+        self.remark(note);
+        self
+    }
+
+    /// Keeps the standard error behind an interval.
+    pub(crate) fn with_error(self, error: f64) -> Estimate {
+        Estimate { se: self.method.and(Some(error).filter(|error| error.is_finite())), ..self }
     }
 
     /// Sets the interval, cut to `bounds`, or notes why there is none.
@@ -136,7 +150,7 @@ impl Estimate {
             Ok((lower, upper)) => {
                 (self.lower, self.upper, self.method) = (Some(lower), Some(upper), Some(method))
             }
-            Err(reason) => self.remark(&format!("no interval: {reason}")),
+            Err(reason) => self.remark(Note::NoInterval(reason)),
         }
         self
     }

@@ -26,47 +26,35 @@
 //! bit on every platform: sums run in a fixed order, no multiply is fused with an add, and other functions
 //! come from `libm`.
 
+#![forbid(unsafe_code)]
+
 mod analysis;
-mod bootstrap;
-mod calibration;
-mod compare;
-mod criterion;
-mod curves;
-mod delong;
+mod comparison;
 mod distribution;
 mod estimate;
-mod generator;
-mod histogram;
-mod interval;
-mod lanes;
+mod intervals;
 mod limits;
-mod logistic;
-mod mean;
-mod metric;
-mod proportion;
-mod rank_sums;
-mod ranking;
-mod runs;
+mod metrics;
+mod note;
+mod resampling;
 mod sample;
 mod scale;
 mod settings;
-mod sign_flip;
-mod summary;
-mod sweep;
-mod tally;
-mod task;
-mod weights;
 
 pub use analysis::{Analysis, Caution, analyse};
-pub use compare::{Difference, TestMethod, compare, contrast, first_rank_shares, holm, resamples_to_reject};
-pub use criterion::{Bound, Judgement, Verdict, judge};
-pub use curves::{Curves, DecisionPoint, PrPoint, ReliabilityBin, RocPoint};
+pub use comparison::criterion::{Bound, Judgement, Verdict, judge};
+pub use comparison::difference::{Difference, TestMethod, compare, contrast};
+pub use comparison::ranks::{first_rank_shares, holm, resamples_to_reject};
+pub use comparison::share::Share;
+pub use comparison::shortfall::shortfall_p;
 pub use estimate::{Estimate, IntervalMethod};
-pub use histogram::{HistogramBin, histogram};
+pub use intervals::runs::{RunSummary, mean_over_runs, summarise_runs};
 pub use limits::{MAX_BINS, MAX_RESAMPLES, max_resamples};
-pub use metric::{Metric, MetricBasis, MetricUnit};
-pub use runs::{RunSummary, summarise_runs};
+pub use metrics::curves::{Curves, DecisionPoint, PrPoint, ReliabilityBin, RocPoint};
+pub use metrics::histogram::{HistogramBin, histogram};
+pub use metrics::registry::{Metric, MetricBasis, MetricUnit};
+pub use metrics::tally::{TwoByTwo, two_by_two};
+pub use note::{Note, Reason};
 pub use sample::{ClassSample, Sample, Scope};
 pub use scale::{log_sum_exp, logit, sigmoid};
 pub use settings::{AurocInterval, Binning, IntervalChoice, StatsSettings};
-pub use tally::{TwoByTwo, two_by_two};

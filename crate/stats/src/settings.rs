@@ -1,9 +1,11 @@
 //! The choices that the statistics depend on.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::metric::Metric;
+use crate::metrics::registry::Metric;
 
 /// Which family of intervals to use. A class's proportions get Wilson's interval under both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -58,12 +60,17 @@ pub struct StatsSettings {
     pub binning: Binning,
     /// The prevalence that the user expects in practice, between 0 and 1.
     pub prevalence: Option<f64>,
+    /// The same for single classes, by name.
+    pub class_prevalences: BTreeMap<String, f64>,
     /// The specificity at which to report sensitivity.
     pub at_specificity: Option<f64>,
     /// The sensitivity at which to report specificity.
     pub at_sensitivity: Option<f64>,
     /// Whether a class without positives enters mAP as 0, as in CXR-LT, rather than being left out.
     pub empty_class_ap_zero: bool,
+    /// Whether means over classes and runs count an undefined value as scikit-learn does, mostly as 0, rather
+    /// than leave it out. The benchmarks do.
+    pub recipe_means: bool,
 }
 
 impl Default for StatsSettings {
@@ -77,9 +84,11 @@ impl Default for StatsSettings {
             bins: 15,
             binning: Binning::default(),
             prevalence: None,
+            class_prevalences: BTreeMap::new(),
             at_specificity: None,
             at_sensitivity: None,
             empty_class_ap_zero: false,
+            recipe_means: false,
         }
     }
 }
@@ -88,13 +97,20 @@ impl StatsSettings {
     /// Whether the prevalence or the target that a metric needs, if any, is stated.
     pub(crate) fn asks_for(&self, metric: Metric) -> bool {
         match metric {
-            Metric::PpvAtPrevalence
-            | Metric::NpvAtPrevalence
-            | Metric::MissesPer1000
-            | Metric::FalseAlarmsPer1000 => self.prevalence.is_some(),
+            _ if metric.needs_prevalence() => self.prevalence.is_some() || !self.class_prevalences.is_empty(),
             Metric::SensitivityAtSpecificity => self.at_specificity.is_some(),
             Metric::SpecificityAtSensitivity => self.at_sensitivity.is_some(),
             _ => true,
         }
+    }
+
+    /// The prevalence that the user expects of a class.
+    pub fn prevalence_of(&self, class: &str) -> Option<f64> {
+        self.class_prevalences.get(class).copied().or(self.prevalence)
+    }
+
+    /// Whether a mean counts the classes or runs where this metric is undefined.
+    pub(crate) fn fills_in(&self, metric: Metric) -> bool {
+        self.recipe_means || (self.empty_class_ap_zero && metric == Metric::AveragePrecision)
     }
 }

@@ -2,12 +2,12 @@
 
 use wide::f64x2;
 
-use crate::curves::ReliabilityBin;
-use crate::lanes::{Lanes, Weights, ZEROS, lane};
+use crate::intervals::proportion::Proportion;
 use crate::limits::MAX_BINS;
-use crate::proportion::Proportion;
+use crate::metrics::curves::ReliabilityBin;
+use crate::metrics::task::Task;
+use crate::resampling::lanes::{Lanes, Weights, ZEROS, lane};
 use crate::settings::{Binning, StatsSettings};
-use crate::task::Task;
 
 /// The edges of bins over 0 to 1. A bin holds its lower edge, and the last one also 1.
 pub(crate) struct Edges {

@@ -1,6 +1,7 @@
 //! A proportion of cases that cluster by patient, and Wilson's interval for it.
 
-use crate::estimate::{Ends, Estimate, IntervalMethod, Reason};
+use crate::estimate::{Ends, Estimate, IntervalMethod};
+use crate::note::Reason;
 
 /// Running sums over patients, each with k successes among m cases.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,7 +36,7 @@ impl Proportion {
     }
 
     /// The number of independent cases that would be as informative.
-    fn effective_size(&self) -> f64 {
+    pub(crate) fn effective_size(&self) -> f64 {
         if self.successes == 0 || self.successes == self.cases {
             return f64::from(self.patients);
         }
@@ -66,11 +67,18 @@ impl Proportion {
         if self.cases == 0 {
             return Estimate::undefined(if_empty, 0);
         }
-        Estimate::of(self.value(), self.cases).with_interval(
-            IntervalMethod::Wilson,
-            Ok(self.wilson(z)),
-            (0.0, 1.0),
-        )
+        let estimate = Estimate::of(self.value(), self.cases);
+        estimate
+            .with_interval(IntervalMethod::Wilson, Ok(self.wilson(z)), (0.0, 1.0))
+            .with_error(self.standard_error())
+    }
+
+    pub(crate) fn standard_error(&self) -> f64 {
+        (self.value() * (1.0 - self.value()) / self.effective_size()).sqrt()
+    }
+
+    pub(crate) fn bracket(&self, z: f64) -> Bracket {
+        Bracket { value: self.value(), ends: self.wilson(z) }
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::array;
 
-use crate::calibration::Calibration;
-use crate::lanes::{Counts, Gathered, Lanes, Weights, lane};
-use crate::rank_sums::{RankSums, Sides};
-use crate::ranking::Ranking;
+use crate::metrics::calibration::Calibration;
+use crate::metrics::rank_sums::{RankSums, Sides};
+use crate::metrics::ranking::Ranking;
+use crate::metrics::tally::cells_by_patient;
+use crate::metrics::task::Task;
+use crate::resampling::lanes::{Counts, Gathered, Lanes, Weights, lane};
 use crate::settings::StatsSettings;
-use crate::tally::cells_by_patient;
-use crate::task::Task;
 
 /// A task under one set of weights. What is undefined or not computed is NaN.
 #[derive(Clone, Copy, Debug)]

@@ -5,12 +5,10 @@ use std::f64::consts::LOG2_E;
 use wide::bytemuck::cast;
 use wide::{f64x2, u64x2};
 
-use crate::estimate::Reason;
+use crate::metrics::tally::Tally;
+use crate::metrics::task::Task;
+use crate::note::Reason;
 use crate::scale::logit;
-use crate::tally::{NO_NEGATIVES, NO_POSITIVES, Tally};
-use crate::task::Task;
-
-const NO_FIT: Reason = "the fit did not converge";
 
 /// A fitted coefficient.
 pub(crate) struct Coefficient {
@@ -83,8 +81,8 @@ impl Fit {
 impl<'a> Regression<'a> {
     fn new(task: Task<'a>, tally: &Tally) -> Result<Regression<'a>, Reason> {
         match (tally.positives(), tally.negatives()) {
-            (0, _) => return Err(NO_POSITIVES),
-            (_, 0) => return Err(NO_NEGATIVES),
+            (0, _) => return Err(Reason::NoPositives),
+            (_, 0) => return Err(Reason::NoNegatives),
             _ => {}
         }
         let mut x = Vec::with_capacity(tally.cases() as usize);
@@ -98,7 +96,7 @@ impl<'a> Regression<'a> {
             }
         }
         if least > most {
-            return Err("every probability is 0 or 1");
+            return Err(Reason::AllCertain);
         }
         let mean = x.iter().map(|value| value.clamp(least, most)).sum::<f64>() / x.len() as f64;
         x.iter_mut().for_each(|value| *value = value.clamp(least, most) - mean);
@@ -121,7 +119,7 @@ impl<'a> Regression<'a> {
     /// Starts from the fit with the slope held at 1, unless a flat line is better.
     fn slope(&self, level: Option<Fit>) -> Result<Coefficient, Reason> {
         if !self.overlap {
-            return Err("the probabilities of positive and negative cases do not overlap, so no slope fits");
+            return Err(Reason::NoOverlap);
         }
         let cases = self.x.len() as f64;
         let flat = [logit(self.positives / cases), 0.0];
@@ -142,9 +140,9 @@ impl<'a> Regression<'a> {
             // Where every fitted probability is saturated, Newton's step is astronomical.
             let longest = (10.0 / step[0].abs()).min(1.0);
             let mut tries = (0..30).map(|halvings| self.fit(moved(longest / f64::from(1 << halvings))));
-            fit = tries.find(|next| next.likelihood >= floor).ok_or(NO_FIT)?;
+            fit = tries.find(|next| next.likelihood >= floor).ok_or(Reason::NoFit)?;
         }
-        Err(NO_FIT)
+        Err(Reason::NoFit)
     }
 
     fn fit(&self, line: Line) -> Fit {

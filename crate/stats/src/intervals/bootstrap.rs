@@ -1,12 +1,11 @@
 //! From a metric's values in the resamples to intervals and p-values.
 
 use crate::distribution::{mean, standard_deviation, student_critical};
-use crate::estimate::{Ends, Reason};
+use crate::estimate::Ends;
+use crate::note::{Note, Reason};
 
 /// With fewer resamples than this there is no interval.
 const MIN_RESAMPLES: usize = 20;
-
-pub(crate) const NOT_RESAMPLED: Reason = "it needs resamples";
 
 /// A metric in the resamples where it is defined.
 pub(crate) struct Replicates {
@@ -19,8 +18,8 @@ impl Replicates {
         let drawn = values.len();
         values.retain(|value| !value.is_nan());
         match drawn {
-            0 => Err(NOT_RESAMPLED),
-            _ if values.len() < MIN_RESAMPLES => Err("fewer than 20 usable resamples"),
+            0 => Err(Reason::NotResampled),
+            _ if values.len() < MIN_RESAMPLES => Err(Reason::FewUsableResamples),
             _ => Ok(Replicates { values, drawn }),
         }
     }
@@ -50,13 +49,13 @@ impl Replicates {
     }
 
     /// What a reader of the interval should know about the resamples.
-    pub(crate) fn caveat(&self, level: f64) -> Option<String> {
+    pub(crate) fn caveat(&self, level: f64) -> Option<Note> {
         let undefined = self.drawn - self.values.len();
         if undefined * 100 > self.drawn {
-            Some(format!("undefined in {undefined} of {} resamples, which were left out", self.drawn))
+            Some(Note::UndefinedResamples { undefined, drawn: self.drawn })
         } else {
             let in_each_tail = self.drawn as f64 * (1.0 - level) / 2.0;
-            (in_each_tail < 2.0).then(|| format!("rough, from only {} resamples", self.drawn))
+            (in_each_tail < 2.0).then_some(Note::FewResamples { drawn: self.drawn })
         }
     }
 }

@@ -5,8 +5,8 @@
 
 use wide::f64x2;
 
-use crate::lanes::{Counts, Gathered, Lanes, PAIRS, Weights, ZEROS, lane};
-use crate::ranking::Ranking;
+use crate::metrics::ranking::Ranking;
+use crate::resampling::lanes::{Counts, Gathered, Lanes, PAIRS, Weights, ZEROS, lane};
 use crate::settings::StatsSettings;
 
 /// A count this near to a target share of its total has reached it: 0.9 of 10 is 9, whatever the rounding.

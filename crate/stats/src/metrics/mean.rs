@@ -1,13 +1,14 @@
 //! A metric's mean over classes.
 
-use crate::bootstrap::{Replicates, jackknife_interval};
 use crate::distribution::sum_of_squares;
-use crate::estimate::{Estimate, IntervalMethod, Reason};
-use crate::interval::Rules;
-use crate::logistic::Recalibration;
-use crate::metric::{Metric, MetricUnit};
-use crate::summary::Summary;
-use crate::sweep::Totals;
+use crate::estimate::{Estimate, IntervalMethod};
+use crate::intervals::bootstrap::{Replicates, jackknife_interval};
+use crate::intervals::rules::Rules;
+use crate::metrics::logistic::Recalibration;
+use crate::metrics::registry::{Metric, MetricUnit};
+use crate::metrics::summary::Summary;
+use crate::metrics::sweep::Totals;
+use crate::note::{Note, Reason};
 
 /// The most classes that a note names.
 const NAMED_CLASSES: usize = 5;
@@ -46,28 +47,20 @@ pub(crate) struct Mean<'a> {
     metric: Metric,
     /// The classes where the metric is defined, with its value.
     members: Vec<(&'a Summary, f64)>,
-    /// The classes without positives that count as 0.
-    zeros: usize,
+    /// What the undefined classes count as, where they count.
+    stand_ins: Vec<f64>,
     /// Why each of the others is left out.
     reasons: Vec<Reason>,
 }
 
 impl<'a> Mean<'a> {
-    pub(crate) fn new(
-        classes: &'a [Summary],
-        set: &'a ClassSet,
-        metric: Metric,
-        empty_class_ap_zero: bool,
-    ) -> Mean<'a> {
-        let mut mean = Mean { set, metric, members: Vec::new(), zeros: 0, reasons: Vec::new() };
-        let counts_as_zero = empty_class_ap_zero && metric == Metric::AveragePrecision;
+    pub(crate) fn new(classes: &'a [Summary], set: &'a ClassSet, metric: Metric, fills_in: bool) -> Mean<'a> {
+        let mut mean = Mean { set, metric, members: Vec::new(), stand_ins: Vec::new(), reasons: Vec::new() };
         for class in set.classes.iter().map(|&class| &classes[class]) {
-            match class.value(metric) {
-                Ok(value) => mean.members.push((class, value)),
-                Err(_) if counts_as_zero && class.check_inputs(metric).is_ok() && class.tally.cases() > 0 => {
-                    mean.zeros += 1
-                }
-                Err(reason) => mean.reasons.push(reason),
+            match (class.value(metric), class.stand_in(metric).filter(|_| fills_in)) {
+                (Ok(value), _) => mean.members.push((class, value)),
+                (Err(_), Some(value)) => mean.stand_ins.push(value),
+                (Err(reason), None) => mean.reasons.push(reason),
             }
         }
         mean
@@ -76,7 +69,7 @@ impl<'a> Mean<'a> {
     /// The class, if this is the mean of one.
     pub(crate) fn only_class(&self) -> Option<&'a Summary> {
         match self.members[..] {
-            [(class, _)] if self.zeros == 0 => Some(class),
+            [(class, _)] if self.stand_ins.is_empty() => Some(class),
             _ => None,
         }
     }
@@ -85,30 +78,54 @@ impl<'a> Mean<'a> {
     pub(crate) fn differs_in_classes(&self, other: &Mean) -> bool {
         let sources = |mean: &Mean| mean.members.iter().map(|(class, _)| class.source).collect::<Vec<_>>();
         self.set.classes == other.set.classes
-            && self.zeros + other.zeros == 0
+            && self.stand_ins.is_empty()
+            && other.stand_ins.is_empty()
             && sources(self) != sources(other)
     }
 
+    /// Leaves both means with the classes that are defined in both, and says how many those are if any went.
+    pub(crate) fn keep_shared(&mut self, other: &mut Mean) -> Option<usize> {
+        let before = self.counted().max(other.counted());
+        let is_in = |members: &[(&Summary, f64)], own: &Summary| {
+            members.iter().any(|(class, _)| class.source == own.source)
+        };
+        self.members.retain(|(class, _)| is_in(&other.members, class));
+        other.members.retain(|(class, _)| is_in(&self.members, class));
+        self.stand_ins.clear();
+        other.stand_ins.clear();
+        (self.counted() < before).then_some(self.counted())
+    }
+
+    fn counted(&self) -> usize {
+        self.members.len() + self.stand_ins.len()
+    }
+
+    /// The mean, from the sum over the defined classes.
+    fn of_sum(&self, sum: f64) -> f64 {
+        self.stand_ins.iter().fold(sum, |sum, value| sum + value) / self.divisor()
+    }
+
     fn divisor(&self) -> f64 {
-        if self.metric.unit() == MetricUnit::Count { 1.0 } else { (self.members.len() + self.zeros) as f64 }
+        if self.metric.unit() == MetricUnit::Count { 1.0 } else { self.counted() as f64 }
     }
 
     pub(crate) fn value(&self) -> Result<f64, Reason> {
-        if self.members.len() + self.zeros > 0 {
-            return Ok(self.members.iter().fold(0.0, |sum, (_, value)| sum + value) / self.divisor());
+        if self.counted() > 0 {
+            return Ok(self.of_sum(self.members.iter().fold(0.0, |sum, (_, value)| sum + value)));
         }
         match self.reasons[..] {
-            [] => Err("no classes"),
+            [] => Err(Reason::NoClasses),
             [first, ..] if self.reasons.iter().all(|&reason| reason == first) => Err(first),
-            _ => Err("undefined for every class"),
+            _ => Err(Reason::EveryClass),
         }
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Reason> {
-        if self.members.iter().all(|(class, _)| class.small) {
-            return Err("no class has 5 positive and 5 negative patients");
+        match self.members.iter().all(|(class, _)| class.small) {
+            true if self.members.is_empty() => Err(Reason::EveryClass),
+            true => Err(Reason::SmallClasses),
+            false => Ok(()),
         }
-        Ok(())
     }
 
     /// The mean, place by place, of a list that each class gives.
@@ -120,7 +137,7 @@ impl<'a> Mean<'a> {
             sums.resize(values.len(), 0.0);
             sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
         }
-        Ok(sums.into_iter().map(|sum| sum / self.divisor()).collect())
+        Ok(sums.into_iter().map(|sum| self.of_sum(sum)).collect())
     }
 
     /// The mean in each resample. A class that is undefined there keeps its full-data value, as does the
@@ -142,14 +159,14 @@ impl<'a> Mean<'a> {
             (_, Some(class)) => class.estimate(self.metric, rules),
             (Ok(value), None) => self.with_interval(value, rules),
         };
-        let (counted, all) = (self.members.len() + self.zeros, self.set.classes.len());
+        let (counted, all) = (self.counted(), self.set.classes.len());
         if counted < all {
-            estimate.remark(&format!("{counted} of {all} classes; undefined for the rest"));
+            estimate.remark(Note::SomeClasses { counted, all });
         }
-        match self.zeros {
-            0 => {}
-            1 => estimate.remark("1 class without positives counts as 0"),
-            zeros => estimate.remark(&format!("{zeros} classes without positives count as 0")),
+        match (self.stand_ins.len(), self.metric) {
+            (0, _) => {}
+            (count, Metric::AveragePrecision) => estimate.remark(Note::EmptyClasses { count }),
+            (count, _) => estimate.remark(Note::RecipeClasses { count }),
         }
         estimate
     }
@@ -159,13 +176,13 @@ impl<'a> Mean<'a> {
         let mut estimate = match metric {
             _ if metric.unit() == MetricUnit::Count => {
                 let n = self.members.iter().map(|(class, _)| class.tally.cases()).sum();
-                return Estimate { n, note: Some("the sum over classes".to_owned()), ..estimate };
+                return Estimate { n, ..estimate }.noted(Note::SumOverClasses);
             }
             Metric::CalibrationSlope | Metric::CalibrationIntercept => {
                 let error =
                     self.set.errors[usize::from(metric == Metric::CalibrationIntercept)] / self.divisor();
                 let ends = self.check_size().map(|()| rules.wald(value, error));
-                estimate.with_interval(IntervalMethod::RobustWald, ends, metric.bounds())
+                estimate.with_interval(IntervalMethod::RobustWald, ends, metric.bounds()).with_error(error)
             }
             Metric::AveragePrecision if !rules.percentile => {
                 let span = |replicates: &mut Replicates| {
@@ -185,22 +202,19 @@ impl<'a> Mean<'a> {
                     span,
                 )
             }
-            Metric::Ece if !rules.percentile => {
+            Metric::Ece => {
                 let changes = |class: &Summary, _| {
                     class.resampled.iter().map(|totals| or_else(totals.gap_change, 0.0)).collect()
                 };
-                rules.gap_bound(estimate, value, self.average(changes))
+                rules.ece(estimate, value, || self.replicates(), || self.average(changes))
             }
             _ => rules.percentile(estimate, metric, self.replicates()),
         };
         let small: Vec<&str> =
             self.members.iter().filter(|(class, _)| class.small).map(|(class, _)| &*class.name).collect();
         if estimate.method.is_some() && !small.is_empty() {
-            let mut names = small[..small.len().min(NAMED_CLASSES)].join(", ");
-            if small.len() > NAMED_CLASSES {
-                names += &format!(" and {} more", small.len() - NAMED_CLASSES);
-            }
-            estimate.remark(&format!("includes classes with fewer than 5 patients on a side: {names}"));
+            let names: Vec<String> = small.iter().take(NAMED_CLASSES).map(|&name| name.to_owned()).collect();
+            estimate.remark(Note::SmallClasses { more: small.len() - names.len(), names });
         }
         estimate
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::estimate::Reason;
+use crate::note::Reason;
 use crate::sample::{ClassSample, Sample};
 
 /// The scored cases of one or more classes, taken as one binary problem.
@@ -101,7 +101,7 @@ impl TopLabel {
             confidence[case] = score(top, case);
             let unseen = 1.0 - classes.iter().map(|class| score(class, case)).sum::<f64>();
             if (calibrated || top.rank.is_none()) && unseen > confidence[case] {
-                return Err("an output without a truth column may be the likeliest");
+                return Err(Reason::UnseenOutput);
             }
             (right[case], in_commonest[case]) = (top.truth[case], commonest.truth[case]);
         }

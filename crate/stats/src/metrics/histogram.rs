@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::calibration::Edges;
+use crate::metrics::calibration::Edges;
 
 /// One bar of a histogram of scores.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]

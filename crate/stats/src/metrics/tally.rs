@@ -4,16 +4,11 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::distribution::normal_critical;
-use crate::estimate::{Estimate, Reason};
-use crate::proportion::Proportion;
+use crate::estimate::Estimate;
+use crate::intervals::proportion::Proportion;
+use crate::metrics::task::Task;
+use crate::note::Reason;
 use crate::sample::ClassSample;
-use crate::task::Task;
-
-pub(crate) const NO_CASES: Reason = "no cases";
-pub(crate) const NO_POSITIVES: Reason = "no positive cases";
-pub(crate) const NO_NEGATIVES: Reason = "no negative cases";
-pub(crate) const NO_POSITIVE_CALLS: Reason = "no case was called positive";
-pub(crate) const NO_NEGATIVE_CALLS: Reason = "no case was called negative";
 
 /// True negatives, false positives, false negatives and true positives.
 pub(crate) type Cells = [u32; 4];
@@ -112,10 +107,10 @@ pub fn two_by_two(truth: &[Option<bool>], decision: &[bool], patients: &[u32], l
         fp: tally.negatives() - tally.specificity.successes,
         tn: tally.specificity.successes,
         fn_: tally.positives() - tally.sensitivity.successes,
-        sensitivity: tally.sensitivity.estimate(z, NO_POSITIVES),
-        specificity: tally.specificity.estimate(z, NO_NEGATIVES),
-        ppv: tally.ppv.estimate(z, NO_POSITIVE_CALLS),
-        npv: tally.npv.estimate(z, NO_NEGATIVE_CALLS),
-        accuracy: tally.accuracy.estimate(z, NO_CASES),
+        sensitivity: tally.sensitivity.estimate(z, Reason::NoPositives),
+        specificity: tally.specificity.estimate(z, Reason::NoNegatives),
+        ppv: tally.ppv.estimate(z, Reason::NoPositiveCalls),
+        npv: tally.npv.estimate(z, Reason::NoNegativeCalls),
+        accuracy: tally.accuracy.estimate(z, Reason::NoCases),
     }
 }

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::calibration::Edges;
-use crate::rank_sums::TARGET_SLACK;
-use crate::ranking::Ranking;
+use crate::metrics::calibration::Edges;
+use crate::metrics::rank_sums::TARGET_SLACK;
+use crate::metrics::ranking::Ranking;
+use crate::metrics::tally::Tally;
+use crate::metrics::task::Task;
 use crate::settings::StatsSettings;
-use crate::tally::Tally;
-use crate::task::Task;
 
 /// The most points in a ROC or precision-recall curve.
 const MAX_POINTS: usize = 120;

@@ -1,13 +1,14 @@
 //! Which interval each metric of one task gets. `docs/intervals.md` gives the reasons.
 
-use crate::bootstrap::Replicates;
 use crate::distribution::normal_critical;
-use crate::estimate::{Ends, Estimate, IntervalMethod, Reason};
-use crate::metric::{Metric, MetricUnit};
-use crate::proportion::{Bracket, Proportion};
+use crate::estimate::{Ends, Estimate, IntervalMethod};
+use crate::intervals::bootstrap::Replicates;
+use crate::intervals::proportion::Proportion;
+use crate::metrics::registry::{Metric, MetricUnit};
+use crate::metrics::summary::{Source, Summary};
+use crate::note::{Note, Reason};
 use crate::scale::{logit, sigmoid};
 use crate::settings::{AurocInterval, IntervalChoice, StatsSettings};
-use crate::summary::{Source, Summary, TOO_SMALL};
 
 /// From this many positive patients, average precision gets the logit interval.
 const LOGIT_AP_PATIENTS: u32 = 50;
@@ -52,14 +53,18 @@ impl Rules {
         ends: impl FnOnce(&mut Replicates) -> Ends,
     ) -> Estimate {
         let mut replicates = values.and_then(Replicates::new);
+        let error = replicates.as_ref().map_or(f64::NAN, Replicates::standard_error);
         let ends = replicates.as_mut().map(ends).map_err(|reason| *reason);
         let mut estimate = estimate.with_interval(method, ends, metric.bounds());
+        if method != IntervalMethod::BinGapBound {
+            estimate = estimate.with_error(error);
+        }
         if let (Some(_), Ok(replicates)) = (estimate.method, replicates) {
             if let Some(caveat) = replicates.caveat(self.level) {
-                estimate.remark(&caveat);
+                estimate.remark(caveat);
             }
             if metric == Metric::Ece && method == IntervalMethod::Percentile {
-                estimate.remark("the percentile interval of ECE tends to sit too high");
+                estimate.remark(Note::PercentileEce);
             }
         }
         estimate
@@ -76,14 +81,23 @@ impl Rules {
         })
     }
 
-    /// ECE can move by no more than the summed change in its bins' gaps.
-    pub(crate) fn gap_bound(
+    /// ECE can move by no more than the summed change in its bins' gaps. That bound also replaces a percentile
+    /// interval which misses its own estimate.
+    pub(crate) fn ece(
         &self,
-        estimate: Estimate,
+        mut estimate: Estimate,
         ece: f64,
-        changes: Result<Vec<f64>, Reason>,
+        replicates: impl FnOnce() -> Result<Vec<f64>, Reason>,
+        changes: impl FnOnce() -> Result<Vec<f64>, Reason>,
     ) -> Estimate {
-        self.resampled(estimate, Metric::Ece, IntervalMethod::BinGapBound, changes, |changes| {
+        if self.percentile {
+            let percentile = self.percentile(estimate.clone(), Metric::Ece, replicates());
+            if percentile.ends().is_none_or(|(lower, upper)| (lower..=upper).contains(&ece)) {
+                return percentile;
+            }
+            estimate.remark(Note::PercentileMissedEce);
+        }
+        self.resampled(estimate, Metric::Ece, IntervalMethod::BinGapBound, changes(), |changes| {
             let bound = changes.quantile((1.0 + self.level) / 2.0);
             (ece - bound, ece + bound)
         })
@@ -99,17 +113,14 @@ impl Summary {
         };
         let mut estimate = self.add_interval(Estimate::of(value, n), metric, value, rules);
         if estimate.method.is_some() && self.is_lopsided(metric, rules) {
-            estimate.remark("a few patients hold many of these cases, so the interval may be too narrow");
+            estimate.remark(Note::UnevenPatients);
         }
         match metric {
             Metric::AveragePrecision | Metric::PrAucTrapezoid if self.tally.negatives() == 0 => {
-                estimate.remark("1 for any model, as there are no negative cases");
+                estimate.remark(Note::AlwaysOne);
             }
             Metric::CalibrationSlope | Metric::CalibrationIntercept if self.certain > 0 => {
-                let certain = self.certain;
-                estimate.remark(&format!(
-                    "probabilities of exactly 0 or 1 ({certain}) were moved to the nearest other"
-                ));
+                estimate.remark(Note::MovedProbabilities { count: self.certain });
             }
             _ => {}
         }
@@ -127,7 +138,7 @@ impl Summary {
 
     /// Passes on what is only trusted with enough patients.
     pub(crate) fn if_large<T>(&self, make: impl FnOnce() -> T) -> Result<T, Reason> {
-        if self.small { Err(TOO_SMALL) } else { Ok(make()) }
+        if self.small { Err(Reason::SmallClass) } else { Ok(make()) }
     }
 
     fn add_interval(&self, estimate: Estimate, metric: Metric, value: f64, rules: &Rules) -> Estimate {
@@ -135,8 +146,12 @@ impl Summary {
             return estimate;
         }
         if self.source != Source::Pooled {
-            if let Some((_, ends)) = self.wilson(metric, rules.z) {
-                return estimate.with_interval(IntervalMethod::Wilson, Ok(ends), metric.bounds());
+            if let Some((proportion, ends)) = self.wilson(metric, rules.z) {
+                let is_share = metric.unit() == MetricUnit::Fraction;
+                let error = if is_share { proportion.standard_error() } else { f64::NAN };
+                return estimate
+                    .with_interval(IntervalMethod::Wilson, Ok(ends), metric.bounds())
+                    .with_error(error);
             }
             if let Some(ends) = self.mover(metric, rules.z).filter(|_| !rules.percentile) {
                 return estimate.with_interval(IntervalMethod::WilsonMover, Ok(ends), metric.bounds());
@@ -147,8 +162,12 @@ impl Summary {
             Metric::CalibrationSlope | Metric::CalibrationIntercept => {
                 let fitted = if metric == Metric::CalibrationSlope { self.slope } else { self.intercept };
                 let ends = fitted.and_then(|(value, error)| self.if_large(|| rules.wald(value, error)));
-                estimate.with_interval(IntervalMethod::RobustWald, ends, metric.bounds())
+                let error = fitted.map_or(f64::NAN, |(_, error)| error);
+                estimate.with_interval(IntervalMethod::RobustWald, ends, metric.bounds()).with_error(error)
             }
+            Metric::Ece => rules.ece(estimate, value, replicates, || {
+                self.if_large(|| self.resampled.iter().map(|totals| totals.gap_change).collect())
+            }),
             _ if rules.percentile => rules.percentile(estimate, metric, replicates()),
             Metric::Auroc => self.delong(estimate, value, rules),
             Metric::AveragePrecision
@@ -156,11 +175,6 @@ impl Summary {
             {
                 let ends = |values: &mut Replicates| rules.logit(value, values.standard_error());
                 rules.resampled(estimate, metric, IntervalMethod::BootstrapLogit, replicates(), ends)
-            }
-            Metric::Ece => {
-                let changes =
-                    self.if_large(|| self.resampled.iter().map(|totals| totals.gap_change).collect());
-                rules.gap_bound(estimate, value, changes)
             }
             _ => rules.percentile(estimate, metric, replicates()),
         }
@@ -190,12 +204,10 @@ impl Summary {
 
     /// The interval of a likelihood ratio, or of a predictive value that follows from one.
     fn mover(&self, metric: Metric, z: f64) -> Option<Ends> {
-        let bracket =
-            |proportion: &Proportion| Bracket { value: proportion.value(), ends: proportion.wilson(z) };
-        let positive =
-            || bracket(&self.tally.sensitivity).over(bracket(&self.tally.specificity).complement());
-        let negative =
-            || bracket(&self.tally.sensitivity).complement().over(bracket(&self.tally.specificity));
+        let (sensitivity, specificity) =
+            (self.tally.sensitivity.bracket(z), self.tally.specificity.bracket(z));
+        let positive = || sensitivity.over(specificity.complement());
+        let negative = || sensitivity.complement().over(specificity);
         let odds = self.stated_prevalence / (1.0 - self.stated_prevalence);
         let chance_negative = |ratio: f64| 1.0 / (1.0 + odds * ratio);
         match metric {
@@ -226,11 +238,9 @@ impl Summary {
                 (IntervalMethod::ObuchowskiWald, rules.wald(auroc, self.auroc_error))
             }
         };
-        let ends = if auroc > 0.0 && auroc < 1.0 {
-            Ok(ends)
-        } else {
-            Err("these cases separate perfectly, which is not certainty")
-        };
-        estimate.with_interval(method, self.if_large(|| ends).flatten(), Metric::Auroc.bounds())
+        let ends = if auroc > 0.0 && auroc < 1.0 { Ok(ends) } else { Err(Reason::Separated) };
+        estimate
+            .with_interval(method, self.if_large(|| ends).flatten(), Metric::Auroc.bounds())
+            .with_error(self.auroc_error)
     }
 }

@@ -6,20 +6,21 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::analysis::{Analysis, Quantity};
-use crate::bootstrap::Replicates;
-use crate::delong::Placements;
+use crate::comparison::sign_flip::sign_flip_p;
 use crate::distribution::normal_tails;
-use crate::estimate::{Ends, Estimate, IntervalMethod, Reason, append, showable};
-use crate::interval::Rules;
-use crate::metric::{Metric, MetricUnit};
-use crate::proportion::Bracket;
-use crate::ranking::Ranking;
+use crate::estimate::{Ends, Estimate, IntervalMethod, showable};
+use crate::intervals::bootstrap::Replicates;
+use crate::intervals::delong::Placements;
+use crate::intervals::proportion::Bracket;
+use crate::intervals::rules::Rules;
+use crate::metrics::ranking::Ranking;
+use crate::metrics::registry::{Metric, MetricUnit};
+use crate::metrics::summary::{Source, Summary};
+use crate::metrics::tally::{Cells, cells_by_patient};
+use crate::metrics::task::{Task, TopLabel};
+use crate::note::{Note, Reason, worded};
 use crate::sample::{Sample, Scope};
 use crate::settings::StatsSettings;
-use crate::sign_flip::sign_flip_p;
-use crate::summary::{Source, Summary};
-use crate::tally::{Cells, cells_by_patient};
-use crate::task::{Task, TopLabel};
 
 /// How a difference was tested and its interval made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -78,29 +79,46 @@ pub struct Difference {
     pub statistic: Option<f64>,
     /// `None` when there is neither a test nor an interval.
     pub method: Option<TestMethod>,
-    /// Why something is missing, or what to beware of.
+    /// Why something is missing, or what to beware of. Empty in files that hold only `note`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Note>>", optional)]
+    pub notes: Vec<Note>,
+    /// The same in words.
     pub note: Option<String>,
 }
 
 impl Difference {
-    fn undefined(reason: Reason) -> Difference {
-        Difference { note: Some(reason.to_owned()), ..Difference::default() }
+    /// Adds a note.
+    pub fn remark(&mut self, note: Note) {
+        self.notes.push(note);
+        self.note = worded(&self.notes);
+    }
+
+    /// A value with neither interval nor test, and why.
+    pub fn untested(value: Option<f64>, reason: Reason) -> Difference {
+        let mut difference = Difference { value, ..Difference::default() };
+        difference.remark(Note::Because(reason));
+        difference
+    }
+
+    pub(crate) fn undefined(reason: Reason) -> Difference {
+        Difference::untested(None, reason)
     }
 
     fn between(a: &Quantity, b: &Quantity) -> Result<Difference, Reason> {
         let mut difference = Difference { value: Some(a.value()? - b.value()?), ..Difference::default() };
         if matches!((a, b), (Quantity::Mean(a), Quantity::Mean(b)) if a.differs_in_classes(b)) {
-            append(&mut difference.note, "the two means are over different classes");
+            difference.remark(Note::DifferentClasses);
         }
         Ok(difference)
     }
 
-    fn set_interval(&mut self, method: TestMethod, ends: Result<Ends, Reason>) {
+    pub(crate) fn set_interval(&mut self, method: TestMethod, ends: Result<Ends, Reason>) {
         match ends.and_then(showable) {
             Ok((lower, upper)) => {
                 (self.lower, self.upper, self.method) = (Some(lower), Some(upper), Some(method))
             }
-            Err(reason) => append(&mut self.note, &format!("no interval: {reason}")),
+            Err(reason) => self.remark(Note::NoInterval(reason)),
         }
     }
 
@@ -123,7 +141,7 @@ impl Difference {
                     self.set_test(TestMethod::Bootstrap, replicates.p_value());
                 }
                 if let Some(caveat) = replicates.caveat(level) {
-                    append(&mut self.note, &caveat);
+                    self.remark(caveat);
                 }
             }
             Err(reason) => self.set_interval(TestMethod::Bootstrap, Err(reason)),
@@ -145,7 +163,7 @@ impl Difference {
             self.set_test(method, normal_tails(z).max(f64::MIN_POSITIVE));
         }
         if [first, second].iter().any(|summary| [0.0, 1.0].contains(&summary.full.auroc)) {
-            append(&mut self.note, "an AUROC of 0 or 1 adds no variance, so the test may be too eager");
+            self.remark(Note::PerfectAuroc);
         }
     }
 
@@ -227,22 +245,27 @@ pub fn compare(
 }
 
 /// A subgroup minus the rest, both analysed on the same patients with the same settings. `None` when the
-/// metric does not apply or is a count.
+/// metric does not apply or is a count. Means are over the classes that both sides define.
 pub fn contrast(subgroup: &Analysis, rest: &Analysis, scope: Scope, metric: Metric) -> Option<Difference> {
-    let (first, second) = (subgroup.quantity(scope, metric)?, rest.quantity(scope, metric)?);
+    let (mut first, mut second) = (subgroup.quantity(scope, metric)?, rest.quantity(scope, metric)?);
     if metric.unit() == MetricUnit::Count {
         return None;
     }
     if matches!(metric, Metric::Ece | Metric::TopLabelEce) {
-        return Some(Difference::undefined(
-            "ECE is higher in smaller groups, so groups are not compared on it",
-        ));
+        return Some(Difference::undefined(Reason::EceGrows));
     }
+    let shared = match (&mut first, &mut second) {
+        (Quantity::Mean(own), Quantity::Mean(other)) => own.keep_shared(other),
+        _ => None,
+    };
     let mut difference = match Difference::between(&first, &second) {
         Ok(difference) => difference,
         Err(reason) => return Some(Difference::undefined(reason)),
     };
-    let estimates = [subgroup.estimate(scope, metric)?, rest.estimate(scope, metric)?];
+    if let Some(count) = shared {
+        difference.remark(Note::SharedClasses { count });
+    }
+    let estimates = [subgroup.estimate_of(&first), rest.estimate_of(&second)];
     let bracket = |estimate: &Estimate| Some(Bracket { value: estimate.value?, ends: estimate.ends()? });
     let resampled = first.replicates(metric).is_ok_and(|values| !values.is_empty());
     let by_wilson = matches!(estimates[0].method, Some(IntervalMethod::Wilson | IntervalMethod::WilsonMover));
@@ -252,47 +275,7 @@ pub fn contrast(subgroup: &Analysis, rest: &Analysis, scope: Scope, metric: Metr
             difference.set_interval(TestMethod::Newcombe, Ok(own.minus(other)));
         }
         [Some(_), Some(_)] => difference.bootstrap(&first, &second, metric, subgroup.rules.level),
-        _ => difference.set_interval(TestMethod::Bootstrap, Err("one of the two values has none")),
+        _ => difference.set_interval(TestMethod::Bootstrap, Err(Reason::OneHasNone)),
     }
     Some(difference)
-}
-
-/// For each model, the share of the resamples in which it is best; a tie is split. `None` without resamples,
-/// on too few patients, if any model's value is undefined, or if neither direction is better.
-pub fn first_rank_shares(models: &[&Analysis], scope: Scope, metric: Metric) -> Option<Vec<f64>> {
-    let sign = if metric.higher_is_better()? { 1.0 } else { -1.0 };
-    let replicates: Vec<Vec<f64>> = models
-        .iter()
-        .map(|model| model.quantity(scope, metric)?.replicates(metric).ok())
-        .collect::<Option<_>>()?;
-    let (mut wins, mut contests) = (vec![0.0; models.len()], 0.0);
-    for resample in 0..replicates.iter().map(Vec::len).min()? {
-        let merits: Vec<f64> = replicates.iter().map(|values| sign * values[resample]).collect();
-        if merits.iter().any(|merit| merit.is_nan()) {
-            continue;
-        }
-        let best = merits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let winners: Vec<usize> = (0..merits.len()).filter(|&model| merits[model] >= best - 1e-13).collect();
-        winners.iter().for_each(|&model| wins[model] += 1.0 / winners.len() as f64);
-        contests += 1.0;
-    }
-    (contests > 0.0).then(|| wins.into_iter().map(|won| won / contests).collect())
-}
-
-/// Holm's adjustment of a family of p-values, in their own order.
-pub fn holm(p: &[f64]) -> Vec<f64> {
-    let mut ascending: Vec<usize> = (0..p.len()).collect();
-    ascending.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
-    let (mut adjusted, mut so_far) = (vec![0.0; p.len()], 0.0f64);
-    for (place, test) in ascending.into_iter().enumerate() {
-        so_far = so_far.max((p.len() - place) as f64 * p[test]).min(1.0);
-        adjusted[test] = so_far;
-    }
-    adjusted
-}
-
-/// The fewest resamples with which a bootstrap p-value can fall below `1 - level` after Holm's adjustment
-/// in a family of this size.
-pub fn resamples_to_reject(family: usize, level: f64) -> u32 {
-    libm::floor(2.0 * family as f64 / (1.0 - level) + 1e-6) as u32
 }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use crate::generator::Generator;
-use crate::lanes::{LANES, Weights};
+use crate::resampling::generator::Generator;
+use crate::resampling::lanes::{LANES, Weights};
 
 /// Blocks within this size are drawn once for all classes; later ones are drawn again for each.
 const KEPT_BYTES: usize = 96 << 20;

@@ -32,6 +32,8 @@ pub enum MetricBasis {
     Probabilities,
     /// The likeliest of several mutually exclusive classes.
     TopLabel,
+    /// The cases that have no usable score, which a [`crate::Sample`] does not hold: see [`crate::Share`].
+    Failures,
 }
 
 struct Entry {
@@ -152,6 +154,8 @@ registry! {
         "The top-label accuracy of always naming the commonest class, without looking at the image.";
     TopLabelEce "top_label_ece" "Top-label ECE" TopLabel Index LOWER ZERO_TO_ONE
         "The average gap between the confidence in the likeliest class and how often it was right; 0 is best.";
+    FailureRate "failure_rate" "Failure rate" Failures Fraction LOWER ZERO_TO_ONE
+        "The share of cases for which the model gave no usable score.";
 }
 
 impl Metric {
@@ -197,6 +201,14 @@ impl Metric {
     /// The least and the greatest possible value.
     pub fn bounds(self) -> (f64, f64) {
         self.entry().bounds
+    }
+
+    /// Whether it is given at a prevalence that the user states.
+    pub fn needs_prevalence(self) -> bool {
+        matches!(
+            self,
+            Self::PpvAtPrevalence | Self::NpvAtPrevalence | Self::MissesPer1000 | Self::FalseAlarmsPer1000
+        )
     }
 
     /// Whether the threshold is chosen on the very cases that it is judged on.

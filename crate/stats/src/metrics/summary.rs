@@ -1,26 +1,23 @@
 //! All that is kept of one binary task, and each metric's formula.
 
-use crate::calibration::Calibration;
-use crate::curves::{Curves, decision_curve};
-use crate::delong::Placements;
 use crate::distribution::{normal_critical, sum_of_squares};
-use crate::estimate::Reason;
-use crate::lanes::Weights;
-use crate::logistic::{Coefficient, Recalibration};
-use crate::metric::{Metric, MetricBasis};
-use crate::rank_sums::RankSums;
-use crate::ranking::Ranking;
+use crate::intervals::delong::Placements;
+use crate::metrics::calibration::Calibration;
+use crate::metrics::curves::{Curves, decision_curve};
+use crate::metrics::logistic::{Coefficient, Recalibration};
+use crate::metrics::rank_sums::RankSums;
+use crate::metrics::ranking::Ranking;
+use crate::metrics::registry::{Metric, MetricBasis};
+use crate::metrics::sweep::{Sweep, Totals};
+use crate::metrics::tally::Tally;
+use crate::metrics::task::Task;
+use crate::note::Reason;
+use crate::resampling::lanes::Weights;
+use crate::resampling::weights::{Jackknife, Resamples};
 use crate::settings::StatsSettings;
-use crate::sweep::{Sweep, Totals};
-use crate::tally::{NO_CASES, NO_NEGATIVE_CALLS, NO_NEGATIVES, NO_POSITIVE_CALLS, NO_POSITIVES, Tally};
-use crate::task::Task;
-use crate::weights::{Jackknife, Resamples};
 
 /// With fewer patients than this on either side, neither resampling nor a large-sample variance is trusted.
 const MIN_PATIENTS: u32 = 5;
-
-pub(crate) const TOO_SMALL: Reason = "fewer than 5 positive or 5 negative patients";
-const NOT_PROBABILITIES: Reason = "the scores are not probabilities";
 
 /// Which task of a sample a summary is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,13 +96,17 @@ impl Summary {
         }
 
         let fitted = |pick: fn(&Recalibration) -> &Result<Coefficient, Reason>| -> Fitted {
-            let coefficient =
-                pick(recalibration.as_ref().ok_or(NOT_PROBABILITIES)?).as_ref().map_err(|&reason| reason)?;
+            let coefficient = pick(recalibration.as_ref().ok_or(Reason::NotProbabilities)?)
+                .as_ref()
+                .map_err(|&reason| reason)?;
             Ok((coefficient.value, sum_of_squares(&coefficient.pulls).sqrt()))
         };
+        let name = task.classes.first().map_or("", |class| class.name);
+        let stated_prevalence =
+            if source == Source::Pooled { settings.prevalence } else { settings.prevalence_of(name) };
         let summary = Summary {
             source,
-            name: task.classes.first().map_or("", |class| class.name).to_owned(),
+            name: name.to_owned(),
             tally,
             full,
             resampled,
@@ -120,7 +121,7 @@ impl Summary {
             has_ranks,
             has_probabilities,
             threshold_odds: threshold_odds(task),
-            stated_prevalence: settings.prevalence.unwrap_or(f64::NAN),
+            stated_prevalence: stated_prevalence.unwrap_or(f64::NAN),
         };
         (summary, recalibration)
     }
@@ -136,14 +137,34 @@ impl Summary {
         if value.is_finite() { Ok(value) } else { Err(self.why_undefined(metric)) }
     }
 
+    /// What scikit-learn makes of a metric that is undefined on these cases, where it makes a number of it.
+    pub(crate) fn stand_in(&self, metric: Metric) -> Option<f64> {
+        self.check_inputs(metric).ok().filter(|()| self.tally.cases() > 0)?;
+        match metric {
+            Metric::Sensitivity
+            | Metric::Specificity
+            | Metric::Ppv
+            | Metric::Npv
+            | Metric::F1
+            | Metric::Mcc
+            | Metric::AveragePrecision => Some(0.0),
+            // It averages over the one answer that occurs.
+            Metric::BalancedAccuracy | Metric::BinaryMacroF1 => {
+                Some(self.formula(Metric::Accuracy, &self.full))
+            }
+            _ => None,
+        }
+    }
+
     /// Whether the predictions are of a kind that gives this metric.
     pub(crate) fn check_inputs(&self, metric: Metric) -> Result<(), Reason> {
-        const NO_THRESHOLD: Reason = "no threshold was set";
         match metric.basis() {
-            MetricBasis::Decisions if !self.has_decisions => Err(NO_THRESHOLD),
-            MetricBasis::Ranks if !self.has_ranks => Err("yes/no answers cannot be ranked"),
-            MetricBasis::Probabilities if !self.has_probabilities => Err(NOT_PROBABILITIES),
-            _ if metric == Metric::NetBenefit && !self.has_decisions => Err(NO_THRESHOLD),
+            MetricBasis::Decisions if !self.has_decisions => Err(Reason::NoThreshold),
+            MetricBasis::Failures => Err(Reason::OnlyScored),
+            MetricBasis::Ranks if !self.has_ranks => Err(Reason::NoRanks),
+            MetricBasis::Probabilities if !self.has_probabilities => Err(Reason::NotProbabilities),
+            _ if metric.needs_prevalence() && self.stated_prevalence.is_nan() => Err(Reason::NoPrevalence),
+            _ if metric == Metric::NetBenefit && !self.has_decisions => Err(Reason::NoThreshold),
             _ if metric == Metric::NetBenefit => self.threshold_odds.map(drop),
             _ => Ok(()),
         }
@@ -190,27 +211,28 @@ impl Summary {
             Metric::Ece => totals.ece,
             Metric::Brier => totals.brier,
             Metric::NetBenefit => (tp - fp * self.threshold_odds.unwrap_or(f64::NAN)) / cases,
-            // Fitted once, or computed as the accuracy or ECE of a task of their own.
+            // Fitted once, or computed from a task of their own.
             Metric::CalibrationSlope
             | Metric::CalibrationIntercept
             | Metric::TopLabelAccuracy
             | Metric::TopLabelBaseline
-            | Metric::TopLabelEce => f64::NAN,
+            | Metric::TopLabelEce
+            | Metric::FailureRate => f64::NAN,
         }
     }
 
     fn why_undefined(&self, metric: Metric) -> Reason {
         let Totals { tp, fp, tn, fn_, .. } = self.full;
         match metric {
-            _ if self.tally.cases() == 0 => NO_CASES,
-            Metric::Ppv => NO_POSITIVE_CALLS,
-            Metric::Npv => NO_NEGATIVE_CALLS,
-            _ if tp + fn_ == 0.0 => NO_POSITIVES,
-            _ if tn + fp == 0.0 => NO_NEGATIVES,
-            Metric::PositiveLikelihoodRatio if tp > 0.0 => "infinite, as there are no false positives",
-            Metric::NegativeLikelihoodRatio if fn_ > 0.0 => "infinite, as there are no true negatives",
-            _ if tp + fp == 0.0 => NO_POSITIVE_CALLS,
-            _ => NO_NEGATIVE_CALLS,
+            _ if self.tally.cases() == 0 => Reason::NoCases,
+            Metric::Ppv => Reason::NoPositiveCalls,
+            Metric::Npv => Reason::NoNegativeCalls,
+            _ if tp + fn_ == 0.0 => Reason::NoPositives,
+            _ if tn + fp == 0.0 => Reason::NoNegatives,
+            Metric::PositiveLikelihoodRatio if tp > 0.0 => Reason::NoFalsePositives,
+            Metric::NegativeLikelihoodRatio if fn_ > 0.0 => Reason::NoTrueNegatives,
+            _ if tp + fp == 0.0 => Reason::NoPositiveCalls,
+            _ => Reason::NoNegativeCalls,
         }
     }
 
@@ -237,12 +259,12 @@ impl Summary {
 fn threshold_odds(task: Task) -> Result<f64, Reason> {
     let first = task.classes.first().and_then(|class| class.threshold);
     if task.classes.iter().any(|class| class.threshold != first) {
-        return Err("the classes have different thresholds");
+        return Err(Reason::ThresholdsDiffer);
     }
-    let threshold = first.ok_or("no threshold was set on the probabilities")?;
+    let threshold = first.ok_or(Reason::NoProbabilityThreshold)?;
     if (0.0..1.0).contains(&threshold) {
         Ok(threshold / (1.0 - threshold))
     } else {
-        Err("the threshold is not below 1")
+        Err(Reason::ThresholdTooHigh)
     }
 }

@@ -1,6 +1,6 @@
 //! Cases in order of score, with the negatives between two positives folded into one run.
 
-use crate::task::Task;
+use crate::metrics::task::Task;
 
 /// The runs of a step, in their order in [`Ranking::patients`].
 const RUNS: usize = 3;

@@ -1,7 +1,7 @@
 //! DeLong's variance of an AUROC, in Obuchowski's form for patients with several cases.
 
-use crate::ranking::Ranking;
-use crate::tally::Tally;
+use crate::metrics::ranking::Ranking;
+use crate::metrics::tally::Tally;
 
 /// For each patient, how far their positive and their negative cases pull the AUROC from its value.
 pub(crate) struct Placements(Vec<[f64; 2]>);

@@ -1,0 +1,58 @@
+//! The share of cases that have some mark, such as having failed.
+
+use crate::comparison::difference::{Difference, TestMethod};
+use crate::comparison::shortfall::fisher;
+use crate::distribution::normal_critical;
+use crate::estimate::Estimate;
+use crate::intervals::proportion::Proportion;
+use crate::note::Reason;
+
+/// Marked cases among counted ones, by patient.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Share {
+    marked: Proportion,
+    unmarked: Proportion,
+}
+
+impl Share {
+    /// `patients` is as in a [`crate::Sample`], and `mark` gives `None` for a case that does not count.
+    pub fn new(patients: &[u32], mark: impl Fn(usize) -> Option<bool>) -> Share {
+        let (mut share, mut start) = (Share::default(), 0);
+        for run in patients.chunk_by(|a, b| a == b) {
+            let marks = (start..start + run.len()).filter_map(&mark);
+            let (marked, cases) =
+                marks.fold((0, 0), |(marked, cases), mark| (marked + u32::from(mark), cases + 1));
+            share.marked.add_patient(marked, cases);
+            share.unmarked.add_patient(cases - marked, cases);
+            start += run.len();
+        }
+        share
+    }
+
+    /// The marked cases.
+    pub fn count(&self) -> u32 {
+        self.marked.successes
+    }
+
+    /// The share with Wilson's interval.
+    pub fn estimate(&self, level: f64) -> Estimate {
+        self.marked.estimate(normal_critical(level), Reason::NoCases)
+    }
+
+    /// This share minus another, with Newcombe's interval.
+    pub fn minus(&self, other: &Share, level: f64) -> Difference {
+        if self.marked.cases == 0 || other.marked.cases == 0 {
+            return Difference::undefined(Reason::NoCases);
+        }
+        let [own, other] = [self, other].map(|share| share.marked.bracket(normal_critical(level)));
+        let mut difference = Difference { value: Some(own.value - other.value), ..Difference::default() };
+        difference.set_interval(TestMethod::Newcombe, Ok(own.minus(other)));
+        difference
+    }
+
+    /// The one-sided p-value that this share is higher than another. `None` if neither has a mark.
+    pub fn excess_p(&self, other: &Share) -> Option<f64> {
+        let testable = self.count() + other.count() > 0 && self.marked.cases.min(other.marked.cases) > 0;
+        testable.then(|| fisher(&self.unmarked, &other.unmarked))
+    }
+}
