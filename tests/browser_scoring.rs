@@ -48,7 +48,27 @@ fn ranking_metrics_equal_scikit_learn() {
 fn a_natively_saved_evaluation_opens() {
     let evaluation =
         Evaluation::from_json("saved.json", include_str!("fixtures/saved/v1/evaluation.json")).unwrap();
-    assert_eq!(evaluation.present().models.len(), evaluation.models.len());
+    // The file was written on another platform, so every number must survive, and be shown.
+    let saved: serde_json::Value =
+        serde_json::from_str(include_str!("fixtures/saved/v1/evaluation.json")).unwrap();
+    let shown = evaluation.present();
+    for (at, model) in saved["models"].as_array().unwrap().iter().enumerate() {
+        for (key, estimate) in model["estimates"]["mean"].as_object().unwrap() {
+            let opened =
+                evaluation.models[at].estimates.get(Scope::Macro, Metric::from_key(key).unwrap()).unwrap();
+            assert_eq!(
+                [opened.value, opened.lower],
+                ["value", "lower"].map(|end| estimate[end].as_f64()),
+                "{key}"
+            );
+        }
+        let auroc = shown.models[at].headlines.iter().find(|figure| figure.metric == Metric::Auroc).unwrap();
+        assert_eq!(
+            auroc.value,
+            format!("{:.3}", model["estimates"]["mean"]["auroc"]["value"].as_f64().unwrap())
+        );
+    }
+    assert!(shown.models.len() > 1);
 }
 
 #[wasm_bindgen_test]

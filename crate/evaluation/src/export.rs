@@ -1,15 +1,17 @@
 //! An Evaluation as a file.
 
-mod csv;
 mod document;
 mod markup;
 mod paper;
+mod results;
+pub(crate) mod rows;
 
 use serde::Deserialize;
 use ts_rs::TS;
 
 use self::markup::Markup;
-use crate::evaluation::Evaluation;
+use crate::analyses::comparison::rows::comparisons;
+use crate::results::Evaluation;
 
 /// The forms that an evaluation can be written in. None holds a case id or a patient id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
@@ -35,14 +37,14 @@ impl Evaluation {
     /// Writes the evaluation in one form.
     pub fn export(&self, form: ExportForm) -> String {
         match form {
-            ExportForm::ResultsCsv => csv::results(self),
-            ExportForm::ComparisonsCsv => csv::comparisons(self),
+            ExportForm::ResultsCsv => results::write(self),
+            ExportForm::ComparisonsCsv => comparisons(self),
             ExportForm::Json => self.to_json(),
-            ExportForm::Text => document::write(self, Markup::Text),
-            ExportForm::Markdown => document::write(self, Markup::Markdown),
-            ExportForm::Latex => document::write(self, Markup::Latex),
-            ExportForm::ReportMarkdown => document::write(&self.for_report(), Markup::Markdown),
-            ExportForm::ReportLatex => document::write(&self.for_report(), Markup::Latex),
+            ExportForm::Text => document::write(&self.document(), Markup::Text),
+            ExportForm::Markdown => document::write(&self.document(), Markup::Markdown),
+            ExportForm::Latex => document::write(&self.document(), Markup::Latex),
+            ExportForm::ReportMarkdown => document::write(&self.for_report().document(), Markup::Markdown),
+            ExportForm::ReportLatex => document::write(&self.for_report().document(), Markup::Latex),
         }
     }
 }

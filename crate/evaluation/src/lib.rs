@@ -18,47 +18,43 @@
 //! # Ok::<(), cxr_evaluation::Refusal>(())
 //! ```
 
-mod built_in;
-mod cases;
-mod class_groups;
-mod evaluation;
+#![forbid(unsafe_code)]
+
+mod analyses;
 mod export;
-mod leaderboard;
-mod levels;
 mod limits;
-mod measurement;
-mod models;
 mod names;
 mod present;
 mod protocol;
-mod redaction;
 mod refusal;
-mod reopening;
+mod results;
 mod saved;
-mod scoped;
-mod scores;
-mod study;
-mod subgroups;
-mod summary;
-mod validation;
-mod warnings;
+mod scoring;
 
-pub use cases::{CaseQuery, CaseRow, OutcomeCell};
-pub use evaluation::{
-    ClassDetail, ClassGroup, ClassSummary, CohortSummary, CriterionVerdict, DecisionRule, Evaluation,
-    InputDigest, Leaderboard, ModelResult, PairedComparison, ResultWarning, RunRanks, RunRecord, RunSpread,
-    Scoped, Severity, Standing, SubgroupColumn, SubgroupLevel, SubgroupResult,
+pub use analyses::comparison::result::{
+    ChangedCalls, Leaderboard, PairedComparison, RunRanks, Standing, Unranked,
 };
+pub use analyses::failures::result::{ClassFailures, Failed, Failures, MissingClasses};
+pub use analyses::subgroups::result::{Gap, SubgroupColumn, SubgroupLevel, SubgroupResult};
+pub use cxr_saved::{from_json_value, saved_format};
 pub use export::ExportForm;
 pub use limits::{MAX_EVALUATION_BYTES, MAX_PROTOCOL_BYTES};
-pub use present::{
-    EvaluationView, HeadlineFigure, LabelledText, ModelPresentation, Presentation, TableTopic, TextTable,
-    VerdictLine, WarningLine,
-};
+pub use present::document::{Block, Document, FigurePlan, Section};
+pub use present::lines::{HeadlineFigure, LabelledText, VerdictLine, WarningLine};
+pub use present::number::{NumberStyle, threshold as written_threshold};
+pub use present::table::{Cell, CellSubject, Footnote, Table, TableTopic, TextTable};
+pub use present::{EvaluationView, ModelPresentation, Presentation};
 pub use protocol::{
     ClassGroups, ComparisonPlan, Criterion, CriterionCheck, Decisions, EvenCall, FrequencyBands, Headline,
-    Protocol, ReportPlan, SubgroupPlan,
+    ModelThresholds, Protocol, ReportPlan, SubgroupPlan,
 };
 pub use refusal::Refusal;
-pub use saved::{from_json_value, saved_format};
-pub use study::{Depth, Study};
+pub use results::judged::{CriterionVerdict, OtherCount, OutcomeCell, RunSpread};
+pub use results::scoped::Scoped;
+pub use results::warning::{Concern, ResultWarning, Severity};
+pub use results::{
+    ClassDetail, ClassGroup, ClassSummary, CohortSummary, DecisionRule, Evaluation, InputDigest, ModelResult,
+    RunRecord,
+};
+pub use scoring::cases::{CaseQuery, CaseRow};
+pub use scoring::study::{Depth, Study};

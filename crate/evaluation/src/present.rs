@@ -2,23 +2,27 @@
 
 mod class_tables;
 mod cohort;
-mod comparison;
-pub(crate) mod headlines;
-mod methods;
+pub(crate) mod columns;
+pub(crate) mod document;
+mod headlines;
+pub(crate) mod lines;
+pub(crate) mod methods;
 pub(crate) mod number;
+mod outline;
 mod sentences;
-mod table;
+mod summary;
+pub(crate) mod table;
 pub(crate) mod terms;
+mod warnings;
 
-use cxr_stats::{Metric, Verdict};
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use self::table::{TableTopic, TextTable};
-use crate::evaluation::{Evaluation, ResultWarning, Severity};
-
-const DISCLAIMER: &str = "cxr-eval is an evaluation tool, not a diagnostic device. These results describe a \
-    classifier on these cases only, and claim no compliance with any reporting checklist.";
+use self::document::{Block, Document};
+use self::lines::{HeadlineFigure, LabelledText, VerdictLine, WarningLine};
+use self::table::TextTable;
+use crate::analyses::comparison;
+use crate::results::Evaluation;
 
 /// An Evaluation with its wording.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -30,6 +34,8 @@ pub struct EvaluationView {
 /// Plain text only: whoever displays it escapes it.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Presentation {
+    /// Everything in reading order. The other fields are its parts, for those who want only one.
+    pub document: Document,
     /// Who was scored, in one sentence.
     pub cohort: String,
     /// Follows `Evaluation::models`.
@@ -58,93 +64,46 @@ pub struct ModelPresentation {
     pub verdicts: Vec<VerdictLine>,
 }
 
-/// One leading metric, formatted.
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct HeadlineFigure {
-    pub metric: Metric,
-    pub label: String,
-    pub explanation: String,
-    /// Such as "95.5%", or "undefined".
-    pub value: String,
-    /// Such as "91.7 to 97.6%".
-    pub interval: Option<String>,
-    /// The denominator, level and method, such as "n = 200; 95% Wilson".
-    pub basis: String,
-    /// What must stand beside it: a baseline, the spread between runs, another interval.
-    pub beside: Vec<String>,
-    pub note: Option<String>,
-}
-
-/// One criterion, judged.
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct VerdictLine {
-    /// Such as "Sensitivity at least 95%".
-    pub criterion: String,
-    /// Such as "95.5% (91.7 to 97.6%)".
-    pub observed: String,
-    pub on_estimate: Verdict,
-    pub on_interval: Verdict,
-    /// All of the above as a sentence.
-    pub sentence: String,
-}
-
-/// One warning.
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct WarningLine {
-    pub severity: Severity,
-    pub text: String,
-}
-
-/// A labelled line of text.
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct LabelledText {
-    pub label: String,
-    pub text: String,
-}
-
 impl Evaluation {
-    /// Puts the results into words and tables.
+    /// The results in sections of words, tables and figures.
+    pub fn document(&self) -> Document {
+        outline::document(self)
+    }
+
+    /// The document, and its parts one by one.
     pub fn present(&self) -> Presentation {
-        let models: Vec<ModelPresentation> = (self.models.iter())
-            .map(|model| ModelPresentation {
-                sentences: sentences::about(self, model),
-                headlines: headlines::figures(self, model),
-                verdicts: headlines::verdicts(self, model),
-            })
+        let document = self.document();
+        let model = |at: usize| ModelPresentation {
+            sentences: sentences::about(self, at),
+            headlines: headlines::figures(self, &self.models[at]),
+            verdicts: headlines::verdicts(self, at),
+        };
+        let blocks = document.sections.iter().flat_map(|section| &section.blocks);
+        let mut tables: Vec<TextTable> = blocks
+            .filter_map(|block| if let Block::Table { table } = block { Some(table.into()) } else { None })
             .collect();
-        let mut tables = vec![cohort::flow_table(self), cohort::class_table(self)];
-        tables.extend(comparison::tables(self));
-        for (at, model) in models.iter().enumerate() {
-            let own = headlines::tables(self, &self.models[at], model)
-                .into_iter()
-                .chain(class_tables::all(self, at));
-            tables.extend(own.map(|table| table.about(self, at)));
-        }
-        tables.retain(|table| !table.rows.is_empty() || table.topic == TableTopic::Subgroups);
+        // The document does not repeat the main results of an only class, but callers may look for them here.
+        let only_class = (0..self.models.len()).filter(|_| self.is_binary());
+        tables.extend(
+            only_class.map(|at| (&class_tables::leading(self, &self.models[at]).about(self, at)).into()),
+        );
         Presentation {
             cohort: cohort::sentence(self),
-            models,
-            comparison: comparison::sentences(self),
-            warnings: self.warnings.iter().map(|warning| self.warning_line(warning)).collect(),
-            tables,
+            models: (0..self.models.len()).map(model).collect(),
+            comparison: comparison::section::sentences(self),
+            warnings: self.warning_lines(),
             methods: methods::paragraphs(self),
             limits: methods::limits(self),
             statements: methods::statements(self),
             provenance: methods::provenance(self),
-            disclaimer: DISCLAIMER.to_owned(),
+            disclaimer: methods::DISCLAIMER.to_owned(),
+            tables,
+            document,
         }
     }
 
     /// The evaluation together with its wording.
     pub fn view(self) -> EvaluationView {
         EvaluationView { presentation: self.present(), evaluation: self }
-    }
-
-    fn warning_line(&self, warning: &ResultWarning) -> WarningLine {
-        let text = match &warning.models[..] {
-            [] => warning.text.clone(),
-            models => format!("{}: {}", self.model_names(models.iter().copied()), warning.text),
-        };
-        WarningLine { severity: warning.severity, text }
     }
 }

@@ -1,8 +1,11 @@
 //! A protocol: every choice in scoring, as data.
 
+mod built_in;
+mod validation;
+
 use std::collections::BTreeMap;
 
-use cxr_cohort::{Reading, SplitPlan};
+use cxr_cohort::{LabelPolicy, Reading, SplitPlan};
 use cxr_stats::{Bound, Metric, StatsSettings};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -32,6 +35,8 @@ pub struct Protocol {
     pub statistics: StatsSettings,
     /// What the model must achieve.
     pub criteria: Vec<Criterion>,
+    /// Columns in each of whose groups every criterion must hold too.
+    pub in_each: Vec<String>,
     /// Whether a criterion that is not met ends the command line with status 3.
     pub check: CriterionCheck,
     /// Groups of classes to average over.
@@ -49,7 +54,7 @@ pub struct Protocol {
 impl Protocol {
     /// Opens a saved protocol. `file` is for messages.
     pub fn from_json(file: &str, text: &str) -> Result<Self, Refusal> {
-        let protocol: Self = saved::PROTOCOL.read(file, text)?;
+        let protocol: Self = saved::open(&saved::PROTOCOL, file, text)?;
         protocol.validate().map_err(|refusal| refusal.in_file(file))?;
         Ok(protocol)
     }
@@ -66,6 +71,11 @@ impl Protocol {
         } else {
             self.headlines.clone()
         }
+    }
+
+    /// What a failed case counts as in the figures that lead.
+    pub fn failed_as(&self) -> LabelPolicy {
+        self.reading.failed.unwrap_or_default()
     }
 
     /// The metric that ranks models.
@@ -107,10 +117,21 @@ pub struct Decisions {
     pub threshold: Option<f64>,
     /// Thresholds by class name.
     pub class_thresholds: BTreeMap<String, f64>,
+    /// One model's own thresholds, by the name that it came with. They come before those above.
+    pub model_thresholds: BTreeMap<String, ModelThresholds>,
     /// Which way an even call goes while no threshold is set.
     pub even_call: EvenCall,
     /// The thresholds were chosen after seeing these results.
     pub exploratory: bool,
+}
+
+/// The thresholds of one model, on its own scale.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelThresholds {
+    /// For every class that has none of its own.
+    pub threshold: Option<f64>,
+    pub class_thresholds: BTreeMap<String, f64>,
 }
 
 /// Which way a probability of exactly 0.5 goes while no threshold is set.
@@ -182,6 +203,7 @@ impl Default for FrequencyBands {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct SubgroupPlan {
+    /// A column's name, or several joined by `+` to cross them.
     pub column: String,
     /// For numbers: the ascending values at which a new band starts. If empty, a numeric column with
     /// many values gets age bands or quartiles, and a warning says so.

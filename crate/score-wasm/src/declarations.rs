@@ -28,7 +28,9 @@ pub fn declarations() -> String {
             ScoreKind, Shortcut, SplitPart, SplitPlan, TableLayout, TableLedger, TableRole, Unmatched
         },
         cxr_evaluation::{
-            CaseQuery, CaseRow, ClassDetail, ClassGroup, ClassGroups, ClassSummary, CohortSummary,
+            Block, CaseQuery, CaseRow, Cell, CellSubject, ChangedCalls, ClassFailures, Concern, Document, Failed,
+            Failures, FigurePlan, Footnote, Gap, MissingClasses, ModelThresholds, OtherCount, Section, Table, Unranked,
+            ClassDetail, ClassGroup, ClassGroups, ClassSummary, CohortSummary,
             ComparisonPlan, Criterion, CriterionCheck, CriterionVerdict, DecisionRule, Decisions, Evaluation,
             EvaluationView, EvenCall, ExportForm, FrequencyBands, Headline, HeadlineFigure, InputDigest,
             LabelledText, Leaderboard, ModelPresentation, ModelResult, OutcomeCell, PairedComparison,
@@ -38,7 +40,8 @@ pub fn declarations() -> String {
         },
         cxr_stats::{
             AurocInterval, Binning, Bound, Curves, DecisionPoint, Difference, Estimate, HistogramBin,
-            IntervalChoice, IntervalMethod, Metric, MetricUnit, PrPoint, ReliabilityBin, RocPoint, Scope,
+            IntervalChoice, IntervalMethod, Judgement, Note, Reason,
+            Metric, MetricUnit, PrPoint, ReliabilityBin, RocPoint, Scope,
             StatsSettings, TestMethod, TwoByTwo, Verdict
         },
         boundary::{ScoringError},

@@ -2,6 +2,7 @@
 
 mod boundary;
 mod declarations;
+mod numbers;
 mod protocols;
 mod scorer;
 

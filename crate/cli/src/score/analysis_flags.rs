@@ -1,18 +1,36 @@
 //! The flags that say what is computed. Each is a field of the protocol.
 
+use std::collections::BTreeMap;
+
 use cxr_evaluation::{Criterion, CriterionCheck, FrequencyBands, Protocol, SubgroupPlan};
 use cxr_stats::{AurocInterval, Binning, IntervalChoice, Metric};
 
 use crate::flag_values::{criterion, frequency_bands, named_numbers, pair, set, set_list, threshold, word};
 
+/// A number for one class, or for all.
+type ForClass = (Option<String>, f64);
+
+fn model_threshold(text: &str) -> Result<(Option<String>, ForClass), String> {
+    let (model, rest) =
+        text.split_once("::").map_or((None, text), |(model, rest)| (Some(model.to_owned()), rest));
+    Ok((model, threshold(rest)?))
+}
+
+fn set_for_class(all: &mut Option<f64>, by_class: &mut BTreeMap<String, f64>, (class, value): ForClass) {
+    match class {
+        Some(class) => drop(by_class.insert(class, value)),
+        None => *all = Some(value),
+    }
+}
+
 #[derive(clap::Args)]
 pub struct AnalysisFlags {
-    /// Scores from here up are positive: for all classes, or for one; repeat for more
-    #[arg(long, value_name = "[CLASS=]X", value_parser = threshold, allow_negative_numbers = true, help_heading = "Analysis")]
-    threshold: Vec<(Option<String>, f64)>,
-    /// Also give PPV, NPV, misses and false alarms at this prevalence
-    #[arg(long, value_name = "P", help_heading = "Analysis")]
-    prevalence: Option<f64>,
+    /// Scores from here up are positive: for all models and classes, or for one; repeat for more
+    #[arg(long, value_name = "[MODEL::][CLASS=]X", value_parser = model_threshold, allow_negative_numbers = true, help_heading = "Analysis")]
+    threshold: Vec<(Option<String>, ForClass)>,
+    /// Also give PPV, NPV, misses and false alarms at this prevalence: of all classes, or of one
+    #[arg(long, value_name = "[CLASS=]P", value_parser = threshold, help_heading = "Analysis")]
+    prevalence: Vec<ForClass>,
     /// Also give the sensitivity at this specificity (exploratory)
     #[arg(long, value_name = "P", help_heading = "Analysis")]
     at_specificity: Option<f64>,
@@ -28,6 +46,9 @@ pub struct AnalysisFlags {
     /// A requirement such as 'sensitivity>=0.95' or 'Edema:ece<=0.05'; repeat for more
     #[arg(long, value_name = "[CLASS:]METRIC>=X", value_parser = criterion, help_heading = "Analysis")]
     criterion: Vec<Criterion>,
+    /// Apply every criterion in each group of this column too; repeat for more
+    #[arg(long, value_name = "COLUMN", help_heading = "Analysis")]
+    in_each: Vec<String>,
     /// End with status 3 unless every estimate meets its criterion; with =interval, every whole interval
     #[arg(
         long,
@@ -40,7 +61,7 @@ pub struct AnalysisFlags {
     )]
     check: Option<CriterionCheck>,
 
-    /// Break the results down by a column; repeat for more
+    /// Break the results down by a column, or by A+B crossed; repeat for more
     #[arg(long, value_name = "COLUMN", help_heading = "Groups")]
     by: Vec<String>,
     /// Break them down by a numeric column, with a new band from each number
@@ -91,17 +112,21 @@ pub struct AnalysisFlags {
 
 impl AnalysisFlags {
     pub fn apply(self, protocol: &mut Protocol) {
-        for (class, value) in self.threshold {
-            match class {
-                Some(class) => drop(protocol.decisions.class_thresholds.insert(class, value)),
-                None => protocol.decisions.threshold = Some(value),
+        let decisions = &mut protocol.decisions;
+        for (model, value) in self.threshold {
+            match model.map(|model| decisions.model_thresholds.entry(model).or_default()) {
+                Some(own) => set_for_class(&mut own.threshold, &mut own.class_thresholds, value),
+                None => set_for_class(&mut decisions.threshold, &mut decisions.class_thresholds, value),
             }
         }
+        protocol.in_each.extend(self.in_each);
         protocol.criteria.extend(self.criterion);
         set(&mut protocol.check, self.check);
 
         let statistics = &mut protocol.statistics;
-        set(&mut statistics.prevalence, self.prevalence);
+        for value in self.prevalence {
+            set_for_class(&mut statistics.prevalence, &mut statistics.class_prevalences, value);
+        }
         set(&mut statistics.at_specificity, self.at_specificity);
         set(&mut statistics.at_sensitivity, self.at_sensitivity);
         set(&mut statistics.bins, self.bins);

@@ -1,7 +1,7 @@
 //! Headings, lists and tables in plain text, Markdown and LaTeX. Whatever a user's text holds, it stays text.
 
 use super::paper::{self, Fitted};
-use crate::present::TextTable;
+use crate::present::table::{Cell, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Markup {
@@ -59,11 +59,12 @@ impl Markup {
         }
     }
 
-    pub fn table(self, table: &TextTable) -> String {
-        let plain: Vec<&Vec<String>> = [&table.header].into_iter().chain(&table.rows).collect();
+    pub fn table(self, table: &Table) -> String {
+        let header: Vec<Cell> = table.header.iter().map(|name| name.as_str().into()).collect();
+        let plain: Vec<&Vec<Cell>> = [&header].into_iter().chain(&table.rows).collect();
         let rows: Vec<Vec<String>> =
-            plain.iter().map(|row| row.iter().map(|cell| self.escape(cell)).collect()).collect();
-        let notes = table.notes.iter().map(|note| self.paragraph(note));
+            plain.iter().map(|row| row.iter().map(|cell| self.cell(cell)).collect()).collect();
+        let notes = table.notes.iter().map(|note| self.paragraph(&note.to_string()));
         let blocks: Vec<String> = match self {
             Self::Text => {
                 return [self.escape(&table.title), aligned(&rows)]
@@ -85,6 +86,15 @@ impl Markup {
         blocks.join("\n\n")
     }
 
+    /// In LaTeX, a cell may break before its interval and not inside it.
+    fn cell(self, cell: &Cell) -> String {
+        let interval = cell
+            .interval
+            .as_ref()
+            .map(|ends| if self == Self::Latex { ends.replace(' ', "\u{a0}") } else { ends.clone() });
+        self.escape(&Cell { interval, ..cell.clone() }.to_string())
+    }
+
     fn escape(self, text: &str) -> String {
         let mut escaped = String::with_capacity(text.len());
         for (at, c) in text.char_indices() {
@@ -98,6 +108,8 @@ impl Markup {
                 (Self::Markdown, '&') => escaped.push_str("&amp;"),
                 (Self::Markdown, c) if links || "\\`*_[]|#~$!@".contains(c) => escaped.extend(['\\', c]),
                 (Self::Latex, '\\') => escaped.push_str("\\textbackslash{}"),
+                (Self::Latex, '\u{a0}') => escaped.push('~'),
+                (Self::Latex, '·') => escaped.push_str("\\textperiodcentered{}"),
                 (Self::Latex, '~') => escaped.push_str("\\textasciitilde{}"),
                 (Self::Latex, '^') => escaped.push_str("\\textasciicircum{}"),
                 (Self::Latex, '<') => escaped.push_str("\\textless{}"),
@@ -132,7 +144,7 @@ fn piped(rows: &[Vec<String>]) -> String {
 
 fn longtable(title: &str, continues: bool, rows: &[Vec<String>], columns: &[Fitted]) -> String {
     let line = |row: &Vec<String>| {
-        let cells: Vec<String> = columns.iter().map(|&(at, _)| whole_interval(&row[at])).collect();
+        let cells: Vec<&str> = columns.iter().map(|&(at, _)| &*row[at]).collect();
         cells.join(" & ") + " \\\\\n"
     };
     let layout = |&(_, share): &Fitted| match share {
@@ -151,14 +163,6 @@ fn longtable(title: &str, continues: bool, rows: &[Vec<String>], columns: &[Fitt
         "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}{renumber}\n\\begin{{longtable}}{{{layout}}}\n{caption} \\\\\n\
          \\toprule\n{header}\\midrule\n\\endhead\n{body}\\bottomrule\n\\end{{longtable}}}}"
     )
-}
-
-/// Lets a cell break before its interval, and not inside it.
-fn whole_interval(cell: &str) -> String {
-    match cell.split_once(" (") {
-        Some((estimate, interval)) => format!("{estimate} ({}", interval.replace(" to ", "~to~")),
-        None => cell.into(),
-    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Fits a table to LaTeX's narrowest usual page, which would otherwise cut off the columns on the right.
 
+use crate::present::table::Cell;
+
 /// Characters in a line of the `article` class at `\footnotesize`.
 const LINE: usize = 86;
 /// What the space between two columns takes of that.
@@ -18,10 +20,14 @@ struct Column {
 }
 
 /// The table in parts that each fit the line, and start with its first column.
-pub(super) fn fit(rows: &[&Vec<String>]) -> Vec<Vec<Fitted>> {
+pub(super) fn fit(rows: &[&Vec<Cell>]) -> Vec<Vec<Fitted>> {
     let measure = |index: usize| {
-        let widest = |width: fn(&str) -> usize| rows.iter().map(|row| width(&row[index])).max().unwrap_or(0);
-        Column { index, least: GAP + widest(unbreakable), most: GAP + widest(|cell| cell.chars().count()) }
+        let widest = |width: fn(&Cell) -> usize| rows.iter().map(|row| width(&row[index])).max().unwrap_or(0);
+        Column {
+            index,
+            least: GAP + widest(unbreakable),
+            most: GAP + widest(|cell| cell.to_string().chars().count()),
+        }
     };
     let mut parts = vec![vec![measure(0)]];
     for column in (1..rows[0].len()).map(measure) {
@@ -36,10 +42,14 @@ pub(super) fn fit(rows: &[&Vec<String>]) -> Vec<Vec<Fitted>> {
 }
 
 /// The longest word, or an interval in brackets, which reads best on one line.
-fn unbreakable(cell: &str) -> usize {
-    let interval = cell.split(['(', ')']).nth(1).filter(|inside| inside.contains(" to "));
-    let words = cell.split(' ').map(|word| word.chars().count());
-    words.chain(interval.map(|inside| inside.chars().count())).max().unwrap_or(0).min(LONGEST_WORD)
+fn unbreakable(cell: &Cell) -> usize {
+    cell.text
+        .split(' ')
+        .chain(cell.interval.as_deref())
+        .map(|piece| piece.chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(LONGEST_WORD)
 }
 
 fn share_out(columns: &[Column]) -> Vec<Fitted> {
@@ -56,7 +66,8 @@ fn share_out(columns: &[Column]) -> Vec<Fitted> {
 mod tests {
     #[test]
     fn a_wide_table_continues_and_loses_no_column() {
-        let mut row = vec!["0.360 (0.338 to 0.384)".to_owned(); 10];
+        let mut row =
+            vec![super::Cell { interval: Some("0.338 to 0.384".into()), ..super::Cell::number("0.360") }; 10];
         row[0] = "Pleural thickening".into();
         let parts = super::fit(&[&row]);
         assert!(parts.len() > 1 && parts.iter().all(|part| part[0].0 == 0));

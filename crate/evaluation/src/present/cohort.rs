@@ -4,8 +4,8 @@ use cxr_cohort::{LabelPolicy, TableRole};
 use cxr_stats::Metric;
 
 use super::number::{count, counted};
-use super::table::{TableTopic, TextTable};
-use crate::evaluation::Evaluation;
+use super::table::{Cell, CellSubject, Table, TableTopic, row};
+use crate::results::Evaluation;
 
 pub(super) fn sentence(evaluation: &Evaluation) -> String {
     let cohort = &evaluation.cohort;
@@ -35,8 +35,8 @@ pub(super) fn sentence(evaluation: &Evaluation) -> String {
     text
 }
 
-pub(super) fn flow_table(evaluation: &Evaluation) -> TextTable {
-    let mut table = TextTable::new(TableTopic::Flow, "Ledger", ["Table", "What became of its rows", "Rows"]);
+pub(super) fn flow_table(evaluation: &Evaluation) -> Table {
+    let mut table = Table::new(TableTopic::Flow, "Ledger", ["Table", "What became of its rows", "Rows"]);
     let tables = &evaluation.ledger.tables;
     let prediction_files = tables.iter().filter(|own| own.role == TableRole::Predictions).count();
     for (at, own) in tables.iter().enumerate() {
@@ -46,7 +46,9 @@ pub(super) fn flow_table(evaluation: &Evaluation) -> TextTable {
             TableRole::ImageIndex => "Images".into(),
             _ => "Truth".into(),
         };
-        let mut add = |fate: String, rows: u32| table.rows.push(vec![name.clone(), fate, count(rows)]);
+        let mut add = |fate: String, rows: u32| {
+            table.rows.push(row![Cell::from(&*name).about(CellSubject::Input(at)), fate, rows])
+        };
         add("read".into(), own.total);
         own.left_out.iter().for_each(|reason| add(format!("left out: {}", reason.text), reason.count));
         match &own.matched[..] {
@@ -57,10 +59,27 @@ pub(super) fn flow_table(evaluation: &Evaluation) -> TextTable {
     table
 }
 
-pub(super) fn class_table(evaluation: &Evaluation) -> TextTable {
+pub(super) fn filter_table(evaluation: &Evaluation) -> Table {
+    let header = ["Filter", "Cases removed", "Positive among them", "By class"];
+    let mut table = Table::new(TableTopic::Flow, "What each filter removed", header);
+    for effect in &evaluation.ledger.filters {
+        let name = effect.column.as_ref().map_or(effect.reason.text().to_owned(), |column| {
+            format!("{} (\"{column}\")", effect.reason.text())
+        });
+        let classes =
+            evaluation.cohort.classes.iter().zip(&effect.positives).filter(|(_, positives)| **positives > 0);
+        let each: Vec<String> =
+            classes.map(|(class, &positives)| format!("{} {}", class.name, count(positives))).collect();
+        table.rows.push(row![name, effect.cases, effect.positive_cases, each.join(", ")]);
+    }
+    table.keep_columns(|column| column < 3 || !evaluation.is_binary());
+    table
+}
+
+pub(super) fn class_table(evaluation: &Evaluation) -> Table {
     let cohort = &evaluation.cohort;
     let percent = |share: Option<f64>| {
-        share.map_or("n/a".into(), |share| evaluation.style(Metric::Prevalence).number(share))
+        Cell::or_none(share.map(|share| evaluation.style(Metric::Prevalence).number(share)))
     };
     let policy = |n: u32, policy: LabelPolicy| match (n, policy) {
         (0, _) => "0".to_owned(),
@@ -79,30 +98,29 @@ pub(super) fn class_table(evaluation: &Evaluation) -> TextTable {
         ("Blank", classes.iter().any(|class| class.unclear.blank > 0)),
         ("Training prevalence", classes.iter().any(|class| class.training_prevalence.is_some())),
     ];
-    let header = columns.iter().filter(|(_, shown)| *shown).map(|(name, _)| *name);
-    let mut table = TextTable::new(TableTopic::Cohort, "Cohort", header);
+    let mut table = Table::new(TableTopic::Cohort, "Cohort", columns.map(|(name, _)| name));
     for class in classes {
-        let cells = [
-            class.name.clone(),
-            count(class.positives),
-            count(class.negatives),
+        table.rows.push(row![
+            &*class.name,
+            class.positives,
+            class.negatives,
             percent(class.prevalence()),
-            count(class.positive_patients),
+            class.positive_patients,
             policy(class.unclear.uncertain, class.unclear.uncertain_as),
             policy(class.unclear.blank, class.unclear.blank_as),
             percent(class.training_prevalence),
-        ];
-        table.rows.push(
-            cells.into_iter().zip(columns).filter(|(_, (_, shown))| *shown).map(|(cell, _)| cell).collect(),
-        );
+        ]);
     }
+    table.keep_columns(|column| columns[column].1);
     let leakage = &evaluation.leakage;
     let checks = [
         ("Patients also in the training list", leakage.shared_patients),
         ("File names also in the training list", leakage.shared_files),
         ("Cases with the same pixels as another", leakage.duplicate_images),
     ];
-    table.notes =
-        checks.iter().filter_map(|(check, found)| Some(format!("{check}: {}.", count((*found)?)))).collect();
+    checks
+        .iter()
+        .filter_map(|(check, found)| Some(format!("{check}: {}.", count((*found)?))))
+        .for_each(|note| table.note(note));
     table
 }

@@ -2,20 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use cxr_stats::{Bound, Estimate, Metric, Scope};
+use cxr_stats::{Estimate, Metric, MetricUnit, Scope, Verdict};
 
+use super::columns::yardstick;
+use super::lines::{HeadlineFigure, VerdictLine};
 use super::number::{NumberStyle, count, listed};
-use super::table::{Footnotes, TableTopic, TextTable};
-use super::terms::{in_sentence, verdict_word};
-use super::{HeadlineFigure, ModelPresentation, VerdictLine};
-use crate::evaluation::{Evaluation, ModelResult};
+use super::table::{Cell, CellSubject, Footnotes, Table, TableTopic, row};
+use super::terms::{bound_words, counting_name, in_sentence, verdict_word};
+use crate::analyses::failures;
 use crate::protocol::Headline;
+use crate::results::judged::{CriterionVerdict, OtherCount};
+use crate::results::scoped::Scoped;
+use crate::results::{Evaluation, ModelResult};
 
 /// The protocol's headlines, then those that the data or the user's settings call for.
 fn chosen(evaluation: &Evaluation, model: &ModelResult) -> Vec<Headline> {
     let mut headlines = evaluation.protocol.leading_metrics();
-    for extra in [Metric::TopLabelAccuracy, Metric::PpvAtPrevalence, Metric::NpvAtPrevalence] {
-        let applies = model.estimates.get(evaluation.leading_scope(), extra).is_some();
+    for extra in
+        [Metric::TopLabelAccuracy, Metric::PpvAtPrevalence, Metric::NpvAtPrevalence, Metric::FailureRate]
+    {
+        let estimate = model.estimates.get(evaluation.leading_scope(), extra);
+        let applies = estimate.is_some_and(|own| extra != Metric::FailureRate || own.value > Some(0.0));
         if applies && headlines.iter().all(|headline| headline.metric != extra) {
             headlines.push(Headline::plain(extra));
         }
@@ -58,6 +65,28 @@ fn basis(evaluation: &Evaluation, estimate: &Estimate) -> String {
 fn beside(evaluation: &Evaluation, model: &ModelResult, metric: Metric, style: NumberStyle) -> Vec<String> {
     let scope = evaluation.leading_scope();
     let mut lines = Vec::new();
+    if metric == evaluation.protocol.leading_metrics()[0].metric {
+        lines.extend(failures::section::missing_classes(model));
+    }
+    for other in &model.beside {
+        let estimate = other.estimates.get(scope, metric).filter(|own| own.value.is_some());
+        lines.extend(
+            estimate.map(|own| format!("On {}: {}", counting_name(other.failed_as), style.value(own))),
+        );
+    }
+    if let Some(defined) = model.defined_means.as_ref().and_then(|means| means.get(scope, metric)) {
+        let parts = if evaluation.is_binary() { "runs" } else { "classes" };
+        lines.extend(
+            (metric != Metric::AveragePrecision)
+                .then(|| format!("Over only the {parts} that define it: {}", style.value(defined))),
+        );
+    }
+    if metric == Metric::Ece {
+        lines.push(format!(
+            "Of the probability of the positive class, in {} bins",
+            evaluation.protocol.statistics.bins
+        ));
+    }
     if let Some(spread) = model.spread.as_ref().and_then(|spread| spread.get(scope, metric)) {
         let sd = spread.sd.map(|sd| format!("SD {}, ", style.distance(sd))).unwrap_or_default();
         lines.push(format!("Between runs: {sd}range {}", style.range(spread.lowest, spread.highest)));
@@ -92,86 +121,109 @@ fn beside(evaluation: &Evaluation, model: &ModelResult, metric: Metric, style: N
     lines
 }
 
-/// What a model that ignores the image scores.
-pub(super) fn yardstick(metric: Metric) -> Option<Metric> {
-    match metric {
-        Metric::Accuracy => Some(Metric::MajorityBaseline),
-        Metric::TopLabelAccuracy => Some(Metric::TopLabelBaseline),
-        Metric::AveragePrecision | Metric::PrAucTrapezoid => Some(Metric::Prevalence),
-        _ => None,
-    }
-}
-
-pub(super) fn verdicts(evaluation: &Evaluation, model: &ModelResult) -> Vec<VerdictLine> {
-    let lines = model.verdicts.iter().map(|verdict| {
-        let (metric, target) = (verdict.criterion.metric, verdict.criterion.value);
-        let estimate = model.estimates.get(verdict.scope, metric).cloned().unwrap_or_default();
-        let style = evaluation.style(metric).apart_from(target, &estimate);
-        let name = evaluation.full_name(metric, verdict.scope);
-        let criterion = format!("{name} {} {}", bound_words(verdict.criterion.bound), style.stated(target));
-        let observed = style.estimate(&estimate);
-        let (on_estimate, on_interval) = (verdict.on_estimate, verdict.on_interval);
-        let sentence = format!(
-            "{criterion}: {observed}; {} on the estimate, {} on the interval.",
-            verdict_word(on_estimate),
-            verdict_word(on_interval)
-        );
-        VerdictLine { criterion, observed, on_estimate, on_interval, sentence }
-    });
-    lines.collect()
-}
-
-pub(crate) fn bound_words(bound: Bound) -> &'static str {
-    match bound {
-        Bound::AtLeast => "at least",
-        Bound::AtMost => "at most",
-    }
-}
-
-pub(super) fn tables(
-    evaluation: &Evaluation,
-    model: &ModelResult,
-    shown: &ModelPresentation,
-) -> [TextTable; 3] {
-    let interval = format!("{} interval", evaluation.level());
-    let header = ["Metric", "Estimate", interval.as_str(), "n", "Method"];
-    let scope = evaluation.leading_scope();
-
-    let mut leading = TextTable::new(TableTopic::Headlines, "Main results", header);
-    let mut footnotes = Footnotes::default();
-    for figure in &shown.headlines {
-        let Some(estimate) = model.estimates.get(scope, figure.metric) else { continue };
-        let value = footnotes.marked(figure.value.clone(), figure.note.as_deref());
-        leading.rows.push(row(figure.label.clone(), value, figure.interval.clone(), estimate));
-        if !figure.beside.is_empty() {
-            leading.notes.push(format!(
-                "Beside {}. {}.",
-                in_sentence(&figure.label),
-                figure.beside.join(". ")
-            ));
+/// The criteria on all cases, then in each group that they apply in.
+pub(super) fn verdicts(evaluation: &Evaluation, at: usize) -> Vec<VerdictLine> {
+    let model = &evaluation.models[at];
+    let mut lines: Vec<_> = model
+        .verdicts
+        .iter()
+        .map(|verdict| verdict_line(evaluation, verdict, &model.estimates, &model.beside, ""))
+        .collect();
+    for column in &evaluation.subgroups {
+        for level in &column.levels {
+            let (own, place) = (&level.models[at], format!(" where {} = {}", column.column, level.value));
+            lines.extend(
+                own.verdicts
+                    .iter()
+                    .map(|verdict| verdict_line(evaluation, verdict, &own.estimates, &own.beside, &place)),
+            );
         }
+        lines.extend(column.hidden_unmet.get(at).filter(|&&unmet| unmet > 0).map(|unmet| {
+            let criterion = format!("The criteria in the hidden groups of {}", column.column);
+            line(criterion, format!("{unmet} not met"), Verdict::NotMet, Verdict::Inconclusive)
+        }));
     }
-    leading.notes.extend(footnotes.lines(evaluation));
+    lines
+}
 
-    let mut criteria = TextTable::new(
+fn verdict_line(
+    evaluation: &Evaluation,
+    verdict: &CriterionVerdict,
+    estimates: &Scoped<Estimate>,
+    beside: &[OtherCount],
+    place: &str,
+) -> VerdictLine {
+    let (metric, target) = (verdict.criterion.metric, verdict.criterion.value);
+    let estimate = estimates.get(verdict.scope, metric).cloned().unwrap_or_default();
+    let style = evaluation.style(metric).apart_from(target, &estimate);
+    let name = evaluation.full_name(metric, verdict.scope);
+    let criterion =
+        format!("{name} {} {}{place}", bound_words(verdict.criterion.bound), style.stated(target));
+    let mut observed = style.estimate(&estimate);
+    for (other, judged) in beside.iter().zip(&verdict.beside).filter(|_| verdict.depends_on_failures()) {
+        let value =
+            other.estimates.get(verdict.scope, metric).map(|own| style.value(own)).unwrap_or_default();
+        observed += &format!(
+            ", but {value} and so {} on {}",
+            verdict_word(judged.on_estimate),
+            counting_name(other.failed_as)
+        );
+    }
+    line(criterion, observed, verdict.on_estimate, verdict.on_interval)
+}
+
+fn line(criterion: String, observed: String, on_estimate: Verdict, on_interval: Verdict) -> VerdictLine {
+    let sentence = format!(
+        "{criterion}: {observed}; {} on the estimate, {} on the interval.",
+        verdict_word(on_estimate),
+        verdict_word(on_interval)
+    );
+    VerdictLine { criterion, observed, on_estimate, on_interval, sentence }
+}
+
+pub(super) fn criteria_table(lines: &[VerdictLine]) -> Table {
+    let mut table = Table::new(
         TableTopic::Criteria,
         "Criteria",
         ["Criterion", "Observed", "On the estimate", "On the interval"],
     );
-    criteria.rows = (shown.verdicts.iter())
-        .map(|line| {
-            let words = [line.on_estimate, line.on_interval].map(|verdict| verdict_word(verdict).to_owned());
-            [line.criterion.clone(), line.observed.clone()].into_iter().chain(words).collect()
-        })
+    let cell = |verdict: Verdict| Cell::from(verdict_word(verdict)).about(CellSubject::Verdict(verdict));
+    table.rows = lines
+        .iter()
+        .map(|line| row![&*line.criterion, &*line.observed, cell(line.on_estimate), cell(line.on_interval)])
         .collect();
+    if lines.iter().any(|line| line.on_interval == Verdict::Inconclusive) {
+        table.note("Inconclusive: these cases cannot show on which side of the criterion the model lies.");
+    }
+    table
+}
 
-    let mut others = TextTable::new(TableTopic::OtherMetrics, "Other metrics", header);
-    let mut footnotes = Footnotes::default();
+/// The main results, the criteria, and the other metrics.
+pub(super) fn tables(evaluation: &Evaluation, at: usize) -> [Table; 3] {
+    let (model, scope) = (&evaluation.models[at], evaluation.leading_scope());
+    let interval = format!("{} interval", evaluation.level());
+    let header = ["Metric", "Estimate", interval.as_str(), "n", "Method"];
+    let shown = figures(evaluation, model);
+
+    let (mut leading, mut footnotes) =
+        (Table::new(TableTopic::Headlines, "Main results", header), Footnotes::default());
+    for figure in &shown {
+        let Some(estimate) = model.estimates.get(scope, figure.metric) else { continue };
+        let value = footnotes.marked(Cell::number(&figure.value), figure.note.as_deref());
+        leading.rows.push(metric_row(&figure.label, figure.metric, value, figure.interval.clone(), estimate));
+        if !figure.beside.is_empty() {
+            leading.note(format!("Beside {}. {}.", in_sentence(&figure.label), figure.beside.join(". ")));
+        }
+    }
+    let leading = footnotes.close(leading, evaluation);
+
+    let (mut others, mut footnotes) =
+        (Table::new(TableTopic::OtherMetrics, "Other metrics", header), Footnotes::default());
     let mut undefined: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (at, metric, estimate) in model.estimates.iter() {
-        let is_new = at == scope && shown.headlines.iter().all(|figure| figure.metric != metric);
+        let is_new = at == scope && shown.iter().all(|figure| figure.metric != metric);
         let is_pooled = at == Scope::Micro && POOLED.contains(&metric);
-        if (is_new || is_pooled) && metric.unit() != cxr_stats::MetricUnit::Count {
+        if (is_new || is_pooled) && metric.unit() != MetricUnit::Count {
             let style = evaluation.style(metric);
             let name = evaluation.full_name(metric, at)
                 + if metric.is_exploratory() { " (exploratory)" } else { "" };
@@ -182,22 +234,31 @@ pub(super) fn tables(
                     .push(in_sentence(&name));
                 continue;
             }
-            let value = footnotes.marked(style.value(estimate), estimate.note.as_deref());
-            others.rows.push(row(name, value, style.interval(estimate), estimate));
+            let value = footnotes.marked(Cell::number(style.value(estimate)), estimate.note.as_deref());
+            others.rows.push(metric_row(&name, metric, value, style.interval(estimate), estimate));
         }
     }
-    others.notes = footnotes.lines(evaluation);
-    others
-        .notes
-        .extend(undefined.iter().map(|(reason, names)| format!("Undefined ({reason}): {}.", listed(names))));
-    [leading, criteria, others]
+    let mut others = footnotes.close(others, evaluation);
+    undefined
+        .iter()
+        .for_each(|(reason, names)| others.note(format!("Undefined ({reason}): {}.", listed(names))));
+    [leading, criteria_table(&verdicts(evaluation, at)), others]
 }
 
 /// The pooled forms that papers quote. The results CSV has them all.
 const POOLED: [Metric; 6] =
     [Metric::Sensitivity, Metric::Ppv, Metric::F1, Metric::Auroc, Metric::AveragePrecision, Metric::Ece];
 
-fn row(name: String, value: String, interval: Option<String>, estimate: &Estimate) -> Vec<String> {
-    let method = estimate.method.map_or("", |method| method.label());
-    vec![name, value, interval.unwrap_or_else(|| "none".into()), count(estimate.n), method.to_owned()]
+fn metric_row(
+    name: &str,
+    metric: Metric,
+    value: Cell,
+    interval: Option<String>,
+    estimate: &Estimate,
+) -> Vec<Cell> {
+    let (interval, method) = (
+        Cell::number(interval.unwrap_or_else(|| "none".into())),
+        estimate.method.map_or("", |method| method.label()),
+    );
+    row![Cell::from(name).about(CellSubject::Metric(metric)), value, interval, estimate.n, method]
 }

@@ -5,17 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use cxr_cohort::{IdMatch, ScoreKind};
 use cxr_stats::{Binning, IntervalMethod, MetricUnit, Scope};
 
-use super::LabelledText;
+use super::lines::LabelledText;
 use super::number::{count, listed, threshold};
-use super::terms::in_sentence;
-use crate::evaluation::{DecisionRule, Evaluation, ModelResult};
+use super::terms::{counting_name, in_sentence};
+use crate::results::{DecisionRule, Evaluation, ModelResult};
+
+pub(crate) const DISCLAIMER: &str = "cxr-eval is an evaluation tool, not a diagnostic device. These results describe a \
+    classifier on these cases only, and claim no compliance with any reporting checklist.";
 
 pub(super) fn paragraphs(evaluation: &Evaluation) -> Vec<String> {
     let all = [cases(evaluation), predictions(evaluation), intervals(evaluation), comparisons(evaluation)];
     all.into_iter().filter(|sentences| !sentences.is_empty()).map(|sentences| sentences.join(" ")).collect()
 }
 
-fn protocol_name(evaluation: &Evaluation) -> String {
+pub(super) fn protocol_name(evaluation: &Evaluation) -> String {
     let protocol = &evaluation.protocol;
     if protocol.name.is_empty() { "unnamed".into() } else { protocol.name.clone() }
 }
@@ -74,6 +77,12 @@ fn predictions(evaluation: &Evaluation) -> Vec<String> {
             format!("The {text}")
         }
     }));
+    if evaluation.models.iter().any(|model| model.failures.is_some()) {
+        lines.push(format!(
+            "Some cases had no usable score; the leading figures are on {}.",
+            counting_name(evaluation.protocol.failed_as())
+        ));
+    }
     if evaluation.protocol.decisions.exploratory {
         lines.push("The threshold was chosen after seeing the results.".into());
     }
@@ -94,15 +103,24 @@ fn treatment(model: &ModelResult) -> String {
         (_, ScoreKind::Score, _) => "uncalibrated scores".into(),
         (_, ScoreKind::Decision, _) => "yes or no".into(),
     };
-    let first = model.classes[0].rule;
+    let rules = || {
+        model
+            .classes
+            .iter()
+            .enumerate()
+            .filter(|&(class, _)| model.predicts(class))
+            .map(|(_, class)| class.rule)
+    };
+    let first = rules().next().unwrap_or(DecisionRule::Unset);
     let calls = match first {
-        _ if model.classes.iter().any(|class| class.rule != first) => {
+        _ if rules().any(|rule| rule != first) => {
             "; each class had its own rule, given with its counts".into()
         }
         DecisionRule::Threshold { value } => format!("; {} or more was called positive", threshold(value)),
         DecisionRule::Argmax => "; the likeliest answer was called".into(),
         DecisionRule::Unset => "; with no threshold, nothing was called positive or negative".into(),
-        DecisionRule::Given => String::new(),
+        DecisionRule::Given if model.kind == ScoreKind::Decision => String::new(),
+        DecisionRule::Given => "; the calls were the file's own".into(),
     };
     let runs = if model.runs > 1 {
         format!(" Results are means of {} runs; curves show the first.", model.runs)
@@ -158,7 +176,9 @@ fn intervals(evaluation: &Evaluation) -> Vec<String> {
         let shape = if statistics.binning == Binning::EqualWidth { "width" } else { "count" };
         lines.push(format!("ECE and the calibration plot use {} bins of equal {shape}.", statistics.bins));
     }
-    if !evaluation.is_binary() {
+    if statistics.recipe_means {
+        lines.push("Means over classes and runs count an undefined value as scikit-learn does, which is mostly as 0.".into());
+    } else if !evaluation.is_binary() {
         let exception = if statistics.empty_class_ap_zero {
             ", except that a class without positives enters mAP as 0"
         } else {
@@ -174,7 +194,7 @@ fn comparisons(evaluation: &Evaluation) -> Vec<String> {
     if let Some(board) = &evaluation.leaderboard {
         let reference = &evaluation.models[board.reference].name;
         lines.push(format!(
-            "Each model was compared with {reference} on the same cases and the same resamples."
+            "Each model was compared with {reference} on the cases that both were scored on, with the same resamples."
         ));
         let tested = board.comparisons.iter().filter(|row| row.p_holm.is_some());
         let tests: BTreeSet<&str> = tested.filter_map(|row| Some(row.difference.method?.label())).collect();
@@ -189,7 +209,8 @@ fn comparisons(evaluation: &Evaluation) -> Vec<String> {
     let columns: Vec<&str> = evaluation.subgroups.iter().map(|column| column.column.as_str()).collect();
     if !columns.is_empty() {
         lines.push(format!(
-            "Subgroups by {} were each set against all other cases, with no correction for multiplicity.",
+            "Subgroups by {} were each set against all other cases. A gap is named where a one-sided test of sensitivity, \
+             specificity or failures (Fisher's) or of AUROC stays significant after Holm's correction; other differences are exploratory.",
             listed(&columns)
         ));
     }

@@ -30,13 +30,21 @@ pub(crate) fn listed<S: AsRef<str>>(items: &[S]) -> String {
     }
 }
 
+/// The first few of `all` things, of which `items` may themselves be only some: "a, b and 3 others".
+pub(crate) fn listed_some(items: &[String], all: usize, others: &str) -> String {
+    const MOST: usize = 8;
+    let named = if items.len() > MOST + 1 { MOST } else { items.len() };
+    let rest = (all > named).then(|| format!("{} {others}", all - named));
+    listed(&items[..named].iter().cloned().chain(rest).collect::<Vec<_>>())
+}
+
 /// A stated fraction with no needless digits: 95%, 2.5%.
 pub(crate) fn stated_percent(fraction: f64) -> String {
     format!("{}%", (fraction * 1e8).round() / 1e6)
 }
 
 /// A threshold, which may be far smaller than a thousandth.
-pub(crate) fn threshold(value: f64) -> String {
+pub fn threshold(value: f64) -> String {
     let short = value.to_string();
     if short.len() <= 7 {
         return short;
@@ -54,6 +62,11 @@ pub(crate) fn p_value(p: Option<f64>) -> String {
     }
 }
 
+/// "p = 0.020" or "p < 0.001".
+pub(crate) fn p_equals(p: f64) -> String {
+    if p < 0.001 { "p < 0.001".into() } else { format!("p = {}", p_value(Some(p))) }
+}
+
 /// Rounds halves away from zero, as papers do: 96.25 is 96.3. The nudge undoes binary representation error.
 fn fixed(value: f64, decimals: usize) -> String {
     let scale = libm::pow(10.0, decimals as f64);
@@ -63,7 +76,7 @@ fn fixed(value: f64, decimals: usize) -> String {
 
 /// How one metric's numbers are written.
 #[derive(Clone, Copy)]
-pub(crate) struct NumberStyle {
+pub struct NumberStyle {
     unit: MetricUnit,
     percent: bool,
     decimals: usize,
@@ -71,6 +84,7 @@ pub(crate) struct NumberStyle {
 }
 
 impl NumberStyle {
+    /// `indices_in_percent` is [`ReportPlan::percent`](crate::ReportPlan).
     pub fn of(metric: Metric, indices_in_percent: bool) -> Self {
         let unit = metric.unit();
         let percent = unit == MetricUnit::Fraction
@@ -85,6 +99,11 @@ impl NumberStyle {
             _ => 1,
         };
         Self { unit, percent, decimals, complement: false }
+    }
+
+    /// Whether values are written as percentages, and so differences as points.
+    pub fn is_percent(self) -> bool {
+        self.percent
     }
 
     /// Writes one minus each value.
@@ -155,7 +174,13 @@ impl NumberStyle {
 
     /// "95.5% (91.7 to 97.6%)".
     pub fn estimate(self, estimate: &Estimate) -> String {
-        with_interval(self.value(estimate), self.interval(estimate))
+        self.value(estimate) + &self.interval(estimate).map(|ends| format!(" ({ends})")).unwrap_or_default()
+    }
+
+    /// "95.5%, plausibly 91.7 to 97.6%".
+    pub fn plausibly(self, estimate: &Estimate) -> String {
+        self.value(estimate)
+            + &self.interval(estimate).map(|ends| format!(", plausibly {ends}")).unwrap_or_default()
     }
 
     /// A standard deviation or other distance: percentages differ by points.
@@ -163,21 +188,14 @@ impl NumberStyle {
         fixed(self.scaled(value), self.decimals) + if self.percent { " points" } else { "" }
     }
 
-    /// "+1.5 points (-0.3 to +3.2)".
-    pub fn difference(self, difference: &Difference) -> String {
+    /// "+1.5 points" and "-0.3 to +3.2".
+    pub fn difference(self, difference: &Difference) -> (String, Option<String>) {
         let plus = |value: f64| if value > 0.0 { "+" } else { "" };
         let signed = |value: f64| format!("{}{}", plus(value), fixed(self.scaled(value), self.decimals));
-        let Some(value) = difference.value else { return "undefined".into() };
+        let Some(value) = difference.value else { return ("undefined".into(), None) };
         let ends = difference.lower.zip(difference.upper);
         let interval = ends.map(|(lower, upper)| format!("{} to {}", signed(lower), signed(upper)));
-        with_interval(format!("{}{}", plus(value), self.distance(value)), interval)
-    }
-}
-
-fn with_interval(value: String, interval: Option<String>) -> String {
-    match interval {
-        Some(interval) => format!("{value} ({interval})"),
-        None => value,
+        (format!("{}{}", plus(value), self.distance(value)), interval)
     }
 }
 

@@ -2,11 +2,13 @@
 
 use cxr_stats::{Estimate, Metric, Scope};
 
-use super::number::stated_percent;
+use super::number::{stated_percent, threshold};
 use super::terms::in_sentence;
-use crate::evaluation::{Evaluation, ModelResult};
+use crate::analyses::{failures, subgroups};
+use crate::results::{DecisionRule, Evaluation, ModelResult};
 
-pub(super) fn about(evaluation: &Evaluation, model: &ModelResult) -> Vec<String> {
+pub(super) fn about(evaluation: &Evaluation, at: usize) -> Vec<String> {
+    let model = &evaluation.models[at];
     let reader = Reader { evaluation, model };
     let mut lines = Vec::new();
     if evaluation.is_binary() {
@@ -24,7 +26,8 @@ pub(super) fn about(evaluation: &Evaluation, model: &ModelResult) -> Vec<String>
             reader.against_baseline(Metric::TopLabelAccuracy, Metric::TopLabelBaseline),
         ]);
     }
-    lines.push(reader.in_practice());
+    lines.extend([reader.rule(), reader.in_practice(), failures::section::sentence(evaluation, model)]);
+    lines.extend(subgroups::section::sentences(evaluation, at).into_iter().map(Some));
     lines.push((model.runs > 1).then(|| format!("These are means of {} runs.", model.runs)));
     lines.into_iter().flatten().collect()
 }
@@ -46,11 +49,8 @@ impl Reader<'_> {
         self.defined(metric)?.value
     }
 
-    /// "95.5%, plausibly 91.7 to 97.6%".
     fn plausibly(&self, metric: Metric) -> Option<String> {
-        let (estimate, style) = (self.defined(metric)?, self.evaluation.style(metric));
-        let interval = style.interval(estimate).map(|interval| format!(", plausibly {interval}"));
-        Some(style.value(estimate) + &interval.unwrap_or_default())
+        Some(self.evaluation.style(metric).plausibly(self.defined(metric)?))
     }
 
     fn share(&self, verb: &str, right: Metric, wrong: Metric, whole: &str, metric: Metric) -> Option<String> {
@@ -106,14 +106,22 @@ impl Reader<'_> {
     fn primary_mean(&self) -> Option<String> {
         let metric = self.defined_leader()?;
         let name = in_sentence(&self.evaluation.full_name(metric, Scope::Macro));
-        let all = self.evaluation.cohort.classes.len();
+        let all =
+            (0..self.evaluation.cohort.classes.len()).filter(|&class| self.model.predicts(class)).count();
         let counts_empty =
-            metric == Metric::AveragePrecision && self.evaluation.protocol.statistics.empty_class_ap_zero;
+            self.model.defined_means.as_ref().is_some_and(|means| means.get(Scope::Macro, metric).is_some())
+                || (metric == Metric::AveragePrecision
+                    && self.evaluation.protocol.statistics.empty_class_ap_zero);
         let classes = match self.class_values(metric).len() {
             defined if defined < all && !counts_empty => {
                 format!("the {defined} of {all} classes where it is defined")
             }
-            _ => format!("{all} classes"),
+            _ => match &self.model.missing_classes {
+                Some(missing) => {
+                    format!("only {all} of the truth's {} classes", all + missing.count as usize)
+                }
+                None => format!("{all} classes"),
+            },
         };
         Some(format!("Over {classes}, {name} is {}.", self.plausibly(metric)?))
     }
@@ -140,14 +148,42 @@ impl Reader<'_> {
         (lowest.0 < highest.0).then(|| format!("{name} runs from {} to {}.", end(lowest), end(highest)))
     }
 
+    fn rule(&self) -> Option<String> {
+        let classes = self.model.classes.iter().enumerate().filter(|&(class, _)| self.model.predicts(class));
+        let rules: Vec<DecisionRule> = classes.map(|(_, detail)| detail.rule).collect();
+        match *rules.first()? {
+            first if rules.iter().any(|&rule| rule != first) => {
+                Some("Each class has its own threshold, given with its counts.".into())
+            }
+            DecisionRule::Threshold { value } => {
+                Some(format!("The threshold is {}: scores from there up are positive.", threshold(value)))
+            }
+            DecisionRule::Given if self.model.kind != cxr_cohort::ScoreKind::Decision => {
+                Some("The calls are the file's own, and the curves are from its scores.".into())
+            }
+            _ => None,
+        }
+    }
+
     fn in_practice(&self) -> Option<String> {
-        let prevalence = stated_percent(self.evaluation.protocol.statistics.prevalence?);
-        let per_thousand = |metric| Some(self.evaluation.style(metric).estimate(self.defined(metric)?));
-        let each = if self.evaluation.is_binary() { "" } else { " for the average class" };
+        let Evaluation { protocol, cohort, .. } = self.evaluation;
+        let (stated, each) = match &cohort.classes[..] {
+            [only] => (protocol.statistics.prevalence_of(&only.name), ""),
+            _ => (
+                protocol.statistics.prevalence.filter(|_| protocol.statistics.class_prevalences.is_empty()),
+                " for the average class",
+            ),
+        };
+        let written = |metric| Some(self.evaluation.style(metric).estimate(self.defined(metric)?));
+        let ppv = written(Metric::PpvAtPrevalence)
+            .filter(|_| self.evaluation.is_binary())
+            .map(|ppv| format!(" PPV would be {ppv}."));
         Some(format!(
-            "At {prevalence} prevalence, 1,000 examinations would bring {} misses and {} false alarms{each}.",
-            per_thousand(Metric::MissesPer1000)?,
-            per_thousand(Metric::FalseAlarmsPer1000)?
+            "At {} prevalence, 1,000 examinations would bring {} misses and {} false alarms{each}.{}",
+            stated_percent(stated?),
+            written(Metric::MissesPer1000)?,
+            written(Metric::FalseAlarmsPer1000)?,
+            ppv.unwrap_or_default()
         ))
     }
 }

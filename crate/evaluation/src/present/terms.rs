@@ -1,34 +1,36 @@
 //! What scopes, metrics and rules are called in this evaluation.
 
-use cxr_stats::{Metric, MetricUnit, Scope, Verdict};
+use cxr_cohort::LabelPolicy;
+use cxr_stats::{Bound, Metric, MetricUnit, Scope, Verdict};
 
-use super::number::{NumberStyle, listed, stated_percent, threshold};
-use crate::evaluation::{DecisionRule, Evaluation};
+use super::number::{NumberStyle, listed, listed_some, stated_percent, threshold};
+use super::table::{Cell, CellSubject};
 use crate::protocol::Headline;
-use crate::scoped::Scopes;
+use crate::results::scoped::Scopes;
+use crate::results::{DecisionRule, Evaluation};
 
 impl Evaluation {
     pub(crate) fn leading_scope(&self) -> Scope {
         Scopes::leading(self.cohort.classes.len())
     }
 
-    pub(super) fn is_binary(&self) -> bool {
+    pub(crate) fn is_binary(&self) -> bool {
         self.cohort.classes.len() == 1
     }
 
-    pub(super) fn style(&self, metric: Metric) -> NumberStyle {
+    pub(crate) fn style(&self, metric: Metric) -> NumberStyle {
         NumberStyle::of(metric, self.protocol.report.percent)
     }
 
-    pub(super) fn headline_style(&self, headline: &Headline) -> NumberStyle {
+    pub(crate) fn headline_style(&self, headline: &Headline) -> NumberStyle {
         self.style(headline.metric).complemented(headline.complement)
     }
 
-    pub(super) fn level(&self) -> String {
+    pub(crate) fn level(&self) -> String {
         stated_percent(self.protocol.statistics.level)
     }
 
-    pub(super) fn scope_name(&self, scope: Scope) -> String {
+    pub(crate) fn scope_name(&self, scope: Scope) -> String {
         match scope {
             Scope::Class(class) => self.cohort.classes[class].name.clone(),
             Scope::Macro => "Mean over classes".into(),
@@ -37,11 +39,53 @@ impl Evaluation {
         }
     }
 
+    /// The same as the head of a row.
+    pub(crate) fn scope_cell(&self, scope: Scope) -> Cell {
+        let subject = if let Scope::Class(class) = scope { Some(CellSubject::Class(class)) } else { None };
+        Cell { subject, ..self.scope_name(scope).into() }
+    }
+
+    pub(crate) fn class_names(&self, classes: &[usize]) -> String {
+        let names: Vec<String> =
+            classes.iter().filter_map(|&class| Some(self.cohort.classes.get(class)?.name.clone())).collect();
+        if self.is_binary() {
+            "this finding".into()
+        } else {
+            listed_some(&names, names.len(), "other classes")
+        }
+    }
+
+    /// The model that a figure with room for only one shows: the best of those that give scores.
+    pub(crate) fn leading_model(&self) -> usize {
+        let mut models =
+            self.leaderboard.iter().flat_map(|board| &board.standings).map(|standing| standing.model);
+        models.find(|&model| self.models[model].kind != cxr_cohort::ScoreKind::Decision).unwrap_or(0)
+    }
+
+    /// The first of the protocol's metrics that a model has a value of.
+    pub(crate) fn leading_metric(&self, model: usize) -> Metric {
+        let classes = &self.models[model].estimates.classes;
+        let is_defined = |metric: &Metric| {
+            classes.iter().any(|class| class.get(metric).is_some_and(|own| own.value.is_some()))
+        };
+        self.protocol
+            .leading_metrics()
+            .iter()
+            .map(|headline| headline.metric)
+            .find(is_defined)
+            .unwrap_or(Metric::Auroc)
+    }
+
     /// The protocol's own name for a metric, or else the usual one with any stated value filled in.
-    pub(super) fn metric_name(&self, metric: Metric, scope: Scope) -> String {
+    pub(crate) fn metric_name(&self, metric: Metric, scope: Scope) -> String {
         let plain = |headline: &&Headline| headline.metric == metric && !headline.complement;
         let own = self.protocol.headlines.iter().find(plain).and_then(|headline| headline.label.clone());
         let statistics = &self.protocol.statistics;
+        // Where classes have their own, a name that heads a column cannot give one value.
+        let prevalence = match &self.cohort.classes[..] {
+            [only] => statistics.prevalence_of(&only.name),
+            _ => statistics.prevalence.filter(|_| statistics.class_prevalences.is_empty()),
+        };
         let stated = |text: &str, value: Option<f64>, noun: &str| match value {
             Some(value) => format!("{text} at {} {noun}", stated_percent(value)),
             None => metric.label().to_owned(),
@@ -50,10 +94,10 @@ impl Evaluation {
             (Metric::AveragePrecision, _) if matches!(scope, Scope::Macro | Scope::Group(_)) => "mAP".into(),
             (Metric::AveragePrecision, _) => metric.label().into(),
             (_, Some(own)) => own,
-            (Metric::PpvAtPrevalence, _) => stated("PPV", statistics.prevalence, "prevalence"),
-            (Metric::NpvAtPrevalence, _) => stated("NPV", statistics.prevalence, "prevalence"),
+            (Metric::PpvAtPrevalence, _) => stated("PPV", prevalence, "prevalence"),
+            (Metric::NpvAtPrevalence, _) => stated("NPV", prevalence, "prevalence"),
             (Metric::MissesPer1000 | Metric::FalseAlarmsPer1000, _) => {
-                stated(metric.label(), statistics.prevalence, "prevalence")
+                stated(metric.label(), prevalence, "prevalence")
             }
             (Metric::SensitivityAtSpecificity, _) => {
                 stated("Sensitivity", statistics.at_specificity, "specificity")
@@ -65,7 +109,7 @@ impl Evaluation {
         }
     }
 
-    pub(super) fn headline_name(&self, headline: &Headline, scope: Scope) -> String {
+    pub(crate) fn headline_name(&self, headline: &Headline, scope: Scope) -> String {
         match (&headline.label, headline.complement) {
             (Some(label), true) => label.clone(),
             (None, true) => format!("1 - {}", headline.metric.label()),
@@ -74,11 +118,11 @@ impl Evaluation {
     }
 
     /// A name that says by itself what it is about: "Mean AUROC", "Sensitivity for Edema".
-    pub(super) fn qualified(&self, name: String, metric: Metric, scope: Scope) -> String {
+    pub(crate) fn qualified(&self, name: String, metric: Metric, scope: Scope) -> String {
         let is_top_label = metric.basis() == cxr_stats::MetricBasis::TopLabel;
         match scope {
             _ if self.is_binary() || is_top_label => name,
-            Scope::Macro if name == "mAP" => name,
+            Scope::Macro if matches!(metric, Metric::AveragePrecision | Metric::FailureRate) => name,
             Scope::Macro if metric.unit() == MetricUnit::Count => format!("{name}, all classes"),
             Scope::Macro if name.starts_with("1 - ") => format!("{name}, mean"),
             Scope::Macro => format!("Mean {}", in_sentence(&name)),
@@ -87,17 +131,17 @@ impl Evaluation {
         }
     }
 
-    pub(super) fn full_name(&self, metric: Metric, scope: Scope) -> String {
+    pub(crate) fn full_name(&self, metric: Metric, scope: Scope) -> String {
         self.qualified(self.metric_name(metric, scope), metric, scope)
     }
 
-    pub(super) fn model_names(&self, models: impl IntoIterator<Item = usize>) -> String {
+    pub(crate) fn model_names(&self, models: impl IntoIterator<Item = usize>) -> String {
         listed(&models.into_iter().map(|model| &self.models[model].name).collect::<Vec<_>>())
     }
 }
 
 /// Lowers an ordinary first word, and leaves AUROC, F1 and people's names alone.
-pub(super) fn in_sentence(name: &str) -> String {
+pub(crate) fn in_sentence(name: &str) -> String {
     let first = name.split([' ', '-']).next().unwrap_or(name);
     let ordinary =
         first.chars().skip(1).all(|c| c.is_ascii_lowercase()) && !["Brier", "Youden's"].contains(&first);
@@ -112,11 +156,27 @@ pub(crate) fn verdict_word(verdict: Verdict) -> &'static str {
     }
 }
 
-pub(super) fn rule_name(rule: DecisionRule) -> String {
+pub(crate) fn rule_name(rule: DecisionRule) -> String {
     match rule {
         DecisionRule::Threshold { value } => format!("{} or more", threshold(value)),
         DecisionRule::Argmax => "likeliest answer".into(),
         DecisionRule::Given => "as given".into(),
         DecisionRule::Unset => "no threshold".into(),
+    }
+}
+
+pub(crate) fn bound_words(bound: Bound) -> &'static str {
+    match bound {
+        Bound::AtLeast => "at least",
+        Bound::AtMost => "at most",
+    }
+}
+
+/// The cases that are counted when failed ones count in this way.
+pub(crate) fn counting_name(failed_as: LabelPolicy) -> &'static str {
+    match failed_as {
+        LabelPolicy::LeaveOut => "the processed cases",
+        LabelPolicy::Negative => "all cases (failed as negative)",
+        LabelPolicy::Positive => "all cases (failed as positive)",
     }
 }

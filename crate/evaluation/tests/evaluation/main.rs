@@ -2,6 +2,7 @@
 
 mod cohorts;
 mod decisions;
+mod left_out;
 mod privacy;
 mod reproducibility;
 mod saved;

@@ -1,0 +1,26 @@
+//! One folder for each analysis: `result` holds its saved types, `measure` computes them, and `section` and
+//! `rows` give its part of the document and of the results CSV.
+
+pub(crate) mod comparison {
+    pub mod changes;
+    pub mod measure;
+    pub mod result;
+    pub mod rows;
+    pub mod section;
+}
+
+pub(crate) mod failures {
+    pub mod measure;
+    pub mod result;
+    pub mod rows;
+    pub mod section;
+}
+
+pub(crate) mod subgroups {
+    mod labels;
+    pub mod levels;
+    pub mod measure;
+    pub mod result;
+    pub mod rows;
+    pub mod section;
+}

@@ -1,0 +1,57 @@
+//! Who was scored, as counts.
+
+use cxr_cohort::{Cohort, LabelPolicy};
+
+use super::measurement::labels;
+use super::models::Model;
+use crate::results::{ClassSummary, CohortSummary};
+
+/// Whether any model is scored on each case.
+pub(super) fn counted_cases(cohort: &Cohort, models: &[Model], failed_as: LabelPolicy) -> Vec<bool> {
+    let mut counted = vec![false; cohort.ids.len()];
+    for run in models.iter().flat_map(|model| &model.runs) {
+        for labels in (0..cohort.classes.len()).map(|class| labels(cohort, run, class, failed_as)) {
+            counted.iter_mut().zip(labels.iter()).for_each(|(counts, label)| *counts |= label.is_some());
+        }
+    }
+    counted
+}
+
+impl CohortSummary {
+    pub(super) fn of(cohort: &Cohort, counted: &[bool]) -> Self {
+        let class = |(at, name): (usize, &String)| {
+            let is_on = |side: bool, case: usize| counted[case] && cohort.truth[at][case] == Some(side);
+            let cases = |side: bool| (0..counted.len()).filter(|&case| is_on(side, case)).count() as u32;
+            let patients = |side: bool| distinct_patients(cohort, |case| is_on(side, case));
+            ClassSummary {
+                name: name.clone(),
+                positives: cases(true),
+                negatives: cases(false),
+                positive_patients: patients(true),
+                negative_patients: patients(false),
+                unclear: cohort.label_counts[at],
+                training_prevalence: cohort.training.as_ref().and_then(|training| training[at].prevalence()),
+            }
+        };
+        Self {
+            cases: counted.iter().filter(|&&counts| counts).count() as u32,
+            patients: cohort.patients_known.then(|| distinct_patients(cohort, |case| counted[case])),
+            classes: cohort.classes.iter().enumerate().map(class).collect(),
+        }
+    }
+}
+
+impl ClassSummary {
+    /// The share of positives among the cases that have a label.
+    pub fn prevalence(&self) -> Option<f64> {
+        let labelled = f64::from(self.positives) + f64::from(self.negatives);
+        (labelled > 0.0).then(|| f64::from(self.positives) / labelled)
+    }
+}
+
+/// The patients who have at least one of the chosen cases. A patient's cases are neighbours.
+pub(crate) fn distinct_patients(cohort: &Cohort, chosen: impl Fn(usize) -> bool) -> u32 {
+    let mut last = None;
+    let patients = cohort.patients.iter().enumerate();
+    patients.filter(|&(case, &patient)| chosen(case) && last.replace(patient) != Some(patient)).count() as u32
+}
