@@ -3,11 +3,24 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertClose, cli, data, findRow, fixture, needsData, parseCsv, python, scratch, tryCli } from "../support/index.mjs";
+import {
+  assertClose,
+  cli,
+  data,
+  findRow,
+  fixture,
+  needsData,
+  parseCsv,
+  python,
+  scratch,
+  tryCli,
+} from "../support/index.mjs";
 import { score, scoreArgs, table } from "./score.fixtures.mjs";
 
-const fault = (name, ...files) => ["truth", ...(files.length ? files : ["pred"])].map((file) => fixture("faults", name, `${file}.csv`));
-const is = (rows, fields, expected) => assertClose(findRow(rows, { subgroup: "", ...fields }).estimate, expected, 1e-12, JSON.stringify(fields));
+const fault = (name, ...files) =>
+  ["truth", ...(files.length ? files : ["pred"])].map((file) => fixture("faults", name, `${file}.csv`));
+const is = (rows, fields, expected) =>
+  assertClose(findRow(rows, { subgroup: "", ...fields }).estimate, expected, 1e-12, JSON.stringify(fields));
 const written = (t, files) => {
   const folder = scratch(t, files);
   return Object.keys(files).map((name) => join(folder, name));
@@ -17,14 +30,24 @@ const rowsOf = (count, row) => Array.from({ length: count }, (_, at) => row(at))
 test("failed studies are counted, and the figures for all cases stand beside the others", () => {
   const files = fault("failed-studies");
   const { rows, stderr } = score(...files, ["--criterion", "sensitivity>=0.6"]);
-  const expected = { sensitivity: 19 / 27, sensitivity_all_cases: 19 / 36, failure_rate: 0.1, failure_rate_blank: 0.1, failure_rate_positives: 9 / 36, failure_rate_negatives: 3 / 84 };
+  const expected = {
+    sensitivity: 19 / 27,
+    sensitivity_all_cases: 19 / 36,
+    failure_rate: 0.1,
+    failure_rate_blank: 0.1,
+    failure_rate_positives: 9 / 36,
+    failure_rate_negatives: 3 / 84,
+  };
   for (const [metric, value] of Object.entries(expected)) is(rows, { metric }, value);
   // statsmodels: proportion_confint(12, 120, method="wilson")
   assertClose(findRow(rows, { metric: "failure_rate" }).lower, 0.058133592026010775, 1e-12);
   assert.match(findRow(rows, { metric: "sensitivity" }).note, /met on the estimate.*; not met on all cases/);
   assert.match(stderr, /warning: 1 criterion turns on[^]*warning: 12 of 120 cases/);
 
-  for (const [policy, found] of [["negative", 19], ["positive", 28]]) {
+  for (const [policy, found] of [
+    ["negative", 19],
+    ["positive", 28],
+  ]) {
     const counted = score(...files, ["--failed", policy]).rows;
     is(counted, { metric: "sensitivity" }, found / 36);
     is(counted, { metric: "sensitivity_processed" }, 19 / 27);
@@ -46,15 +69,30 @@ test("a code is a failure, a blank concerns one finding, and a vendor's call giv
   const flagged = score(...fault("score-and-flag")).rows;
   is(flagged, { metric: "sensitivity" }, 0.96875);
   is(flagged, { metric: "auroc" }, 0.8430606617647058);
-  assert.match(score(...fault("score-and-flag"), ["--threshold", "80"]).stderr, /takes the place of the file's own calls/);
+  assert.match(
+    score(...fault("score-and-flag"), ["--threshold", "80"]).stderr,
+    /takes the place of the file's own calls/,
+  );
 });
 
 test("a status, an export of flagged findings, zeros and filters are all accounted for", (t) => {
   const [truth, status, flagged, zeros] = written(t, {
-    "truth.csv": table("id,site,Edema,Mass", rowsOf(40, (at) => [`c${at}`, at < 8 ? "ward" : "clinic", at % 2, Number(at % 4 === 0)])),
-    "status.csv": table("id,status,Edema,Mass", rowsOf(40, (at) => [`c${at}`, at < 6 ? "error" : "ok", 0.2 + 0.6 * (at % 2), 0.3])),
-    "flagged.csv": table("id,Edema,Mass", rowsOf(10, (at) => [`c${2 * at + 1}`, 0.9, at ? "" : 0.7])),
-    "zeros.csv": table("id,Edema,Mass", rowsOf(40, (at) => (at < 3 ? [`c${at}`, 0, 0] : [`c${at}`, at / 50, 0.3]))),
+    "truth.csv": table(
+      "id,site,Edema,Mass",
+      rowsOf(40, (at) => [`c${at}`, at < 8 ? "ward" : "clinic", at % 2, Number(at % 4 === 0)]),
+    ),
+    "status.csv": table(
+      "id,status,Edema,Mass",
+      rowsOf(40, (at) => [`c${at}`, at < 6 ? "error" : "ok", 0.2 + 0.6 * (at % 2), 0.3]),
+    ),
+    "flagged.csv": table(
+      "id,Edema,Mass",
+      rowsOf(10, (at) => [`c${2 * at + 1}`, 0.9, at ? "" : 0.7]),
+    ),
+    "zeros.csv": table(
+      "id,Edema,Mass",
+      rowsOf(40, (at) => (at < 3 ? [`c${at}`, 0, 0] : [`c${at}`, at / 50, 0.3])),
+    ),
   });
   const failing = score(truth, status, ["--failed-when", "status=error", "--by", "site"]);
   is(failing.rows, { scope: "macro", metric: "failure_rate_status" }, 6 / 40);
@@ -62,7 +100,8 @@ test("a status, an export of flagged findings, zeros and filters are all account
   assert.match(failing.stderr, /warning: Failure rate for Edema is 75\.0%.*ward/);
 
   const listed = score(truth, flagged, ["--unlisted", "negative"]).rows;
-  for (const [metric, value] of Object.entries({ sensitivity: 0.5, specificity: 1, auroc: 0.75, failure_rate: 0 })) is(listed, { class: "Edema", metric }, value);
+  for (const [metric, value] of Object.entries({ sensitivity: 0.5, specificity: 1, auroc: 0.75, failure_rate: 0 }))
+    is(listed, { class: "Edema", metric }, value);
   assert.match(score(truth, zeros).stderr, /warning: 3 cases score exactly 0 for every finding/);
   assert.match(cli(scoreArgs(truth, zeros, ["--where", "site=clinic"])).stdout, /"site"\) +8 +6 +Edema 4, Mass 2/);
 });
@@ -72,16 +111,30 @@ test("a finding missed in one group is named, and fails a criterion in each", ()
   const { rows, stderr } = score(...files, ["--by", "site"]);
   assert.match(stderr, /warning: Sensitivity for Pneumothorax is 0\.0% \(n = 24\) where site = Ward/);
   // SciPy's one-sided fisher_exact of 0 of 24 against 75 of 86, the smallest of 18 tests.
-  assertClose(findRow(rows, { subgroup: "site=Ward", class: "Pneumothorax", metric: "sensitivity_gap_p" }).estimate / (18 * 3.948759053153945e-16), 1, 1e-9);
+  assertClose(
+    findRow(rows, { subgroup: "site=Ward", class: "Pneumothorax", metric: "sensitivity_gap_p" }).estimate /
+      (18 * 3.948759053153945e-16),
+    1,
+    1e-9,
+  );
   const flags = ["--criterion", "Pneumothorax:sensitivity>=0.55", "--check"];
-  assert.deepEqual([flags, [...flags, "--in-each", "site"]].map((own) => tryCli(scoreArgs(...files, own)).status), [0, 3]);
+  assert.deepEqual(
+    [flags, [...flags, "--in-each", "site"]].map((own) => tryCli(scoreArgs(...files, own)).status),
+    [0, 3],
+  );
 });
 
 test("columns cross, small groups are named, and a gap in a mean is over shared classes", (t) => {
   const label = (at) => [at % 2, Number(at >= 20 && at % 3 === 0)];
   const files = written(t, {
-    "truth.csv": table("id,site,sex,Edema,Mass", rowsOf(80, (at) => [`c${at}`, at < 20 ? "ward" : "clinic", at % 4 < 2 ? "F" : "M", ...label(at)])),
-    "model.csv": table("id,Edema,Mass", rowsOf(80, (at) => [`c${at}`, at % 2 && at % 5 ? 0.9 : 0.1, 0.2])),
+    "truth.csv": table(
+      "id,site,sex,Edema,Mass",
+      rowsOf(80, (at) => [`c${at}`, at < 20 ? "ward" : "clinic", at % 4 < 2 ? "F" : "M", ...label(at)]),
+    ),
+    "model.csv": table(
+      "id,Edema,Mass",
+      rowsOf(80, (at) => [`c${at}`, at % 2 && at % 5 ? 0.9 : 0.1, 0.2]),
+    ),
   });
   const { rows } = score(...files, ["--by", "site", "--by", "site+sex"]);
   assert.equal(findRow(rows, { subgroup: "site+sex=ward+F", class: "Edema", metric: "accuracy" }).n, "10");
@@ -92,13 +145,30 @@ test("columns cross, small groups are named, and a gap in a mean is over shared 
 
 test("each model has its threshold, each class its prevalence, and changed calls are counted", (t) => {
   const [truth, ...models] = written(t, {
-    "truth.csv": table("id,Edema", rowsOf(40, (at) => [`c${at}`, Number(at < 20)])),
-    "old.csv": table("id,Edema", rowsOf(40, (at) => [`c${at}`, at < 14 || at > 37 ? 0.45 : 0.1])),
-    "new.csv": table("id,Edema", rowsOf(40, (at) => [`c${at}`, at >= 6 && at < 23 ? 70.5 : 20.5])),
+    "truth.csv": table(
+      "id,Edema",
+      rowsOf(40, (at) => [`c${at}`, Number(at < 20)]),
+    ),
+    "old.csv": table(
+      "id,Edema",
+      rowsOf(40, (at) => [`c${at}`, at < 14 || at > 37 ? 0.45 : 0.1]),
+    ),
+    "new.csv": table(
+      "id,Edema",
+      rowsOf(40, (at) => [`c${at}`, at >= 6 && at < 23 ? 70.5 : 20.5]),
+    ),
   });
-  const { rows } = score(truth, models, ["--threshold", "old::0.4", "--threshold", "new::Edema=60", "--prevalence", "edema=0.02"]);
+  const { rows } = score(truth, models, [
+    "--threshold",
+    "old::0.4",
+    "--threshold",
+    "new::Edema=60",
+    "--prevalence",
+    "edema=0.02",
+  ]);
   for (const model of ["old", "new"]) is(rows, { model, metric: "sensitivity" }, 0.7);
-  for (const [metric, count] of Object.entries({ newly_missed: 6, newly_found: 6, newly_flagged: 3, newly_cleared: 2 })) is(rows, { model: "new", metric }, count);
+  for (const [metric, count] of Object.entries({ newly_missed: 6, newly_found: 6, newly_flagged: 3, newly_cleared: 2 }))
+    is(rows, { model: "new", metric }, count);
   is(rows, { model: "old", metric: "ppv_at_prevalence" }, (0.02 * 0.7) / (0.02 * 0.7 + 0.98 * 0.1));
   assert.match(score(truth, models, ["--threshold", "0.4"]).stderr, /different scales/);
   assert.match(tryCli(scoreArgs(truth, models, ["--threshold", "other::0.4"])).stderr, /no model "other"/);
@@ -119,21 +189,35 @@ test("a model with fewer classes is named, not ranked, and cuts no other", () =>
   assert.match(cli(scoreArgs(truth, b, flags)).stdout, /Beside mAP\. .*Hernia and Nodule/);
   const { rows } = score(truth, [b, a], flags);
   is(rows, { model: "a", scope: "macro", metric: "average_precision" }, 0.5715493502768102);
-  assert.deepEqual(["a", "b"].map((model) => findRow(rows, { model, metric: "rank" }).estimate), ["1", ""]);
+  assert.deepEqual(
+    ["a", "b"].map((model) => findRow(rows, { model, metric: "rank" }).estimate),
+    ["1", ""],
+  );
 });
 
 test("where the truth holds a whole task, a part of it is refused", (t) => {
   const { seen, unseen } = JSON.parse(cli(["protocol", "cxr-lt-2026"]).stdout).class_groups;
-  const file = (classes, cell) => table(["ImageID", ...classes].join(), rowsOf(30, (at) => [`c${at}`, ...classes.map((_, k) => cell(at, k))]));
+  const file = (classes, cell) =>
+    table(
+      ["ImageID", ...classes].join(),
+      rowsOf(30, (at) => [`c${at}`, ...classes.map((_, k) => cell(at, k))]),
+    );
   const scores = (at, k) => (1 + ((at * 7 + k * k) % 97)) / 100;
   const [truth, whole, part] = written(t, {
     "truth.csv": file([...seen, ...unseen], (at, k) => Number((at + k) % 3 === 0)),
     "whole.csv": file(seen, scores),
     "part.csv": file(seen.slice(0, 12), scores),
   });
-  const run = (files, ...more) => tryCli(scoreArgs(truth, files, ["--protocol", "cxr-lt-2026", "--resamples", "0", ...more]));
-  assert.match(run([whole, part]).stderr, /error: .*part\.csv: It lacks 18 of the task's 30 classes[^]*--allow-missing/);
-  assert.deepEqual([run(whole), run(part), run(part, "--allow-missing")].map(({ status }) => status), [0, 1, 0]);
+  const run = (files, ...more) =>
+    tryCli(scoreArgs(truth, files, ["--protocol", "cxr-lt-2026", "--resamples", "0", ...more]));
+  assert.match(
+    run([whole, part]).stderr,
+    /error: .*part\.csv: It lacks 18 of the task's 30 classes[^]*--allow-missing/,
+  );
+  assert.deepEqual(
+    [run(whole), run(part), run(part, "--allow-missing")].map(({ status }) => status),
+    [0, 1, 0],
+  );
 });
 
 test("a benchmark's mean counts a class that is never called", () => {
@@ -145,8 +229,17 @@ test("a benchmark's mean counts a class that is never called", () => {
 
 test("the pilot's Student-only has the recipe's MCC", needsData, () => {
   const file = data("pilot", "covid_control_val_probabilities.csv");
-  const { rows } = score(file, file, ["--protocol", "covid-xray-pilot", "--model-column", "display_name", "--run-column", "seed"]);
-  const model = parseCsv(readFileSync(file, "utf8")).find((row) => row.display_name.startsWith("Student-only")).display_name;
+  const { rows } = score(file, file, [
+    "--protocol",
+    "covid-xray-pilot",
+    "--model-column",
+    "display_name",
+    "--run-column",
+    "seed",
+  ]);
+  const model = parseCsv(readFileSync(file, "utf8")).find((row) =>
+    row.display_name.startsWith("Student-only"),
+  ).display_name;
   is(rows, { model, metric: "mcc" }, 0.25);
   is(rows, { model, metric: "mcc_defined" }, 1);
 });
@@ -154,14 +247,24 @@ test("the pilot's Student-only has the recipe's MCC", needsData, () => {
 test("means over degenerate runs and classes equal scikit-learn's under every benchmark", (t) => {
   const sets = JSON.parse(python(["tests/oracle/benchmark_recipes.py"]));
   const names = sets.map((_, at) => `Finding ${"abcdefghijkl"[at].repeat(3)}`);
-  const wide = (key) => table(["id", ...names].join(), rowsOf(6, (at) => [`c${at}`, ...sets.map((set) => set[key][at])]));
+  const wide = (key) =>
+    table(
+      ["id", ...names].join(),
+      rowsOf(6, (at) => [`c${at}`, ...sets.map((set) => set[key][at])]),
+    );
   const [runs, truth, scores] = written(t, {
-    "runs.csv": table("id,seed,label,probability", sets.flatMap((set, run) => set.truth.map((label, at) => [`r${run}c${at}`, run, label, set.scores[at]]))),
+    "runs.csv": table(
+      "id,seed,label,probability",
+      sets.flatMap((set, run) => set.truth.map((label, at) => [`r${run}c${at}`, run, label, set.scores[at]])),
+    ),
     "truth.csv": wide("truth"),
     "scores.csv": wide("scores"),
   });
   for (const [scope, rows] of [
-    ...["covid-xray-pilot", "covid-net-cxr-2"].map((name) => ["class", score(runs, runs, ["--protocol", name, "--run-column", "seed"]).rows]),
+    ...["covid-xray-pilot", "covid-net-cxr-2"].map((name) => [
+      "class",
+      score(runs, runs, ["--protocol", name, "--run-column", "seed"]).rows,
+    ]),
     ["macro", score(truth, scores, ["--protocol", "cxr-lt-2026", "--exclusive=false"]).rows],
   ]) {
     for (const metric of Object.keys(sets[0].values)) {
@@ -172,9 +275,13 @@ test("means over degenerate runs and classes equal scikit-learn's under every be
 });
 
 test("no column puts an identifier into anything that is shared", (t) => {
-  const forms = (files, flags) => ["json", "csv", "markdown", "latex", "text"].map((format) => tryCli(scoreArgs(...files, [...flags, "--resamples", "0", "--format", format])));
+  const forms = (files, flags) =>
+    ["json", "csv", "markdown", "latex", "text"].map((format) =>
+      tryCli(scoreArgs(...files, [...flags, "--resamples", "0", "--format", format])),
+    );
   for (const column of ["surname", "dob", "nhs_no", "hospital_number", "label+surname"]) {
-    for (const { status, stdout, stderr } of forms(fault("subgroup-ids", "preds"), ["--by", column])) assert.deepEqual([status, stdout, /identifies/.test(stderr)], [1, "", true], column);
+    for (const { status, stdout, stderr } of forms(fault("subgroup-ids", "preds"), ["--by", column]))
+      assert.deepEqual([status, stdout, /identifies/.test(stderr)], [1, "", true], column);
   }
   const columns = ["cz", "fr", "de", "short", "serial", "iso"].flatMap((column) => ["--by", column]);
   for (const { stdout } of forms(fault("report-dates", "preds"), columns)) {
@@ -182,8 +289,20 @@ test("no column puts an identifier into anything that is shared", (t) => {
     assert.doesNotMatch(stdout, /14\. 5\. 2020|14 mai|14\. Oktober|\b200514|\b43965|2020-05-14/);
   }
   const files = written(t, {
-    "truth.csv": table("id,label,note,release,weight", rowsOf(60, (at) => [`c${at}`, at % 2, at === 7 ? "QQMARK" : "routine", at < 30 ? "v5.7.2" : "v6.0.1", at === 9 ? "QQMARK" : (50.37 + at).toFixed(2)])),
-    "model.csv": table("id,score", rowsOf(60, (at) => [`c${at}`, (1 + at) / 70])),
+    "truth.csv": table(
+      "id,label,note,release,weight",
+      rowsOf(60, (at) => [
+        `c${at}`,
+        at % 2,
+        at === 7 ? "QQMARK" : "routine",
+        at < 30 ? "v5.7.2" : "v6.0.1",
+        at === 9 ? "QQMARK" : (50.37 + at).toFixed(2),
+      ]),
+    ),
+    "model.csv": table(
+      "id,score",
+      rowsOf(60, (at) => [`c${at}`, (1 + at) / 70]),
+    ),
   });
   for (const { stdout } of forms(files, ["--by", "note", "--by", "release", "--by", "weight"])) {
     assert.doesNotMatch(stdout, /QQMARK|\d\d\.37 (to|or)/);

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { formatCount, plural } from "../ui/format";
 import type { Chart } from "./chart";
 import { frame, MINIATURE_BELOW } from "./frame";
-import { indexNotation, intervalName, PERCENT, percentTick, rateLine } from "./numbers";
+import { metricNotation, intervalName, PERCENT, percentTick, rateLine } from "./numbers";
 import { colour } from "./palette";
 import { GUIDE, runsCaveat, type Subject } from "./subject";
 
@@ -10,7 +10,7 @@ import { GUIDE, runsCaveat, type Subject } from "./subject";
 export function calibrationChart({ evaluation, truth, focused }: Subject): Chart | null {
   const bins = focused.detail.curves.reliability;
   if (bins.length === 0) return null;
-  const ece = `ECE ${indexNotation(evaluation).interval(focused.estimates.ece)}`;
+  const ece = `ECE ${metricNotation(evaluation, "ece").interval(focused.estimates.ece)}`;
   const fullest = Math.max(...bins.map(({ cases }) => cases));
   return {
     name: "calibration",

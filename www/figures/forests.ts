@@ -2,7 +2,7 @@ import type { Evaluation, Metric, MetricInfo, Scope } from "../generated/score/s
 import { formatCount } from "../ui/format";
 import type { Chart } from "./chart";
 import { drawForest, OTHERS, type Forest, type ForestRow } from "./forest";
-import { intervalName, metricNotation, PERCENT, POINTS, short, type Notation } from "./numbers";
+import { differenceNotation, intervalName, metricNotation, short } from "./numbers";
 import { pen } from "./palette";
 
 type ByMetric<T> = Partial<Record<Metric, T>>;
@@ -39,10 +39,6 @@ function scopeRemark({ cohort, groups }: Evaluation, scope: Scope): string {
     case "micro":
       return " (all classes pooled)";
   }
-}
-
-function differenceNotation(notation: Notation): { notation: Notation; unit: string } {
-  return notation === PERCENT ? { notation: POINTS, unit: ", in percentage points" } : { notation, unit: "" };
 }
 
 function forestChart(name: string, title: string, caption: string, forest: Omit<Forest, "description">): Chart | null {
@@ -89,7 +85,7 @@ export function classForest(evaluation: Evaluation, model: number, info: MetricI
     {
       headings: { name: "Class", count: "Positives", estimate: info.label },
       axis: info.label,
-      notation: metricNotation(evaluation, info),
+      notation: metricNotation(evaluation, info.metric),
       rows: [...classes, ...summaries.filter(({ estimate }) => estimate)],
       legend:
         models.length > 1
@@ -113,25 +109,23 @@ export function subgroupForest(
   if (!breakdown) return null;
   const index = focus.class ?? (evaluation.cohort.classes.length === 1 ? 0 : null);
   const scope: Scope = index === null ? { kind: "macro" } : { kind: "class", index };
-  const notation = metricNotation(evaluation, info);
-  const fromRest = differenceNotation(notation);
+  const notation = metricNotation(evaluation, info.metric);
+  const fromRest = differenceNotation(evaluation, info.metric);
   const overall = at(evaluation.models[focus.model]?.estimates, scope, info.metric)?.value;
-  const rows = breakdown.levels.map(({ value, cases, models }): ForestRow => {
+  const rows = breakdown.levels.map(({ value, models }): ForestRow => {
+    const estimate = at(models[focus.model]?.estimates, scope, info.metric);
     const difference = at(models[focus.model]?.from_rest, scope, info.metric);
     return {
       name: value,
-      count: formatCount(cases),
-      estimate: at(models[focus.model]?.estimates, scope, info.metric),
+      count: formatCount(estimate?.n ?? 0),
+      estimate,
       pen: pen(focus.model),
-      remarks:
-        difference?.value == null
-          ? []
-          : [`Against the rest${fromRest.unit}: ${fromRest.notation.interval(difference)}`],
+      remarks: difference?.value == null ? [] : [`Against the rest: ${fromRest.interval(difference)}`],
     };
   });
   const caption = `Each subgroup with its ${intervalName(evaluation)}${scopeRemark(evaluation, scope)}. Among many subgroups, some differ by chance alone.`;
   return forestChart("subgroups", `${info.label} by ${breakdown.column}`, caption, {
-    headings: { name: breakdown.column, count: "Cases", estimate: info.label },
+    headings: { name: breakdown.column, count: "n", estimate: info.label },
     axis: info.label,
     notation,
     rows,
@@ -144,8 +138,8 @@ export function modelForests(evaluation: Evaluation, info: MetricInfo): Chart[] 
   const { leaderboard, models } = evaluation;
   if (!leaderboard) return [];
   const { scope, standings, comparisons } = leaderboard;
-  const notation = metricNotation(evaluation, info);
-  const difference = differenceNotation(notation);
+  const notation = metricNotation(evaluation, info.metric);
+  const difference = differenceNotation(evaluation, info.metric);
   const interval = intervalName(evaluation);
   const reference = models[leaderboard.reference]?.name ?? "";
   const named = (model: number) => ({ name: models[model]?.name ?? "", pen: pen(model) });
@@ -177,7 +171,7 @@ export function modelForests(evaluation: Evaluation, info: MetricInfo): Chart[] 
       {
         headings: { name: "Model", estimate: "Difference" },
         axis: `Difference in ${info.label}${difference.unit}`,
-        notation: difference.notation,
+        notation: difference,
         rows: paired.map((pair) => ({
           ...named(pair.model),
           estimate: pair.difference,

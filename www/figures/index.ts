@@ -7,10 +7,8 @@
 export type { Chart, LivePoint } from "./chart";
 export { classCharts } from "./class-charts";
 export { Figure } from "./figure";
-export { flowChart } from "./flow";
-export { classForest, modelForests, subgroupForest } from "./forests";
-export { longTailChart } from "./long-tail";
 export { modelKey } from "./model-key";
-export { rankCharts } from "./ranks";
+export { prepareNumbers } from "./numbers";
+export { chartsOf } from "./plans";
 export type { Focus } from "./subject";
 export { standalone, textWidth } from "./svg";

@@ -3,7 +3,7 @@ import type { Evaluation } from "../generated/score/score.js";
 import { plural } from "../ui/format";
 import type { Chart } from "./chart";
 import { frame } from "./frame";
-import { indexNotation, intervalName, percentTick, rateLine } from "./numbers";
+import { metricNotation, intervalName, percentTick, rateLine } from "./numbers";
 import { pen } from "./palette";
 import { GUIDE } from "./subject";
 import { label, shortened, symbol, textWidth } from "./svg";
@@ -69,7 +69,7 @@ export function longTailChart(evaluation: Evaluation, model: number): Chart | nu
   if (!result || dots.length < 3) return null;
   dots.sort((a, b) => a.prevalence - b.prevalence);
   const absent = evaluation.cohort.classes.length - dots.length;
-  const notation = indexNotation(evaluation);
+  const notation = metricNotation(evaluation, "average_precision");
   const low = Math.min(...dots.map((dot) => dot.prevalence)) / 1.5;
   const high = Math.min(1, 1.8 * Math.max(...dots.map((dot) => dot.prevalence)));
   const top = Math.min(1, 0.05 + Math.max(high, ...dots.map(({ precision, height }) => precision.upper ?? height)));

@@ -1,10 +1,20 @@
-import type { Difference, Estimate, Evaluation, MetricInfo } from "../generated/score/score.js";
+/** Numbers in figures. All but the ticks of axes are written by Rust, as those in the tables are. */
+import { compileModule } from "../embedded";
+import { initSync, isPercent, writeDifference, writeEstimate, writeThreshold } from "../generated/score/score.js";
+import type { Difference, Estimate, Evaluation, Metric } from "../generated/score/score.js";
+
+/** No figure can be built until this has resolved. */
+export async function prepareNumbers(): Promise<void> {
+  initSync({ module: await compileModule("score") });
+}
 
 /** An estimate or a difference. */
 export type Interval = Pick<Estimate | Difference, "value" | "lower" | "upper" | "note">;
 
 /** Writes the values of one metric. */
 export interface Notation {
+  /** The value, and its interval if it has one. */
+  parts(estimate: Interval | undefined): string[];
   value(number: number): string;
   tick(number: number): string;
   /** The value and its interval, or the word "undefined". */
@@ -21,45 +31,31 @@ export function percentTick(fraction: number): string {
   return `${short(100 * fraction)}%`;
 }
 
-/** Rounds as the tables do: halves away from zero, and never onto 0 or 1, which would claim perfection. */
-function notation(unit: string, factor: number, decimals: number): Notation {
-  const one = factor * 10 ** decimals;
-  const fixed = (steps: number): string => (steps / 10 ** decimals).toFixed(decimals);
-  const digits = (number: number): string => {
-    const steps = Math.round(Math.abs(number) * one * (1 + 4 * Number.EPSILON));
-    if (number < 0) return (steps > 0 ? "−" : "") + fixed(steps);
-    if (steps === one && number < 1) return `>${fixed(one - 1)}`;
-    return steps === 0 && number > 0 ? `<${fixed(1)}` : fixed(steps);
-  };
+function notation(metric: Metric, percent: boolean, write = writeEstimate): Notation {
+  const parts = (estimate?: Partial<Interval>): string[] =>
+    write(metric, percent, estimate?.value, estimate?.lower, estimate?.upper);
   return {
-    value: (number) => digits(number) + unit,
-    tick: (number) => short(factor * number) + unit,
-    interval(estimate) {
-      if (estimate?.value == null) return "undefined";
-      const { value, lower, upper } = estimate;
-      return (
-        digits(value) +
-        unit +
-        (lower === null || upper === null ? "" : ` (${digits(lower)} to ${digits(upper)}${unit})`)
-      );
-    },
+    parts,
+    value: (value) => parts({ value }).join(),
+    tick: (number) =>
+      isPercent(metric, percent) ? short(100 * number) + (write === writeEstimate ? "%" : "") : short(number),
+    interval: (estimate) => parts(estimate).reduce((value, ends) => `${value} (${ends})`),
   };
 }
 
-export const PERCENT = notation("%", 100, 1);
-export const DECIMAL = notation("", 1, 3);
-/** Differences between percentages are in points, which the axis names. */
-export const POINTS = notation("", 100, 1);
-
-/** How this evaluation writes AUROC, AP and the like. */
-export function indexNotation(evaluation: Evaluation): Notation {
-  return evaluation.protocol.report.percent ? PERCENT : DECIMAL;
-}
+export const PERCENT = /* @__PURE__ */ notation("prevalence", false);
 
 /** How this evaluation writes a metric. */
-export function metricNotation(evaluation: Evaluation, info: MetricInfo): Notation {
-  if (info.unit === "fraction") return PERCENT;
-  return info.unit === "index" ? indexNotation(evaluation) : DECIMAL;
+export function metricNotation({ protocol }: Evaluation, metric: Metric): Notation {
+  return notation(metric, protocol.report.percent);
+}
+
+/** How it writes differences in a metric, and the unit that an axis must name. */
+export function differenceNotation({ protocol: { report } }: Evaluation, metric: Metric): Notation & { unit: string } {
+  return {
+    ...notation(metric, report.percent, writeDifference),
+    unit: isPercent(metric, report.percent) ? ", in percentage points" : "",
+  };
 }
 
 /** Such as "95% interval". */
@@ -74,8 +70,5 @@ export function rateLine(name: string, rate: number): string {
 
 /** A hint's line for a threshold, if the point has one. */
 export function thresholdLines(threshold: number | null): string[] {
-  if (threshold === null) return [];
-  // A confident model's thresholds crowd just under 1.
-  const nines = threshold > 0.9 && threshold < 1 ? Math.floor(-Math.log10(1 - threshold)) : 0;
-  return [`Threshold ${short(threshold, 4 + nines)}`];
+  return threshold === null ? [] : [`Threshold ${writeThreshold(threshold)}`];
 }

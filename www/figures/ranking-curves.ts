@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { Chart, Drawing, Hint, LivePoint } from "./chart";
 import { frame, MINIATURE_BELOW, type Axis } from "./frame";
 import type { LegendEntry } from "./legend";
-import { indexNotation, PERCENT, percentTick, rateLine, thresholdLines } from "./numbers";
+import { metricNotation, PERCENT, percentTick, rateLine, thresholdLines } from "./numbers";
 import { focusedLast, GUIDE, runsCaveat, strokeOf, thresholdOf, type Series, type Subject } from "./subject";
 import { element, symbol } from "./svg";
 
@@ -49,7 +49,7 @@ function draw(kind: CurveKind, subject: Subject, width: number): Drawing {
     const point = kind.place(operatingPoint(series));
     if (kind.curve(series).length === 0)
       return point ? [{ name, detail: "yes or no", pen: series.pen, swatch: "symbol" }] : [];
-    const detail = `${kind.summary.label} ${indexNotation(evaluation).interval(series.estimates[kind.summary.metric])}`;
+    const detail = `${kind.summary.label} ${metricNotation(evaluation, kind.summary.metric).interval(series.estimates[kind.summary.metric])}`;
     return [{ name, detail, pen: series.pen, swatch: point ? "line_and_symbol" : "line" }];
   });
   const { svg, x, y } = frame({

@@ -1,130 +1,165 @@
-import type { JSX } from "preact";
-import { flowChart, modelForests, rankCharts, subgroupForest } from "../figures";
-import { aboutLeader, leadingMetric, leadingModel, tablesOn, titleOf, type Content } from "./content";
-import { writeFigures } from "./figure-section";
-import { LabelledTable } from "./report-table";
+/** The document as one HTML file. */
+import type { ComponentChildren, JSX } from "preact";
+import { chartsOf } from "../figures";
+import type {
+  Block,
+  Document,
+  Evaluation,
+  HeadlineFigure,
+  Metric,
+  MetricInfo,
+  Severity,
+} from "../generated/score/score.js";
+import { writeClasses } from "./class-figures";
+import { LabelledTable, ReportTable } from "./report-table";
 import styles from "./report.css?inline";
 import { Sheet } from "./sheet";
-import { Summary, Warnings } from "./summary";
+import { fitted } from "./widths";
 
 /** Whatever becomes of the file, it can run nothing and fetch nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const SEVERITIES: Record<Severity, string> = { serious: "Serious", warning: "Warning", note: "Note" };
 
-async function writeStudy(sheet: Sheet, content: Content): Promise<void> {
-  await sheet.section("Study and cases");
-  await sheet.write(<LabelledTable name="Statements about the study" lines={content.presentation.statements} />);
-  await sheet.figures([{ chart: flowChart(content.evaluation) }]);
-  await sheet.tables(tablesOn(content, "flow", "cohort"));
-}
+type Metrics = ReadonlyMap<Metric, MetricInfo>;
 
-async function writeComparison(sheet: Sheet, content: Content): Promise<void> {
-  const { evaluation, presentation, metrics } = content;
-  const info = evaluation.leaderboard && metrics.get(evaluation.leaderboard.metric);
-  if (!info) return;
-  await sheet.section("Comparison of models");
-  await sheet.paragraphs(presentation.comparison);
-  await sheet.tables(tablesOn(content, "leaderboard"));
-  await sheet.figures([...modelForests(evaluation, info), ...rankCharts(evaluation)].map((chart) => ({ chart })));
-  await sheet.tables(tablesOn(content, "comparisons"));
-}
-
-async function writeResults(sheet: Sheet, content: Content): Promise<void> {
-  const { evaluation, presentation } = content;
-  // The results of an only class are the main results.
-  const byClass = evaluation.cohort.classes.length > 1 ? (["classes", "groups"] as const) : [];
-  const tables = tablesOn(content, "headlines", "criteria", ...byClass, "counts", "other_metrics", "operating_points");
-  await sheet.section("Results");
-  await sheet.tables(tables.filter(({ model }) => model === null));
-  for (const [index, { name }] of evaluation.models.entries()) {
-    if (evaluation.models.length > 1) {
-      await sheet.write(<h3>{name}</h3>);
-      await sheet.paragraphs([presentation.models[index]?.sentences.join(" ") ?? ""]);
-    }
-    await sheet.tables(tables.filter(({ model }) => model === index));
-  }
-}
-
-async function writeSubgroups(sheet: Sheet, content: Content): Promise<void> {
-  const { evaluation } = content;
-  await sheet.section("Subgroups");
-  if (evaluation.subgroups.length === 0) return sheet.paragraphs(["No subgroups were analysed."]);
-  const model = leadingModel(evaluation);
-  const about = aboutLeader(evaluation);
-  const info = leadingMetric(content);
-  if (info)
-    await sheet.figures(
-      evaluation.subgroups.map((_, column) => ({
-        chart: subgroupForest(evaluation, column, { model, class: null }, info),
-        about,
-      })),
-    );
-  await sheet.tables(tablesOn(content, "subgroups"));
-}
-
-async function writeLimits(sheet: Sheet, { presentation }: Content): Promise<void> {
-  await sheet.section("Warnings and limits");
-  await sheet.write(<Warnings warnings={presentation.warnings} />);
-  await sheet.write(
-    <ul>
-      {presentation.limits.map((limit) => (
-        <li key={limit}>{limit}</li>
-      ))}
-    </ul>,
-  );
-}
-
-async function writeMethods(sheet: Sheet, { presentation }: Content): Promise<void> {
-  await sheet.section("Methods");
-  await sheet.paragraphs(presentation.methods);
-}
-
-/** Saved JSON, set with one paragraph for each of its fields. Copied out, it is still valid. */
-function Listing({ title, json }: { title: string; json: string }): JSX.Element {
-  const lines = json
-    .trim()
-    .replace(/\n {3,}|\n {2}(?=[}\]])/g, " ")
-    .split("\n");
+function Headline({ label, value, interval, basis, beside, note }: HeadlineFigure): JSX.Element {
   return (
-    <div class="listing">
-      <h3>{title}</h3>
-      {lines.map((line, index) => (
-        <code key={index}>{line.trim()}</code>
-      ))}
+    <div class="headline">
+      <dt>{label}</dt>
+      <dd class="value">{value}</dd>
+      {interval && <dd>{interval}</dd>}
+      <dd class="note">{[basis, ...beside, note].map((text) => text && <div key={text}>{text}</div>)}</dd>
     </div>
   );
 }
 
-async function writeRecord(sheet: Sheet, { evaluation, presentation, protocol }: Content): Promise<void> {
-  await sheet.section("Record");
-  await sheet.write(<LabelledTable name="Version, seed and fingerprints" lines={presentation.provenance} />);
-  await sheet.write(<Listing title="Protocol in full" json={protocol} />);
-  if (evaluation.run) await sheet.write(<Listing title="Recipe in full" json={evaluation.run.recipe} />);
+/** A block that needs no number. On the first sheet, a table gives only the columns that fit. */
+function unnumbered(block: Block): ComponentChildren {
+  switch (block.kind) {
+    case "heading":
+      return <h3>{block.text}</h3>;
+    case "paragraph":
+    case "aside":
+      return <p class={block.kind === "aside" ? "note" : undefined}>{block.text}</p>;
+    case "list":
+      return (
+        <ul>
+          {block.items.map((item) => (
+            <li key={item}>{item}</li>
+          ))}
+        </ul>
+      );
+    case "table":
+      return <ReportTable table={fitted(block.table)[0] ?? block.table} />;
+    case "headlines":
+      return (
+        <dl class="headlines">
+          {block.figures.map((figure) => (
+            <Headline key={figure.label} {...figure} />
+          ))}
+        </dl>
+      );
+    case "warnings":
+      return (
+        block.lines.length > 0 && (
+          <ul class="warnings">
+            {block.lines.map(({ severity, text }) => (
+              <li key={text} class={severity}>
+                <strong>{SEVERITIES[severity]}.</strong> {text}
+              </li>
+            ))}
+          </ul>
+        )
+      );
+    case "labelled":
+      return <LabelledTable {...block} />;
+    case "listing": {
+      // One paragraph for each field. Copied out, it is still valid JSON.
+      const lines = block.json.trim().replace(/\n {3,}|\n {2}(?=[}\]])/g, " ");
+      return (
+        <div class="listing">
+          <h3>{block.title}</h3>
+          {lines.split("\n").map((line, index) => (
+            <code key={index}>{line.trim()}</code>
+          ))}
+        </div>
+      );
+    }
+    case "figures":
+    case "extract":
+      return null;
+  }
 }
 
-/** The report as one HTML file. The same content gives the same bytes. */
-export async function reportHtml(content: Content): Promise<string> {
-  const head = new Sheet();
+/** The summary's words, its figures in whatever room those leave, and its last block at the foot. */
+function firstSheet(
+  { title, byline, sections: [summary] }: Document,
+  sheet: Sheet,
+  evaluation: Evaluation,
+  metrics: Metrics,
+): JSX.Element {
+  const blocks = summary?.blocks.flatMap((block) => (block.kind === "extract" ? block.blocks : [block])) ?? [];
+  const plans = blocks.flatMap((block) => (block.kind === "figures" ? block.figures : []));
+  return (
+    <section class="summary" aria-label={summary?.title}>
+      <div>
+        <h1>{title}</h1>
+        <p class="byline">{byline}</p>
+        <h2>{summary?.title}</h2>
+        {blocks.slice(0, -1).map(unnumbered)}
+      </div>
+      <div class="spare-room">
+        <div class="figures">
+          {plans
+            .flatMap((plan) => chartsOf(plan, evaluation, metrics))
+            .map((chart) => (
+              <figure key={chart.name}>
+                <figcaption>
+                  <strong>{chart.title}</strong>
+                </figcaption>
+                {sheet.chart(chart)}
+              </figure>
+            ))}
+        </div>
+      </div>
+      <div class="disclaimer">{blocks.slice(-1).map(unnumbered)}</div>
+    </section>
+  );
+}
+
+async function write(block: Block, sheet: Sheet, evaluation: Evaluation, metrics: Metrics): Promise<void> {
+  if (block.kind === "table") return sheet.table(block.table);
+  if (block.kind !== "figures") return sheet.write(unnumbered(block));
+  const charts = [];
+  for (const plan of block.figures) {
+    const about = "model" in plan && evaluation.models.length > 1 ? evaluation.models[plan.model]?.name : undefined;
+    if (plan.kind === "classes") await writeClasses(sheet, evaluation, plan.model);
+    else charts.push(...chartsOf(plan, evaluation, metrics).map((chart) => ({ chart, about })));
+  }
+  await sheet.figures(charts);
+}
+
+/** Both must be the scorer's `report()`, which holds no file name. The same content gives the same bytes. */
+export async function reportHtml(document: Document, evaluation: Evaluation, metrics: Metrics): Promise<string> {
+  const [head, body] = [new Sheet(), new Sheet()];
   await head.write(
     <>
       <meta charset="utf-8" />
       <meta http-equiv="Content-Security-Policy" content={POLICY} />
       <meta name="viewport" content="width=device-width, initial-scale=1" />
-      <title>{titleOf(content.evaluation)}</title>
+      <meta name="google" content="notranslate" />
+      <title>{document.title}</title>
       <style>{styles}</style>
     </>,
   );
-  const body = new Sheet();
-  await body.write(<Summary content={content} sheet={body} />);
-  for (const write of [
-    writeStudy,
-    writeComparison,
-    writeResults,
-    writeFigures,
-    writeSubgroups,
-    writeLimits,
-    writeMethods,
-    writeRecord,
-  ])
-    await write(body, content);
-  return `<!doctype html>\n<html lang="en">\n<head>${head.html}</head>\n<body><main>\n${body.html}\n</main></body>\n</html>\n`;
+  await body.write(firstSheet(document, body, evaluation, metrics));
+  for (const [index, { title, blocks }] of document.sections.slice(1).entries()) {
+    await body.write(
+      <h2>
+        {index + 1}. {title}
+      </h2>,
+    );
+    for (const block of blocks) await write(block, body, evaluation, metrics);
+  }
+  return `<!doctype html>\n<html lang="en" translate="no">\n<head>${head.html}</head>\n<body><main>\n${body.html}\n</main></body>\n</html>\n`;
 }

@@ -8,9 +8,8 @@ import { reportHtml } from "./document";
 export function ReportButton(): JSX.Element {
   const { metrics, noteSaved, scorer } = useWorkspace();
   const save = async (): Promise<void> => {
-    const view = await scorer.ask("report");
-    const protocol = await scorer.ask("saveProtocol", view.evaluation.protocol);
-    download("report.html", await reportHtml({ ...view, protocol, metrics: metrics.value }));
+    const { evaluation, presentation } = await scorer.ask("report");
+    download("report.html", await reportHtml(presentation.document, evaluation, metrics.value));
     noteSaved("statements");
   };
   return (

@@ -1,23 +1,22 @@
-import type { ComponentChildren, JSX } from "preact";
-import type { LabelledText, TextTable } from "../generated/score/score.js";
-import { isCrowded, isNumeric, partsOf } from "./widths";
+import type { JSX } from "preact";
+import type { Cell, LabelledText, Table } from "../generated/score/score.js";
+import { isCrowded } from "./widths";
 
 /** Up to this many rows, a table is kept on one page. */
 const SHORT = 10;
 
-/** Lets a cell of figures break only before its interval, and raises its footnote mark. */
-function figures(text: string, crowded: boolean): ComponentChildren {
-  const { estimate, interval, mark } = partsOf(text);
+/** A number breaks only before its interval. */
+function content({ text, interval, mark }: Cell, crowded: boolean): JSX.Element {
   return (
     <>
       <span>
-        {estimate}
+        {text}
         {mark && <sup> [{mark}]</sup>}
       </span>
       {interval && (
         <>
           {crowded ? <br /> : " "}
-          <span class="interval">{interval}</span>
+          <span class="interval">({interval})</span>
         </>
       )}
     </>
@@ -25,39 +24,34 @@ function figures(text: string, crowded: boolean): ComponentChildren {
 }
 
 /** A table as a journal sets it: its title above, its notes below. */
-export function ReportTable({ table }: { table: Omit<TextTable, "topic" | "model"> }): JSX.Element {
+export function ReportTable({ table }: { table: Table }): JSX.Element {
   const { title, header, rows, notes } = table;
-  const numeric = header.map((_, column) => isNumeric(table, column));
   const crowded = isCrowded(table);
-  const kind = (column: number): string | undefined => (numeric[column] ? "number" : undefined);
+  const kind = (column: number): string | undefined => (rows[0]?.[column]?.numeric ? "number" : undefined);
   return (
     <div class={rows.length > SHORT ? "table" : "table whole"}>
       <table class={crowded ? "crowded" : undefined}>
         <caption>{title}</caption>
         <thead>
           <tr>
-            {header.map((text, column) =>
-              text ? (
-                <th key={column} scope="col" class={kind(column)}>
-                  {text}
-                </th>
-              ) : (
-                <td key={column} />
-              ),
-            )}
+            {header.map((text, column) => (
+              <th key={column} scope="col" class={kind(column)}>
+                {text}
+              </th>
+            ))}
           </tr>
         </thead>
         <tbody>
           {rows.map((row, index) => (
             <tr key={index}>
-              {row.map((text, column) =>
-                column === 0 && text ? (
+              {row.map((cell, column) =>
+                column === 0 ? (
                   <th key={column} scope="row">
-                    {text}
+                    {content(cell, crowded)}
                   </th>
                 ) : (
                   <td key={column} class={kind(column)}>
-                    {numeric[column] ? figures(text, crowded) : text}
+                    {content(cell, crowded)}
                   </td>
                 ),
               )}
@@ -65,7 +59,9 @@ export function ReportTable({ table }: { table: Omit<TextTable, "topic" | "model
           ))}
         </tbody>
       </table>
-      {notes.length > 0 && <p class="note">{notes.join(" ").replace(/(\[[a-z]+\]) /g, "$1\u00a0")}</p>}
+      {notes.length > 0 && (
+        <p class="note">{notes.map(({ mark, text }) => (mark ? `[${mark}]\u00a0${text}` : text)).join(" ")}</p>
+      )}
     </div>
   );
 }

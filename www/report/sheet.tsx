@@ -1,17 +1,17 @@
 import { render, type ComponentChildren, type JSX } from "preact";
 import { standalone, type Chart } from "../figures";
 import { ownTurn } from "../ui/turns";
-import type { TextTable } from "../generated/score/score.js";
+import type { Table } from "../generated/score/score.js";
 import { ReportTable } from "./report-table";
 import { fitted, WIDTH } from "./widths";
 
 const HALF_WIDTH = 318;
 
-/** The report's body as it is written. It numbers sections, tables and figures, and never blocks the page for long. */
+/** The report's body as it is written. It numbers tables and figures, and never blocks the page for long. */
 export class Sheet {
   private readonly parts: string[] = [];
   private readonly undrawn: (() => void)[] = [];
-  private readonly counts = { section: 0, table: 0, figure: 0 };
+  private readonly counts = { table: 0, figure: 0 };
 
   get html(): string {
     return this.parts.join("\n");
@@ -30,28 +30,11 @@ export class Sheet {
     this.parts.push(holder.innerHTML);
   }
 
-  section(title: string): Promise<void> {
-    return this.write(
-      <h2>
-        {++this.counts.section}. {title}
-      </h2>,
-    );
-  }
-
-  paragraphs(texts: string[]): Promise<void> {
-    return this.write(texts.map((text) => <p key={text}>{text}</p>));
-  }
-
-  async tables(tables: TextTable[]): Promise<void> {
-    for (const table of tables) {
-      const number = ++this.counts.table;
-      for (const [index, part] of fitted(table).entries()) {
-        await this.write(
-          <ReportTable
-            table={{ ...part, title: `Table ${number}${index > 0 ? ", continued" : ""}. ${table.title}` }}
-          />,
-        );
-      }
+  async table(table: Table): Promise<void> {
+    const number = ++this.counts.table;
+    for (const [index, part] of fitted(table).entries()) {
+      const title = `Table ${number}${index > 0 ? ", continued" : ""}. ${table.title}`;
+      await this.write(<ReportTable table={{ ...part, title }} />);
     }
   }
 

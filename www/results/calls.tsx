@@ -7,7 +7,8 @@ import { Badge, Button, Disclosure, NumberField, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
 import { useLiveThreshold, type LiveThreshold } from "./live-threshold";
 import { Outcomes } from "./outcomes";
-import { Heading, Tables, tablesOn, type SectionProps } from "./section";
+import { Heading, tablesOn, type SectionProps } from "./section";
+import { Tables } from "./tables";
 
 export function Calls(props: SectionProps): JSX.Element {
   const { classIndex, isLive, wantedClass } = useWorkspace();
@@ -21,12 +22,13 @@ export function Calls(props: SectionProps): JSX.Element {
   const charts = useMemo(() => classCharts(evaluation, { model, class: index }), [evaluation, model, index]);
   const points = tablesOn("operating_points", props);
   if (!result || !detail) return <></>;
-  const movable = isLive.value && detail.rule.kind !== "given";
+  const isPredicted = Boolean(result.estimates.classes[index]?.prevalence?.n);
+  const movable = isLive.value && isPredicted && result.kind !== "decision";
   return (
     <>
       <Heading
         title={/^positive$/i.test(name) ? "At the threshold" : `At the threshold: ${name}`}
-        about={ruleInWords(detail)}
+        about={isPredicted ? ruleInWords(detail, result) : "This model has no score for this class."}
       >
         {names.length > 1 && (
           <Select label="Class" value={name} options={names} onChange={(next) => (wantedClass.value = next)} />
@@ -51,14 +53,16 @@ export function Calls(props: SectionProps): JSX.Element {
   );
 }
 
-function ruleInWords({ rule }: ClassDetail): string {
+function ruleInWords({ rule }: ClassDetail, { kind }: ModelResult): string {
   switch (rule.kind) {
     case "threshold":
       return "A case is called positive when its score is at or above the threshold.";
     case "argmax":
       return "A case is called positive when this is the model’s likeliest answer, until you set a threshold.";
     case "given":
-      return "The file holds yes/no decisions, so there is no threshold to move.";
+      return kind === "decision"
+        ? "The file holds yes/no decisions, so there is no threshold to move."
+        : "The calls are the file’s own, until you set a threshold on its scores.";
     case "unset":
       return "These scores are not probabilities, so no case is called until you set a threshold.";
   }

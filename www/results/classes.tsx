@@ -1,44 +1,33 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { classForest, longTailChart } from "../figures";
 import type { Metric } from "../generated/score/score.js";
 import { Disclosure } from "../ui";
-import { useWorkspace } from "../workspace/context";
-import { Figures, goTo, Heading, MetricSelect, Tables, tablesOn, usePlottable, type SectionProps } from "./section";
+import { Figures, Heading, MetricSelect, plansOf, plottable, tablesOn, type SectionProps } from "./section";
+import { Tables } from "./tables";
 
 export function Classes(props: SectionProps): JSX.Element {
-  const { wantedClass } = useWorkspace();
   const { evaluation, model } = props;
   const [wanted, setWanted] = useState<Metric>();
-  const [among, info] = usePlottable(props, evaluation.models[model]?.estimates.classes[0] ?? {}, wanted);
-  const inspect = (name: string): void => {
-    wantedClass.value = name;
-    goTo("threshold");
-  };
-  const classButton = (name: string): JSX.Element | string =>
-    evaluation.cohort.classes.some((known) => known.name === name) ? (
-      <button type="button" class="link" onClick={() => inspect(name)}>
-        {name}
-      </button>
-    ) : (
-      name
-    );
+  const metric = wanted ?? plansOf(props, "figures").find((plan) => plan.kind === "class_forest")?.metric ?? "auroc";
   return (
     <>
       <Heading title="Class by class" about="Choose a class to see its 2 × 2 table and curves." />
-      <Tables untitled tables={tablesOn("classes", props)} rowHead={classButton} />
-      <Tables tables={tablesOn("groups", props)} />
+      <Tables untitled tables={[...tablesOn("classes", props), ...tablesOn("groups", props)]} />
       <Disclosure summary="Counts for every class">
         <Tables untitled tables={tablesOn("counts", props)} />
       </Disclosure>
-      {info && (
-        <div class="inline-fields">
-          <MetricSelect label="Plot by class" value={info.metric} among={among} onChange={setWanted} />
-        </div>
-      )}
+      <Disclosure summary="More metrics for every class">
+        <Tables untitled tables={tablesOn("more_by_class", props)} />
+      </Disclosure>
+      <div class="inline-fields">
+        <MetricSelect label="Plot by class" value={metric} among={plottable(props)} onChange={setWanted} />
+      </div>
       <Figures
-        build={() => [info ? classForest(evaluation, model, info) : null, longTailChart(evaluation, model)]}
-        from={[evaluation, model, info]}
+        evaluation={evaluation}
+        plans={[
+          { kind: "class_forest", model, metric },
+          { kind: "long_tail", model },
+        ]}
       />
     </>
   );
@@ -48,24 +37,10 @@ const OVER_CLASSES =
   "A mean counts every class equally; a pooled value counts every pair of case and class. The results CSV has each class’s own.";
 
 export function MoreMetrics(props: SectionProps): JSX.Element {
-  const { metrics } = useWorkspace();
-  const explained = (label: string): JSX.Element => {
-    const name = label
-      .replace(/^mAP$/, "average precision")
-      .replace(/^(Mean|Pooled) | \(exploratory\)$/g, "")
-      .toLowerCase();
-    const info = [...metrics.value.values()].find((known) => known.label.toLowerCase() === name);
-    return (
-      <>
-        {label}
-        {info && <span class="explanation">{info.explanation}</span>}
-      </>
-    );
-  };
   return (
     <>
       <Heading title="More metrics" about={props.evaluation.cohort.classes.length > 1 ? OVER_CLASSES : ""} />
-      <Tables untitled tables={tablesOn("other_metrics", props)} rowHead={explained} />
+      <Tables untitled tables={tablesOn("other_metrics", props)} />
     </>
   );
 }

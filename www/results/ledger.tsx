@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { flowChart } from "../figures";
 import type { Evaluation, Guess, LeakedIds, LeftOutRow } from "../generated/score/score.js";
 import { Guesses } from "../intake/guesses";
 import { Button, Disclosure, download, formatCount, plural, Table } from "../ui";
 import { useWorkspace } from "../workspace/context";
-import { Figures, Heading, Tables, tablesOn, type SectionProps } from "./section";
+import { Figures, Heading, plansOf, tablesOn, type SectionProps } from "./section";
+import { Tables } from "./tables";
 
 const PAGE_ROWS = 25;
 
@@ -13,18 +13,11 @@ export function Ledger(props: SectionProps): JSX.Element {
   const { isLive, joined } = useWorkspace();
   const { evaluation } = props;
   const anyLeftOut = evaluation.ledger.tables.some(({ total, scored }) => scored < total);
-  // The evaluation knows its tables only as "Truth", "Predictions 1" and so on, in the order of the previews.
-  const roles = [...new Set(tablesOn("flow", props)[0]?.rows.map(([role]) => role))];
-  const withFileName = (role: string): JSX.Element => (
-    <>
-      {role} <span class="interval wrap">{joined.value?.previews[roles.indexOf(role)]?.file}</span>
-    </>
-  );
   return (
     <>
       <Heading title="Ledger" about="Every row is accounted for: scored, or left out with a reason." />
-      <Figures build={() => [flowChart(evaluation)]} from={[evaluation]} />
-      <Tables untitled tables={tablesOn("flow", props)} rowHead={withFileName} />
+      <Figures evaluation={evaluation} plans={plansOf(props, "cases")} />
+      <Tables untitled tables={tablesOn("flow", props)} />
       <div class="stack">
         {anyLeftOut && isLive.value && (
           <Disclosure summary="List the rows left out">

@@ -2,7 +2,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import type { LivePoint } from "../figures";
-import type { CaseQuery, TwoByTwo } from "../generated/score/score.js";
+import type { CaseQuery, ModelThresholds, TwoByTwo } from "../generated/score/score.js";
 import { useWorkspace } from "../workspace/context";
 import type { Workspace } from "../workspace/workspace";
 
@@ -87,9 +87,18 @@ function createLiveThreshold({
       if (move !== moves) return;
       ahead = false;
       changeProtocol(({ decisions }) => {
-        if (threshold === null) delete decisions.class_thresholds[className];
-        else decisions.class_thresholds[className] = threshold;
-        decisions.exploratory &&= Object.keys(decisions.class_thresholds).length > 0;
+        // Models have their own scales, so among several the slider moves only the one on show.
+        const models = view.peek()?.evaluation.models ?? [];
+        const name = models.length > 1 ? models[modelIndex.peek()]?.source_name : undefined;
+        const own =
+          name === undefined
+            ? decisions
+            : (decisions.model_thresholds[name] ??= { threshold: null, class_thresholds: {} });
+        if (threshold === null) delete own.class_thresholds[className];
+        else own.class_thresholds[className] = threshold;
+        const isSet = (any?: ModelThresholds): boolean => Object.keys(any?.class_thresholds ?? {}).length > 0;
+        if (name !== undefined && own.threshold === null && !isSet(own)) delete decisions.model_thresholds[name];
+        decisions.exploratory &&= [decisions, ...Object.values(decisions.model_thresholds)].some(isSet);
         decisions.exploratory ||= threshold !== null;
       }, `threshold of ${className}`);
     });

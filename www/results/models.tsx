@@ -1,36 +1,27 @@
 import type { JSX } from "preact";
-import { modelForests, rankCharts } from "../figures";
+import type { Cell } from "../generated/score/score.js";
 import { Disclosure, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
 import { ExportButton } from "./downloads";
-import { Figures, Heading, Tables, tablesOn, type SectionProps } from "./section";
+import { Figures, Heading, plansOf, tablesOn, type SectionProps } from "./section";
+import { Tables } from "./tables";
 
 export function Models(props: SectionProps): JSX.Element {
-  const { changeProtocol, isLive, metrics, wantedModel } = useWorkspace();
+  const { changeProtocol, isLive } = useWorkspace();
   const { evaluation, presentation } = props;
   const { models, leaderboard } = evaluation;
-  const info = leaderboard && metrics.value.get(leaderboard.metric);
   const sentences = presentation.comparison.map((sentence) => <p key={sentence}>{sentence}</p>);
+  // Of several rivals, only the one on show has its changed calls listed.
+  const isShown = ([name]: Cell[]): boolean =>
+    props.model === leaderboard?.reference ? models.length === 2 : name?.text === models[props.model]?.name;
+  const changes = tablesOn("analysis", props, "models")
+    .map((table) => ({ ...table, rows: table.rows.filter(isShown) }))
+    .filter(({ rows }) => rows.length > 0);
   // A sentence for each of many models is no longer a summary.
   const lead = models.length > 4 ? 1 : sentences.length;
-  const modelButton = (name: string): JSX.Element | string => {
-    const index = models.findIndex((model) => model.name === name);
-    return index < 0 ? (
-      name
-    ) : (
-      <button
-        type="button"
-        class="link"
-        aria-pressed={index === props.model}
-        onClick={() => (wantedModel.value = index)}
-      >
-        {name}
-      </button>
-    );
-  };
   return (
     <>
-      <Heading title="Models compared" about="Every model is judged on the same cases and the same resamples.">
+      <Heading title="Models compared" about="Each difference is taken on the cases that both models were scored on.">
         <Select
           label="Compare with"
           disabled={!isLive.value}
@@ -40,14 +31,12 @@ export function Models(props: SectionProps): JSX.Element {
         />
       </Heading>
       <div class="stack tight wrap">{sentences.slice(0, lead)}</div>
-      <Tables untitled tables={tablesOn("leaderboard", props)} rowHead={modelButton} />
-      <Figures
-        build={() => [...(info ? modelForests(evaluation, info) : []), ...rankCharts(evaluation)]}
-        from={[evaluation]}
-      />
+      <Tables untitled tables={tablesOn("leaderboard", props)} />
+      <Figures evaluation={evaluation} plans={plansOf(props, "models")} />
+      <Tables tables={changes} />
       <Disclosure summary="Paired differences and tests">
         {sentences.length > lead && <div class="stack tight wrap">{sentences.slice(lead)}</div>}
-        <Tables tables={presentation.tables.filter(({ topic }) => topic === "comparisons")} />
+        <Tables tables={tablesOn("comparisons", props)} />
       </Disclosure>
       <div class="row">
         <ExportButton label="Comparisons (CSV)" form="comparisons_csv" file="comparisons.csv" />

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { PERCENT } from "../figures/numbers";
-import type { Estimate, ModelResult, OutcomeCell } from "../generated/score/score.js";
+import type { Estimate, ModelResult } from "../generated/score/score.js";
 import { formatCount } from "../ui";
 import { useWorkspace } from "../workspace/context";
 import type { LiveThreshold } from "./live-threshold";
 
-const CELLS: Record<OutcomeCell, string> = { tp: "found", fn: "missed", fp: "false alarms", tn: "cleared" };
+const CELLS = { tp: "found", fn: "missed", fp: "false alarms", tn: "cleared" };
 const RATES = ["sensitivity", "specificity", "ppv", "npv"] as const;
 
 interface OutcomesProps {
@@ -37,7 +37,7 @@ export function Outcomes({
   const table = tallied.value?.table;
   const estimates = result.estimates.classes[index] ?? {};
   if (unset && !table) return null;
-  const cell = (key: OutcomeCell): JSX.Element => {
+  const cell = (key: keyof typeof CELLS): JSX.Element => {
     const count = table?.[key] ?? (firstRun ? null : estimates[key]?.value) ?? null;
     const text = count === null ? "–" : Number.isInteger(count) ? formatCount(count) : count.toFixed(1);
     const review = (): void =>
@@ -116,7 +116,8 @@ export function Outcomes({
 }
 
 function Rate({ label, estimate }: { label: string; estimate: Estimate | undefined }): JSX.Element {
-  const { value = null, lower = null, upper = null, n = 0, note } = estimate ?? {};
+  const { value = null, n = 0, note } = estimate ?? {};
+  const [written, interval] = PERCENT.parts(estimate);
   return (
     <tr>
       <th scope="row">{label}</th>
@@ -127,11 +128,9 @@ function Rate({ label, estimate }: { label: string; estimate: Estimate | undefin
       ) : (
         <>
           <td class="number">
-            <strong>{PERCENT.value(value)}</strong>
+            <strong>{written}</strong>
           </td>
-          <td class="number muted">
-            {lower !== null && upper !== null && `${PERCENT.value(lower).slice(0, -1)} to ${PERCENT.value(upper)}`}
-          </td>
+          <td class="number muted">{interval}</td>
           <td class="number muted">{formatCount(n)}</td>
         </>
       )}

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { prepareNumbers } from "../figures";
 import type { EvaluationView } from "../generated/score/score.js";
 import { Button, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
+import { Analysis } from "./analysis";
 import { Calls } from "./calls";
 import { Classes, MoreMetrics } from "./classes";
 import { Downloads } from "./downloads";
@@ -15,7 +17,8 @@ import { Summary } from "./summary";
 
 interface Part {
   name: string;
-  Content: (props: SectionProps) => JSX.Element;
+  title?: string;
+  Content: (props: SectionProps & { id: string; title: string }) => JSX.Element;
   applies?: (shown: EvaluationView, isLive: boolean) => boolean;
 }
 
@@ -34,11 +37,25 @@ const PARTS: Part[] = [
   { name: "Report", Content: Downloads },
 ];
 
+/** The sections of the document that those parts show, or that only the report needs. */
+const SHOWN = ["summary", "cases", "models", "results", "figures", "subgroups", "limits", "methods", "record"];
+
+/** Any other section follows the comparison of models, as it stands. */
+function partsOf(shown: EvaluationView, isLive: boolean): Part[] {
+  const others = shown.presentation.document.sections.filter(({ id }) => !SHOWN.includes(id));
+  const added = others.map(({ id, title }) => ({
+    name: id.charAt(0).toUpperCase() + id.slice(1),
+    Content: Analysis,
+    title,
+  }));
+  return PARTS.toSpliced(2, 0, ...added).filter(({ applies }) => applies?.(shown, isLive) ?? true);
+}
+
 export function Results(): JSX.Element | null {
   const { modelIndex, view, wantedModel, isLive } = useWorkspace();
   const shown = view.value;
   if (!shown) return null;
-  const parts = PARTS.filter(({ applies }) => applies?.(shown, isLive.value) ?? true);
+  const parts = partsOf(shown, isLive.value);
   const models = shown.evaluation.models.map(({ name }, index) => [String(index), name] as const);
   return (
     <>
@@ -115,19 +132,19 @@ function ownFrame(): Promise<void> {
 /** Each section takes up a new result in a frame of its own: laying them all out at once would hold up the page. */
 function Staged({ part, shown, model }: { part: Part; shown: EvaluationView; model: number }): JSX.Element {
   const { phase } = useWorkspace();
+  const id = part.name.toLowerCase();
   const [drawn, setDrawn] = useState<{ shown: EvaluationView; model: number; content: JSX.Element }>();
   useEffect(() => {
     let wanted = true;
-    void ownFrame().then(
-      () => wanted && setDrawn({ shown, model, content: <part.Content {...shown} model={model} /> }),
-    );
+    const content = <part.Content {...shown} model={model} id={id} title={part.title ?? part.name} />;
+    void Promise.all([prepareNumbers(), ownFrame()]).then(() => wanted && setDrawn({ shown, model, content }));
     return () => {
       wanted = false;
     };
-  }, [part, shown, model]);
+  }, [id, shown, model]);
   const behind = phase.value === "scoring" || drawn?.shown !== shown || drawn.model !== model;
   return (
-    <section id={part.name.toLowerCase()} class="card stack loose" tabIndex={-1} hidden={!drawn} aria-busy={behind}>
+    <section id={id} class="card stack loose" tabIndex={-1} hidden={!drawn} aria-busy={behind}>
       {drawn?.content}
     </section>
   );

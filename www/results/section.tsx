@@ -1,9 +1,17 @@
 /** What the sections of the results are made of. */
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { Figure, type Chart } from "../figures";
-import type { EvaluationView, Metric, MetricInfo, TableTopic, TextTable } from "../generated/score/score.js";
-import { Select, Table } from "../ui";
+import { chartsOf, Figure } from "../figures";
+import type {
+  Block,
+  Evaluation,
+  EvaluationView,
+  FigurePlan,
+  Metric,
+  Table,
+  TableTopic,
+} from "../generated/score/score.js";
+import { Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
 
 /** An evaluation, and the index of the model that is on show. */
@@ -29,92 +37,20 @@ export function Heading({
   );
 }
 
+/** The blocks of one of the document's sections, or of all. */
+export function blocksOf({ presentation }: SectionProps, id?: string): Block[] {
+  return presentation.document.sections.flatMap((section) => ((id ?? section.id) === section.id ? section.blocks : []));
+}
+
 /** The tables on a topic that are about the model on show, or about no one model. */
-export function tablesOn(topic: TableTopic, { presentation, model }: SectionProps): TextTable[] {
-  return presentation.tables.filter((table) => table.topic === topic && (table.model ?? model) === model);
+export function tablesOn(topic: TableTopic, props: SectionProps, id?: string): Table[] {
+  const tables = blocksOf(props, id).flatMap((block) => (block.kind === "table" ? [block.table] : []));
+  return tables.filter((table) => table.topic === topic && (table.model ?? props.model) === props.model);
 }
 
-/** A long table says again what its columns are, about once a screen. */
-const ROWS_PER_HEADER = 16;
-
-interface TablesProps {
-  tables: TextTable[];
-  /** Leaves the title to screen readers, where a heading above says the same. */
-  untitled?: boolean;
-  /** Draws the first cell of a row. */
-  rowHead?: (text: string) => ComponentChildren;
-}
-
-/** Tables that Rust has worded and formatted. */
-export function Tables({ tables, untitled = false, rowHead = (text) => text }: TablesProps): JSX.Element {
-  return (
-    <>
-      {tables.map(({ title, header, rows, notes }, index) => {
-        const align = header.map((_, column) => (column > 0 && isNumeric(rows, column) ? "number" : undefined));
-        return (
-          <div key={index} class="stack tight">
-            {!untitled && <h3 class="wrap">{title}</h3>}
-            <Table label={title}>
-              <thead>
-                <tr>
-                  {header.map((text, column) => (
-                    <th key={column} scope="col" class={align[column]}>
-                      {text}
-                    </th>
-                  ))}
-                </tr>
-              </thead>
-              <tbody>
-                {rows.map(([head = "", ...cells], row) => [
-                  row > 0 && row % ROWS_PER_HEADER === 0 && row + ROWS_PER_HEADER / 2 < rows.length && (
-                    <tr key="header" class="repeated" aria-hidden="true">
-                      {header.map((text, column) => (
-                        <td key={column} class={align[column]}>
-                          {text}
-                        </td>
-                      ))}
-                    </tr>
-                  ),
-                  <tr key="row" class={rows[row + 1]?.[0] === head ? "continued" : undefined}>
-                    <th scope="row">
-                      {rows[row - 1]?.[0] === head ? <span class="visually-hidden">{head}</span> : rowHead(head)}
-                    </th>
-                    {cells.map((text, column) => (
-                      <td key={column} class={align[column + 1]}>
-                        {align[column + 1] ? numberCell(text) : text}
-                      </td>
-                    ))}
-                  </tr>,
-                ])}
-              </tbody>
-            </Table>
-            {notes.map((note) => (
-              <p key={note} class="hint wrap">
-                {note}
-              </p>
-            ))}
-          </div>
-        );
-      })}
-    </>
-  );
-}
-
-function isNumeric(rows: string[][], column: number): boolean {
-  const cells = rows.map((row) => row[column] ?? "");
-  return cells.some((text) => /^[<+−-]?\s?\d/.test(text)) && cells.every((text) => text.length <= 48);
-}
-
-/** "0.91 (0.88 to 0.93) [a]" with the bracket set back and the mark raised, so that the eye can run down the estimates. */
-function numberCell(text: string): ComponentChildren {
-  const [, value, bracket, marks] = /^(.*?)( \(.*\))?((?: ?\[[a-z]+\])*)$/s.exec(text) ?? [];
-  return (
-    <>
-      {value}
-      {marks && <sup>{marks}</sup>}
-      {bracket && <span class="interval">{bracket}</span>}
-    </>
-  );
+/** The figures of a section of the report. */
+export function plansOf(props: SectionProps, id: string): FigurePlan[] {
+  return blocksOf(props, id).flatMap((block) => (block.kind === "figures" ? block.figures : []));
 }
 
 /** Scrolls to a part of the results, and takes the keyboard there too. */
@@ -124,9 +60,12 @@ export function goTo(id: string): void {
   target?.focus({ preventScroll: true });
 }
 
-/** Figures that are built again only when something in `from` changes. */
-export function Figures({ build, from }: { build: () => (Chart | null)[]; from: unknown[] }): JSX.Element | null {
-  const charts = useMemo(() => build().filter((chart) => chart !== null), from);
+export function Figures({ evaluation, plans }: { evaluation: Evaluation; plans: FigurePlan[] }): JSX.Element | null {
+  const metrics = useWorkspace().metrics.value;
+  const charts = useMemo(
+    () => plans.flatMap((plan) => chartsOf(plan, evaluation, metrics)),
+    [evaluation, JSON.stringify(plans)],
+  );
   if (charts.length === 0) return null;
   return (
     <div class="columns wide">
@@ -152,19 +91,8 @@ export function MetricSelect({ among, ...select }: MetricSelectProps): JSX.Eleme
   return <Select {...select} options={offered.map(({ metric, label }) => [metric, label] as const)} />;
 }
 
-const COUNTS = ["tp", "fp", "tn", "fn"];
-
-/** The metrics among `estimates` that a forest plot can show, and which to show: `wanted`, or else the protocol's first. */
-export function usePlottable(
-  props: SectionProps,
-  estimates: object,
-  wanted: Metric | undefined,
-): [Metric[], MetricInfo | undefined] {
-  const { metrics } = useWorkspace();
-  const among = [...metrics.value.keys()].filter((metric) => metric in estimates && !COUNTS.includes(metric));
-  const { comparison, headlines } = props.evaluation.protocol;
-  const first = [wanted, comparison.metric, ...headlines.map(({ metric }) => metric), ...among].find(
-    (metric) => metric && among.includes(metric),
-  );
-  return [among, first ? metrics.value.get(first) : undefined];
+/** The metrics that a forest plot can show. */
+export function plottable({ evaluation, model }: SectionProps): Metric[] {
+  const metrics = Object.keys(evaluation.models[model]?.estimates.classes[0] ?? {}) as Metric[];
+  return metrics.filter((metric) => !["tp", "fp", "tn", "fn"].includes(metric));
 }

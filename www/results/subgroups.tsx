@@ -1,21 +1,24 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { subgroupForest } from "../figures";
 import type { Metric } from "../generated/score/score.js";
 import { Button, Icon, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
-import { Figures, Heading, MetricSelect, Tables, tablesOn, usePlottable, type SectionProps } from "./section";
+import { Figures, Heading, MetricSelect, plansOf, plottable, tablesOn, type SectionProps } from "./section";
+import { Tables } from "./tables";
 
 export function Subgroups(props: SectionProps): JSX.Element {
   const { isLive } = useWorkspace();
   const { evaluation, model } = props;
-  const { classes } = evaluation.cohort;
-  const [wanted, setWanted] = useState<Metric>();
+  const classes = evaluation.cohort.classes.map(({ name }) => name);
+  const [metric, setMetric] = useState<Metric>();
   const [className, setClassName] = useState("");
-  const index = classes.length === 1 ? 0 : classes.findIndex(({ name }) => name === className);
-  const estimates = evaluation.subgroups[0]?.levels[0]?.models[model]?.estimates;
-  const [among, info] = usePlottable(props, (index < 0 ? estimates?.mean : estimates?.classes[index]) ?? {}, wanted);
-  const focus = { model, class: index < 0 ? null : index };
+  const index = classes.indexOf(className);
+  // The report's own figures, until another metric or class is asked for.
+  const plans = plansOf(props, "subgroups")
+    .filter((plan) => plan.kind === "subgroups")
+    .filter((plan) => plan.model === model)
+    .map((plan) => ({ ...plan, metric: metric ?? plan.metric, class: index < 0 ? plan.class : index }));
+  const [first] = plans;
   return (
     <>
       <Heading
@@ -24,25 +27,15 @@ export function Subgroups(props: SectionProps): JSX.Element {
       />
       {isLive.value && <ColumnPicker />}
       <Tables tables={tablesOn("subgroups", props)} />
-      {info && (
+      {first && (
         <div class="inline-fields">
-          <MetricSelect label="Plot by subgroup" value={info.metric} among={among} onChange={setWanted} />
+          <MetricSelect label="Plot by subgroup" value={first.metric} among={plottable(props)} onChange={setMetric} />
           {classes.length > 1 && (
-            <Select
-              label="for"
-              value={index < 0 ? "" : className}
-              options={[["", "the mean over classes"], ...classes.map(({ name }) => name)]}
-              onChange={setClassName}
-            />
+            <Select label="for" value={classes[first.class] ?? ""} options={classes} onChange={setClassName} />
           )}
         </div>
       )}
-      <Figures
-        build={() =>
-          info ? evaluation.subgroups.map((_, column) => subgroupForest(evaluation, column, focus, info)) : []
-        }
-        from={[evaluation, model, index, info]}
-      />
+      <Figures evaluation={evaluation} plans={plans} />
     </>
   );
 }

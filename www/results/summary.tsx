@@ -1,18 +1,14 @@
 import type { JSX } from "preact";
-import type { HeadlineFigure, Verdict, Severity, VerdictLine, WarningLine } from "../generated/score/score.js";
-import { Badge, Disclosure, Notice, plural, Table, type Tone } from "../ui";
-import { Heading, type SectionProps } from "./section";
-
-const OUTCOMES: Record<Verdict, [Tone, string]> = {
-  met: ["good", "Met"],
-  not_met: ["error", "Not met"],
-  inconclusive: ["warning", "Inconclusive"],
-};
+import type { HeadlineFigure, Metric, Severity, WarningLine } from "../generated/score/score.js";
+import { Badge, Disclosure, Notice, plural, type Tone } from "../ui";
+import { Heading, tablesOn, type SectionProps } from "./section";
+import { Tables } from "./tables";
 
 const TONES: Record<Severity, Tone> = { serious: "error", warning: "warning", note: "info" };
 
-export function Summary({ evaluation, presentation, model }: SectionProps): JSX.Element {
-  const { sentences = [], headlines = [], verdicts = [] } = presentation.models[model] ?? {};
+export function Summary(props: SectionProps): JSX.Element {
+  const { evaluation, presentation, model } = props;
+  const { sentences = [], headlines = [] } = presentation.models[model] ?? {};
   // Each line words the caution in the same place, which says what models it is about.
   const others = presentation.warnings.filter((line, index) => {
     const about = evaluation.warnings[index]?.models ?? [];
@@ -21,6 +17,10 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
   const withSeverity = (severity: Severity): WarningLine[] =>
     presentation.warnings.filter((line) => line.severity === severity && !others.includes(line));
   const notes = withSeverity("note");
+  const result = evaluation.models[model];
+  const awaitsThreshold = result?.classes.every(({ rule }) => rule.kind === "unset");
+  const isDefined = (metric: Metric): boolean =>
+    result?.estimates.classes.some((own) => own[metric]?.value != null) ?? false;
   return (
     <>
       <Heading title={evaluation.models[model]?.name ?? ""} about={presentation.cohort}>
@@ -32,8 +32,8 @@ export function Summary({ evaluation, presentation, model }: SectionProps): JSX.
           <p key={sentence}>{sentence}</p>
         ))}
       </div>
-      <Headlines figures={headlines} />
-      {verdicts.length > 0 && <Verdicts verdicts={verdicts} />}
+      <Headlines figures={headlines.filter(({ metric }) => !awaitsThreshold || isDefined(metric))} />
+      <Tables untitled tables={tablesOn("criteria", props)} />
       {presentation.warnings.some(({ severity }) => severity !== "serious") && (
         <div class="stack">
           <Warnings lines={withSeverity("warning")} />
@@ -79,7 +79,7 @@ function Headline({ label, value, interval, basis, beside, note, explanation }: 
     <div class="headline">
       <dt>{label}</dt>
       <dd class="headline-value">
-        <strong class={/\d/.test(value) ? undefined : "undefined"}>{value}</strong> <span>{interval}</span>
+        <strong class={value === "undefined" ? value : undefined}>{value}</strong> <span>{interval}</span>
       </dd>
       <dd>{explanation}</dd>
       {beside.map((line) => (
@@ -89,38 +89,6 @@ function Headline({ label, value, interval, basis, beside, note, explanation }: 
       ))}
       {note && <dd class="headline-note">{note}</dd>}
       <dd class="headline-basis">{basis}</dd>
-    </div>
-  );
-}
-
-function Verdicts({ verdicts }: { verdicts: VerdictLine[] }): JSX.Element {
-  const badge = (outcome: Verdict): JSX.Element => <Badge tone={OUTCOMES[outcome][0]}>{OUTCOMES[outcome][1]}</Badge>;
-  return (
-    <div class="stack tight">
-      <Table label="Criteria">
-        <thead>
-          <tr>
-            {["Criterion", "Observed", "On the estimate", "On the interval"].map((text) => (
-              <th key={text} scope="col">
-                {text}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {verdicts.map(({ criterion, observed, on_estimate, on_interval }, index) => (
-            <tr key={index}>
-              <th scope="row">{criterion}</th>
-              <td>{observed}</td>
-              <td>{badge(on_estimate)}</td>
-              <td>{badge(on_interval)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
-      {verdicts.some(({ on_interval }) => on_interval === "inconclusive") && (
-        <p class="hint">Inconclusive: these cases cannot show on which side of the criterion the model lies.</p>
-      )}
     </div>
   );
 }

@@ -93,6 +93,13 @@ export function Groups({ plan }: PageProps): JSX.Element {
                 value={subgroup.column}
                 onChange={(name) => replace({ column: name, bands: [] })}
               />
+              <Optional
+                label="Crossed with"
+                unset="Nothing"
+                options={known.spareColumns.value.filter((name) => name !== subgroup.column)}
+                value={null}
+                onChange={(name) => name && replace({ column: `${subgroup.column}+${name}`, bands: [] })}
+              />
               <TextField
                 label="For numbers, start a new band at"
                 placeholder="such as 40, 65"

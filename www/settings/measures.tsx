@@ -1,17 +1,18 @@
 /** The settings for what is measured, and how surely. */
 import type { JSX } from "preact";
-import type { Criterion } from "../generated/score/score.js";
+import type { Criterion, ModelThresholds } from "../generated/score/score.js";
 import { MetricSelect } from "../results/section";
 import { Checkbox, choicesOf, NumberField, Select, TextField } from "../ui";
 import { useWorkspace } from "../workspace/context";
 import { required, ticked, useFields } from "./binding";
-import { Entries, Optional, Rows, Topic, type PageProps } from "./editors";
+import { Entries, Names, Optional, Rows, Topic, type PageProps } from "./editors";
 
 const SHARE = { percent: true, min: 0.001, max: 99.999 };
 const CHECKS = { off: "Never", estimate: "Unless met on the estimate", interval: "Unless met on the interval" };
 
 export function Thresholds({ plan }: PageProps): JSX.Element {
-  const { known } = useWorkspace();
+  const { known, evaluation } = useWorkspace();
+  const models = evaluation.value?.models.map(({ source_name }) => source_name) ?? [];
   const decisions = useFields(plan, (protocol) => protocol.decisions);
   const statistics = useFields(plan, (protocol) => protocol.statistics);
   return (
@@ -32,6 +33,34 @@ export function Thresholds({ plan }: PageProps): JSX.Element {
           {...decisions("class_thresholds")}
         >
           {(value, onChange) => <NumberField label="Its threshold" {...required({ value, onChange })} />}
+        </Entries>
+        <Entries<ModelThresholds>
+          noun="model threshold"
+          keyLabel="Model"
+          keys={models}
+          fresh={() => ({ threshold: null, class_thresholds: {} })}
+          {...decisions("model_thresholds")}
+        >
+          {(own, onChange) => (
+            <div class="stack">
+              <NumberField
+                label="Its threshold, on its own scale"
+                placeholder="none"
+                value={own.threshold}
+                onChange={(threshold) => onChange({ ...own, threshold })}
+              />
+              <Entries
+                noun="class threshold of this model"
+                keyLabel="Class"
+                keys={known.classes.value}
+                fresh={() => own.threshold ?? 0.5}
+                value={own.class_thresholds}
+                onChange={(class_thresholds) => onChange({ ...own, class_thresholds })}
+              >
+                {(value, onChange) => <NumberField label="Its threshold" {...required({ value, onChange })} />}
+              </Entries>
+            </div>
+          )}
         </Entries>
         <Checkbox
           label="The thresholds were chosen after seeing these results"
@@ -60,6 +89,17 @@ export function Thresholds({ plan }: PageProps): JSX.Element {
             {...statistics("at_sensitivity")}
           />
         </div>
+        <Entries
+          noun="class prevalence"
+          keyLabel="Class"
+          keys={known.classes.value}
+          fresh={() => plan.statistics.prevalence ?? 0.05}
+          {...statistics("class_prevalences")}
+        >
+          {(value, onChange) => (
+            <NumberField label="Its prevalence (%)" {...SHARE} {...required({ value, onChange })} />
+          )}
+        </Entries>
       </Topic>
     </>
   );
@@ -110,6 +150,11 @@ export function Criteria({ plan }: PageProps): JSX.Element {
           );
         }}
       </Rows>
+      <Names
+        label="They must also hold in each group of"
+        among={[...new Set([...known.spareColumns.value, ...plan.subgroups.map(({ column }) => column)])]}
+        {...field("in_each")}
+      />
       <div class="columns">
         <Select
           label="Fail a command-line run"
@@ -166,6 +211,11 @@ export function Headlines({ plan }: PageProps): JSX.Element {
           label="A class without positives counts as 0 in mAP"
           hint="As in CXR-LT. Otherwise it is left out of the mean."
           {...ticked(statistics("empty_class_ap_zero"))}
+        />
+        <Checkbox
+          label="Means count an undefined value as scikit-learn does"
+          hint="Mostly as 0, as in the benchmarks. Otherwise it is left out of the mean."
+          {...ticked(statistics("recipe_means"))}
         />
       </Topic>
       <Topic title="Calibration">

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cxr_cohort::{Choice, Cohort, InputError, Inputs, ScoreKind};
+use cxr_cohort::{Cohort, InputError, Inputs, ScoreKind, allow_missing_choice};
 use cxr_stats::{Scope, Share};
 
 use super::result::{ClassFailures, Failed, Failures, MissingClasses};
@@ -88,7 +88,7 @@ pub(crate) fn check_tasks(
                     listed(&missing)
                 );
                 let fix = "A model must not be judged on classes of its own choosing: complete the predictions, or allow missing ones.";
-                let choices = vec![Choice::allow_missing("Score the classes that it has")];
+                let choices = vec![allow_missing_choice("Score the classes that it has")];
                 return Err(InputError {
                     choices,
                     ..InputError::new(inputs.predictions[run.file].source.name(), problem, fix)

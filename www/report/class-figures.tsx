@@ -1,7 +1,6 @@
-import { classCharts, classForest, longTailChart, modelKey } from "../figures";
+import { classCharts, modelKey } from "../figures";
 import type { Evaluation } from "../generated/score/score.js";
 import { plural } from "../ui";
-import { aboutLeader, leadingMetric, leadingModel, type Content } from "./content";
 import type { Sheet } from "./sheet";
 import { WIDTH } from "./widths";
 
@@ -11,8 +10,7 @@ const MINIATURE_WIDTH = 132;
 /** The charts that have room for only one model. */
 const ONE_MODEL = ["calibration", "scores"];
 
-async function fullSize(sheet: Sheet, evaluation: Evaluation): Promise<void> {
-  const leader = leadingModel(evaluation);
+async function fullSize(sheet: Sheet, evaluation: Evaluation, leader: number): Promise<void> {
   const { cohort, models } = evaluation;
   for (const [index, { name }] of cohort.classes.entries()) {
     const about = (model?: string): string =>
@@ -31,8 +29,7 @@ async function fullSize(sheet: Sheet, evaluation: Evaluation): Promise<void> {
   }
 }
 
-async function miniatures(sheet: Sheet, evaluation: Evaluation): Promise<void> {
-  const model = leadingModel(evaluation);
+async function miniatures(sheet: Sheet, evaluation: Evaluation, model: number): Promise<void> {
   const several = evaluation.models.length > 1;
   await sheet.write(
     <div class="miniatures-key">
@@ -68,15 +65,7 @@ async function miniatures(sheet: Sheet, evaluation: Evaluation): Promise<void> {
   }
 }
 
-/** The figures across classes, then those of each class. */
-export async function writeFigures(sheet: Sheet, content: Content): Promise<void> {
-  const { evaluation, metrics } = content;
-  const model = leadingModel(evaluation);
-  const about = aboutLeader(evaluation);
-  const forests = [...new Set([leadingMetric(content), metrics.get("auroc")])].flatMap((info) =>
-    info ? [classForest(evaluation, model, info)] : [],
-  );
-  await sheet.section("Figures");
-  await sheet.figures([...forests, longTailChart(evaluation, model)].map((chart) => ({ chart, about })));
-  await (evaluation.cohort.classes.length > FULL_SIZE_CLASSES ? miniatures : fullSize)(sheet, evaluation);
+/** Every figure of every class. Those with room for only one model show `model`. */
+export function writeClasses(sheet: Sheet, evaluation: Evaluation, model: number): Promise<void> {
+  return (evaluation.cohort.classes.length > FULL_SIZE_CLASSES ? miniatures : fullSize)(sheet, evaluation, model);
 }
