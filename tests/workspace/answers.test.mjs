@@ -128,6 +128,13 @@ test("the order of adding changes no byte", async (t) => {
   assert.equal(await exported(oneByOne, "json"), await exported(await opened(t, Object.fromEntries(files)), "json"));
 });
 
+test("the choice of a reference model goes with that model", async (t) => {
+  const workspace = await opened(t, { ...PAIR, "rival.csv": scores().replace("0.9", "0.6") });
+  for (const name of ["scores", "rival"]) workspace.changeProtocol(({ comparison }) => (comparison.reference = name));
+  remove(workspace, "rival.csv");
+  assert.deepEqual(await cells(workspace), AT_HALF);
+});
+
 test("a bad file is named, and the others keep their results", async (t) => {
   const workspace = await opened(t, { ...PAIR, "strangers.csv": scores("other-") });
   assert.deepEqual(

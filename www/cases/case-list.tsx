@@ -25,12 +25,25 @@ const SETTLE_MS = 80;
 
 /** A longer id does not fit its row. */
 const LONGEST_ID = 22;
+const ENDING = 8;
 
 /** How much of their start all long ids share, in whole parts. Leaving that out shows where they differ. */
 function sharedStart(rows: CaseRow[]): number {
   let start = rows.length > 1 && rows.some(({ id }) => id.length > LONGEST_ID) ? (rows[0]?.id ?? "") : "";
   for (const { id } of rows) while (!id.startsWith(start)) start = start.slice(0, -1);
   return start.replace(/[^/\\._-]{0,12}$/, "").length;
+}
+
+/** An id that is too long loses its middle. */
+function CaseId({ id, shared }: { id: string; shared: number }): JSX.Element {
+  const shown = shared > 0 ? `…${id.slice(shared)}` : id;
+  const cut = shown.length > LONGEST_ID ? -ENDING : shown.length;
+  return (
+    <span class="case-id" title={id}>
+      <bdi>{shown.slice(0, cut)}</bdi>
+      {cut < 0 && <bdi>{shown.slice(cut)}</bdi>}
+    </span>
+  );
 }
 
 function Thumbnail({ file }: { file: ImageFile | undefined }): JSX.Element {
@@ -122,9 +135,7 @@ export function CaseList({ rows, review, thumbnails, selected, onSelect }: CaseL
             >
               {thumbnails && <Thumbnail key={image?.id} file={image} />}
               <span class="case-words">
-                <span class="case-id" title={row.id}>
-                  <bdi>{shared > 0 ? `…${row.id.slice(shared)}` : row.id}</bdi>
-                </span>
+                <CaseId id={row.id} shared={shared} />
                 <span class="case-score">
                   {scoreText(row.score, review.kind)}
                   {mark && <Badge tone="warning">{mark.finding ? FINDINGS[mark.finding] : "Note"}</Badge>}

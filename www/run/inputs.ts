@@ -104,7 +104,16 @@ export function createInputs(store: Store, clients: Clients, tables: FromTables)
   }
 
   return {
-    ...{ images, model, recipeChoice, steps, recipe, inUse, viewOnly, modelSet, missing, loadBuiltInRecipes },
+    images,
+    model,
+    recipeChoice,
+    steps,
+    recipe,
+    inUse,
+    viewOnly,
+    modelSet,
+    missing,
+    loadBuiltInRecipes,
     wantsIndex: tables.wantsIndex,
 
     changeRecipe(change: Partial<Recipe>): void {

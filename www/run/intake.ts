@@ -5,7 +5,7 @@ import { fileName, withImages, type AddedFile, type Entry, type NamedFile } from
 import { about } from "../work/store";
 import { CUSTOM, NO_MODEL, type Addition } from "../work/work";
 import { holdsWeights, withRecipe } from "./inputs";
-import { isNamedAsImage } from "./kinds";
+import { isFolderNote, isNamedAsImage } from "./kinds";
 import type { Run } from "./run";
 import { fileOf, sortFiles, type Sorted } from "./sorting";
 
@@ -88,8 +88,9 @@ export async function takeFiles(run: Run, files: AddedFile[], addition: Addition
       ? sorted.image.length + draft().images.length > 0
       : sorted.image.length > 0 && path.includes("/");
   const rest: AddedFile[] = [];
-  await each(sorted.table.concat(sorted.unknown.filter((entry) => !isStray(entry))), ({ file }, path) =>
-    rest.push({ path, file }),
+  await each(
+    sorted.table.concat(sorted.unknown.filter((entry) => !isStray(entry) && !isFolderNote(entry.path))),
+    ({ file }, path) => rest.push({ path, file }),
   );
   await takeImages(sorted.image.concat(sorted.unknown.filter(isStray)), addition);
   return rest;

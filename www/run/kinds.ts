@@ -51,6 +51,11 @@ export function isSystemFile(path: string): boolean {
   return SYSTEM_FILES.test(path);
 }
 
+/** What comes in a model's or a data set's folder, and is not worth a message. */
+export function isFolderNote(path: string): boolean {
+  return /\/(readme|licen[cs]e)[^/]*$/i.test(path);
+}
+
 export function isNamedAsImage(path: string): boolean {
   return IMAGES.test(extension(path));
 }

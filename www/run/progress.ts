@@ -159,22 +159,28 @@ export function createProgress(store: Store, clients: Clients, kept: Kept, state
 
       const inStorage = earlier.kept ?? kept.begin(fingerprint.model, journal.heading);
       const [scored, unkept]: [[ImageFile, string][], [ImageFile, string][]] = [[], []];
-      const fromStorage = new Map<ImageFile, string | undefined>();
+      const fromStorage = new Map<ImageFile, string>();
+      let isContinued = false;
       keep = (all) => {
         const fresh = unkept.splice(0);
         if (kept.keeping.peek() && (all ? scored : fresh).length > 0) inStorage.add(all ? [...scored] : fresh);
       };
       batch(() => {
         journals.value = [journal, ...journals.peek()];
-        if (earlier.kept || earlier.plain !== "none") kept.keeping.value = true;
+        if (earlier.plain !== "none") kept.keeping.value = true;
         if (earlier.note)
           runNote.value = { tone: "info", text: `${earlier.note} This run starts from the first image.` };
       });
       await workThrough(journal, {
         job,
         signal,
-        earlier: async (image) =>
-          fromStorage.set(image, await inStorage.find(image)).get(image) ?? earlier.lines.get(image),
+        async earlier(image) {
+          const line = await inStorage.find(image);
+          if (line) fromStorage.set(image, line);
+          // A run that was being kept goes on being kept.
+          if (line && !isContinued) keepRun((isContinued = true));
+          return line ?? earlier.lines.get(image);
+        },
         onRecord: (image, { line, problem }) => {
           if (problem === null) scored.push([image, line]);
           if (problem === null && line !== fromStorage.get(image)) unkept.push([image, line]);
@@ -219,6 +225,12 @@ export function createProgress(store: Store, clients: Clients, kept: Kept, state
     runNote.value = { tone: "info", text };
   }
 
+  /** Turns the keeping of the run in the browser on, from its first line, or off. */
+  function keepRun(wanted: boolean): void {
+    kept.keeping.value = wanted;
+    keep(true);
+  }
+
   // A run belongs to its images, model and recipe.
   store.watch(() => {
     void [images.value, modelSet.value, steps.value];
@@ -233,6 +245,10 @@ export function createProgress(store: Store, clients: Clients, kept: Kept, state
   });
   store.closed.addEventListener("abort", stop);
 
+  // An example's runs leave with it.
+  const isExample = store.part("isExample");
+  store.watch(() => (isExample.value ? () => void (journals.value = []) : undefined));
+
   // Before the first run, the other workers load the model while the user looks at the preview.
   store.watch(() => {
     const job = setup.value?.job;
@@ -241,24 +257,17 @@ export function createProgress(store: Store, clients: Clients, kept: Kept, state
   });
 
   return {
-    ...{
-      progress,
-      paused,
-      runNote,
-      chosenWorkers,
-      journals,
-      indexed,
-      isRunning,
-      canRun,
-      startRun,
-      indexImages,
-      cancel,
-    },
-
-    /** Turns the keeping of the run in the browser on, from its first line, or off. */
-    keepRun(wanted: boolean): void {
-      kept.keeping.value = wanted;
-      keep(true);
-    },
+    progress,
+    paused,
+    runNote,
+    chosenWorkers,
+    journals,
+    indexed,
+    isRunning,
+    canRun,
+    startRun,
+    indexImages,
+    cancel,
+    keepRun,
   };
 }

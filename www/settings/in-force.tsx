@@ -118,7 +118,7 @@ export function InForce({ onOpen }: { onOpen: (place: Place) => void }): JSX.Ele
         !source.lines && (
           <Line
             key={source.name}
-            name={`Used as: ${TABLE_ROLES[chosen].toLowerCase()}`}
+            name={`Role: ${TABLE_ROLES[chosen].toLowerCase()}`}
             from={source.name}
             onChange={() => onOpen(source)}
             onWithdraw={() => forgetRole(source)}

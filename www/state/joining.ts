@@ -93,9 +93,10 @@ function othersAnswers({ settings, predictions, truth }: Selection, one: Predict
   const others = predictions.map(({ owner }) => owner).filter((owner) => owner !== one.owner && owner !== truth);
   const isOwn = ({ path }: Setting): boolean =>
     settings.some((own) => own.owner === one.owner && sameValue(own.path, path));
-  return settings.filter(
-    (setting) => others.includes(setting.owner as Owner) && !isForOneFile(setting) && !isOwn(setting),
+  const shared = settings.filter(
+    (setting) => setting.path[0] === "reading" && !isForOneFile(setting) && !isOwn(setting),
   );
+  return others.flatMap((other) => shared.filter(({ owner }) => owner === other));
 }
 
 /** Throws what keeps one file from being joined, or asks if an answer about another would change how it is read. */

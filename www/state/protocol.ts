@@ -1,9 +1,9 @@
 /** The protocol in force: the chosen one, under the answers and settings. */
 import { computed, signal } from "@preact/signals";
 import type { FileReading, Metric, MetricInfo, Protocol } from "../generated/score/score.js";
-import { fileName } from "../work/images";
-import { applied, differences, sameValue, valueAt, withAnswer, withSetting } from "../work/settings";
+import { fileName, stem } from "../work/images";
 import type { Question, Setting } from "../work/settings";
+import { applied, differences, sameValue, valueAt, withAnswer, withSetting } from "../work/settings";
 import type { Store } from "../work/store";
 import { FROM_FILE, type Source } from "../work/work";
 import type { Scorer } from "./scorer";
@@ -35,7 +35,13 @@ export function createProtocol(store: Store, scorer: Scorer) {
   function set(fields: Setting[], repeated?: string): void {
     const isUsual = ({ path, value }: Setting): boolean => sameValue(value, valueAt(baseProtocol.peek(), path));
     let next = settings.peek();
-    for (const field of fields) {
+    for (const given of fields) {
+      // The reference model is a choice about one file, and must not stop the others' results when that file goes.
+      const isReference = sameValue(given.path, ["comparison", "reference"]);
+      if (isReference) next = next.filter(({ path }) => !sameValue(path, given.path));
+      const field = isReference
+        ? { ...given, owner: tables.peek().find(({ source }) => stem(source.name) === given.value)?.source }
+        : given;
       next = withSetting(next, field);
       const isInside = next.some(
         ({ path }) => path.length < field.path.length && path.every((key, at) => field.path[at] === key),

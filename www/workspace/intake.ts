@@ -158,7 +158,7 @@ export function createIntake(
   }
 
   async function sort({ files: all, unreadable = [], filtered, isExample = false }: Found): Promise<void> {
-    await until(() => state.baseProtocol.value !== null, store.closed);
+    await until(() => state.builtIn.value !== null, store.closed);
     const [edits, said]: [Edit[], string[]] = [[], []];
     let draft = store.work.peek();
     const { settings } = draft;
