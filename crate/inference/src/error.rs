@@ -1,5 +1,7 @@
 //! Why a model cannot be read or run.
 
+use tract_onnx::prelude::TractError;
+
 use crate::description::UnsupportedOperator;
 
 /// Why a model cannot be read or run. The text gives the cause and the fix; the caller adds the file's name.
@@ -105,6 +107,19 @@ impl ModelError {
     pub(crate) fn too_many_bytes(what: &str, limit: usize) -> Self {
         Self::TooLarge { what: what.into(), limit: format!("{} MiB", limit >> 20) }
     }
+}
+
+/// The step at which an error arose, attached to tract's error as context.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Step(pub String);
+
+/// Replaces tract's account of an error with ours.
+pub(crate) fn explain(error: TractError, shape: [usize; 3]) -> ModelError {
+    error.downcast_ref::<ModelError>().cloned().unwrap_or_else(|| ModelError::Step {
+        step: error.downcast_ref::<Step>().map_or("the model".into(), Step::to_string),
+        shape: shape_text(&shape),
+    })
 }
 
 pub(crate) fn shape_text(sizes: &[impl ToString]) -> String {

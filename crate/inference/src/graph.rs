@@ -4,12 +4,11 @@ use tract_onnx::tract_core::model::order::build_flush_list;
 use tract_onnx::tract_core::ops::cnn::Conv;
 use tract_onnx::tract_hir::internal::*;
 
-use crate::corrections::mend_activations;
 use crate::description::{FinalActivation, ModelOutput};
-use crate::error::{ModelError, shape_text};
-use crate::guard::{self, explain};
+use crate::error::{ModelError, explain, shape_text};
+use crate::guard::{self, mend_activations};
 use crate::limits;
-use crate::onnx::OnnxFile;
+use crate::onnx::{self, OnnxFile};
 use crate::tail::Tail;
 
 #[derive(Clone)]
@@ -34,14 +33,11 @@ pub(crate) struct Ends {
 
 impl Graph {
     pub fn read(bytes: &[u8], weight_files: &[(&str, &[u8])], shape: [usize; 3]) -> Result<Self, ModelError> {
-        let file = OnnxFile::read(bytes)?;
-        let (signature, mut outputs) = (file.signature.clone(), file.info.outputs.clone());
-        let (remapped, is_quantised) = (file.remapped.clone(), file.is_quantised);
+        let OnnxFile { proto, signature, info, remapped, is_quantised } = OnnxFile::read(bytes)?;
         let (element, mut batch) = (signature.element, signature.batch());
         let (single, whole) = (signature.tensor_shape(1, shape)?, signature.tensor_shape(batch, shape)?);
         let explain = |error| explain(error, shape);
-        let mut parsed =
-            guard::reader().model_for_proto_model(&file.into_proto(weight_files)?).map_err(explain)?;
+        let mut parsed = guard::parse(onnx::prepare(proto, &info, weight_files)?).map_err(explain)?;
         let tail = Tail::cut_from(&mut parsed).map_err(explain)?.map(Arc::new);
 
         // A fixed batch is often only a label on the input, and then one image will do.
@@ -56,15 +52,13 @@ impl Graph {
             None => (infer_shapes(parsed, element, &whole).map_err(explain)?, whole),
         };
         check_memory(&typed).and_then(|()| mend_activations(&mut typed)).map_err(explain)?;
+        let mut outputs = info.outputs;
         for (index, output) in outputs.iter_mut().enumerate().filter(|_| tail.is_none()) {
             let fact = typed.output_fact(index).map_err(explain)?;
             output.length = Some(length_per_image(&output.name, fact, batch)?);
         }
-        Ok(Self {
-            typed,
-            ends: Ends { shape, tensor_shape, batch, element, tail, outputs, remapped },
-            is_quantised,
-        })
+        let ends = Ends { shape, tensor_shape, batch, element, tail, outputs, remapped };
+        Ok(Self { typed, ends, is_quantised })
     }
 
     /// In the plain form a convolution lays out all its windows side by side.

@@ -7,13 +7,14 @@
 //! (convolutions become the layers of `kernel`). The `optimiser` works on what is left, and tract runs it
 //! all, but for a `tail` of steps whose sizes depend on the image.
 
-mod arguments;
+#![deny(unsafe_code, clippy::undocumented_unsafe_blocks)]
+
 mod check;
-mod corrections;
 mod description;
 mod error;
 mod graph;
 mod guard;
+#[allow(unsafe_code)]
 mod kernel;
 pub mod limits;
 mod model;

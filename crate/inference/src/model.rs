@@ -4,9 +4,8 @@ use tract_onnx::tract_hir::internal::*;
 
 use crate::check::{CheckObstacle, GraphForm, SelfCheck};
 use crate::description::{FinalActivation, ModelInfo, ModelOutput};
-use crate::error::ModelError;
+use crate::error::{ModelError, explain};
 use crate::graph::{Ends, Graph};
-use crate::guard::explain;
 use crate::kernel::Simd;
 use crate::onnx::OnnxFile;
 use crate::optimiser::optimise;

@@ -5,8 +5,7 @@
 
 use tract_onnx::tract_hir::internal::*;
 
-use crate::error::ModelError;
-use crate::guard::Step;
+use crate::error::{ModelError, Step};
 use crate::limits;
 
 #[derive(Debug)]

@@ -48,6 +48,7 @@ impl Channelwise {
         finish: Finish,
     ) {
         let (Window { down, across }, channels) = (self.window, self.channels);
+        assert!(channels.is_multiple_of(V::LANES));
         let length = across.reach().max(across.before + input.width) * channels;
         let padding = if self.weights.is_some() { 0.0 } else { f32::NEG_INFINITY };
         // One more row stays all padding.
@@ -67,7 +68,8 @@ impl Channelwise {
                 }
             }
             let row = Row { ring: &ring, starts: &starts, channels, clamp: finish.early() };
-            // SAFETY: each start is followed by a row that reaches past the last window.
+            // SAFETY: each start is followed by a row that reaches past the last window. `out` is one whole row,
+            // and the weights were made for this window.
             unsafe { row.dispatch::<V>(across, self.weights.as_deref(), out) };
             finish.late::<V>(out, position * out.len());
         }
@@ -93,6 +95,7 @@ impl Row<'_> {
             ($abreast:expr, $maximum:expr, $across:expr) => {
                 V::enter(
                     #[inline(always)]
+                    // SAFETY: the caller's promises hold, and the match leaves `across` as it is and `$abreast` within it.
                     || unsafe {
                         self.slide::<V, $abreast, $maximum>($across, weights.unwrap_or_default(), out)
                     },
@@ -112,6 +115,8 @@ impl Row<'_> {
         }
     }
 
+    /// # Safety
+    /// As for `dispatch`, with at least `PIXELS` positions and channels that fill whole vectors.
     #[inline(always)]
     unsafe fn slide<V: Vector, const PIXELS: usize, const MAXIMUM: bool>(
         self,
@@ -124,6 +129,7 @@ impl Row<'_> {
             // The last group steps back and computes some pixels twice.
             let x = x.min(across.positions - PIXELS);
             for channel in (0..channels).step_by(V::LANES) {
+                // SAFETY: `x + pixel` is a position, and `channel` starts a whole vector. A maximum loads no weight.
                 unsafe {
                     let mut weight = weights.as_ptr().wrapping_add(channel);
                     let mut sums =

@@ -3,9 +3,9 @@
 use super::activation::Finish;
 use super::buffer::Buffer;
 use super::geometry::{Shape, Window};
-use super::image::Image;
+use super::operand::Operand;
+use super::padded::PaddedImage;
 use super::product::{Weights, row_start};
-use super::source::Source;
 use super::vector::{Simd, Vector};
 
 /// The most pixels in a block. More would push the block's output out of the first-level cache.
@@ -59,19 +59,19 @@ impl Direct {
         self.window.output(self.weights.columns)
     }
 
-    pub(super) fn start<'a>(&'a self, source: &'a Source<'a>) -> Convolving<'a> {
+    pub(super) fn start<'a>(&'a self, operand: &'a Operand<'a>) -> Convolving<'a> {
         let depth = self.weights.depth;
         let most_pixels = (BLOCK_VALUES / depth).clamp(24, BLOCK_PIXELS) / 12 * 12;
-        let image = (self.order == Order::Planes).then(|| Image::pad(source, self.window));
-        Convolving { direct: self, source, image, most_pixels, packed: Buffer::zeros(most_pixels * depth) }
+        let image = (self.order == Order::Planes).then(|| PaddedImage::pad(operand, self.window));
+        Convolving { direct: self, operand, image, most_pixels, packed: Buffer::zeros(most_pixels * depth) }
     }
 }
 
 /// A convolution with its input and its work space.
 pub(super) struct Convolving<'a> {
     direct: &'a Direct,
-    source: &'a Source<'a>,
-    image: Option<Image>,
+    operand: &'a Operand<'a>,
+    image: Option<PaddedImage>,
     most_pixels: usize,
     packed: Buffer,
 }
@@ -96,8 +96,8 @@ impl Convolving<'_> {
 
     fn pack<V: Vector>(&mut self, first: usize, count: usize) {
         let (Window { down, across }, depth) = (self.direct.window, self.direct.weights.depth);
-        let (source, packed) = (self.source, &mut *self.packed);
-        let Shape { height, width, channels } = source.shape;
+        let (operand, packed) = (self.operand, &mut *self.packed);
+        let Shape { height, width, channels } = operand.shape;
         let step = V::ROWS * V::LANES;
         V::enter(
             #[inline(always)]
@@ -109,7 +109,7 @@ impl Convolving<'_> {
                         for tap_x in 0..across.taps {
                             let (y, x) = (down.index(y, tap_y), across.index(x, tap_x));
                             if y < height && x < width {
-                                source.copy_pixel::<V>(y * width + x, &mut packed[at..], step);
+                                operand.copy_pixel::<V>(y * width + x, &mut packed[at..], step);
                             } else {
                                 for vector in 0..channels / V::LANES {
                                     V::splat(0.0).write(&mut packed[at + vector * step..]);

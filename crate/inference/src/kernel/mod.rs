@@ -1,13 +1,16 @@
 //! The layers of convolutional networks, over plain slices. Nothing here knows of tract or ONNX.
+//!
+//! All the crate's unsafe code is here, to load and store vectors without a bounds check for each. The lengths that
+//! a block relies on are asserted before its loop, so a wrong argument panics.
 
 mod activation;
 mod buffer;
 mod channelwise;
 mod direct;
 mod geometry;
-mod image;
+mod operand;
+mod padded;
 mod product;
-mod source;
 mod vector;
 mod winograd;
 
@@ -16,7 +19,7 @@ pub use buffer::LINE;
 pub use channelwise::Channelwise;
 pub use direct::{Direct, Filters, Order};
 pub use geometry::{CHANNEL_STEP, Shape, Slide, Window};
-pub use source::{Adjustment, Reading};
+pub use operand::{Access, Adjustment};
 pub use vector::Simd;
 pub use winograd::Winograd;
 
@@ -26,7 +29,7 @@ use vector::Vector;
 /// One pass over a feature map: read it, do the work, add a residual, apply an activation.
 pub struct Layer {
     pub simd: Simd,
-    pub reading: Reading,
+    pub access: Access,
     pub work: Work,
     pub activation: Activation,
 }
@@ -46,15 +49,15 @@ pub enum Work {
 impl Layer {
     pub fn output(&self) -> Shape {
         match &self.work {
-            Work::Copy => self.reading.shape,
-            Work::Sum => Shape { height: 1, width: 1, ..self.reading.shape },
+            Work::Copy => self.access.shape,
+            Work::Sum => Shape { height: 1, width: 1, ..self.access.shape },
             Work::Direct(direct) => direct.output(),
             Work::Winograd(winograd) => winograd.output(),
             Work::Channelwise(last) | Work::Chain(.., last) => last.output(),
         }
     }
 
-    /// `tensors` are those of the reading, and then the residual if there is one.
+    /// `tensors` are those of the access, and then the residual if there is one.
     pub fn compute(&self, tensors: &[&[f32]], out: &mut [f32]) {
         assert_eq!(out.len(), self.output().values());
         #[cfg(target_arch = "x86_64")]
@@ -66,20 +69,20 @@ impl Layer {
     }
 
     fn compute_with<V: Vector>(&self, tensors: &[&[f32]], out: &mut [f32]) {
-        let (source, rest) = self.reading.bind(tensors);
+        let (operand, rest) = self.access.bind(tensors);
         let finish = Finish { residual: rest.first().copied(), activation: self.activation };
         match &self.work {
-            Work::Copy => source.copy_pixels::<V>(0, out),
-            Work::Sum => source.sum_pixels::<V>(out),
-            Work::Direct(direct) => direct.start(&source).compute::<V>(0, out, finish),
-            Work::Winograd(winograd) => winograd.compute::<V>(&source, out, finish),
+            Work::Copy => operand.copy_pixels::<V>(0, out),
+            Work::Sum => operand.sum_pixels::<V>(out),
+            Work::Direct(direct) => direct.start(&operand).compute::<V>(0, out, finish),
+            Work::Winograd(winograd) => winograd.compute::<V>(&operand, out, finish),
             Work::Channelwise(channelwise) => {
-                let fill = &mut |first, row: &mut [f32]| source.copy_pixels::<V>(first, row);
-                channelwise.compute::<V>(source.shape, fill, out, finish);
+                let fill = &mut |first, row: &mut [f32]| operand.copy_pixels::<V>(first, row);
+                channelwise.compute::<V>(operand.shape, fill, out, finish);
             }
             Work::Chain(direct, activation, channelwise) => {
                 let (mut convolving, between) =
-                    (direct.start(&source), Finish { residual: None, activation: *activation });
+                    (direct.start(&operand), Finish { residual: None, activation: *activation });
                 let fill = &mut |first, row: &mut [f32]| convolving.compute::<V>(first, row, between);
                 channelwise.compute::<V>(direct.output(), fill, out, finish);
             }

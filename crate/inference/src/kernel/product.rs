@@ -107,6 +107,7 @@ impl Strip {
     /// The pointers must have room for `rows` rows, and the panel be `VECTORS` wide.
     #[inline(always)]
     unsafe fn compute<V: Vector, const VECTORS: usize>(&mut self, rows: usize) {
+        // SAFETY: the groups add up to `rows`.
         unsafe {
             match V::ROWS {
                 MOST_ROWS => self.groups::<V, MOST_ROWS, VECTORS>(rows / V::ROWS),
@@ -124,10 +125,15 @@ impl Strip {
     }
 
     /// Computes the first `ROWS` rows of each of the next `count` groups.
+    ///
+    /// # Safety
+    /// As for `compute`, with room for those rows.
     #[inline(always)]
     unsafe fn groups<V: Vector, const ROWS: usize, const VECTORS: usize>(&mut self, count: usize) {
         V::enter(
             #[inline(always)]
+            // SAFETY: a panel starts on a cache line and has `terms + 1` rows of whole vectors, so `right` is
+            // aligned and stops at its last. `terms <= depth` keeps `values` within its group.
             || unsafe {
                 let Self { mut left, panel, mut out, terms, depth, columns, clamp } = *self;
                 for _ in 0..count {

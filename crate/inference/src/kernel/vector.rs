@@ -54,6 +54,7 @@ pub(super) trait Vector:
     /// `LANES` values must be readable at `from`.
     #[inline(always)]
     unsafe fn load(from: *const f32) -> Self {
+        // SAFETY: the caller vouches for the length, and `Unaligned` needs no alignment.
         unsafe { (*from.cast::<Unaligned<Self>>()).0 }
     }
 
@@ -61,6 +62,7 @@ pub(super) trait Vector:
     /// `LANES` values must be writable at `to`.
     #[inline(always)]
     unsafe fn store(self, to: *mut f32) {
+        // SAFETY: as in `load`.
         unsafe { (*to.cast::<Unaligned<Self>>()).0 = self }
     }
 
@@ -111,6 +113,7 @@ impl Vector for f32x4 {
 }
 
 #[cfg(target_arch = "x86_64")]
+#[allow(clippy::undocumented_unsafe_blocks)]
 pub(super) mod avx2 {
     //! SAFETY, for every intrinsic here: `Eight` is used only under a [`Simd`](super::Simd) that found them.
 

@@ -6,13 +6,12 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 
-use super::Clamp;
-use super::activation::Finish;
+use super::activation::{Clamp, Finish};
 use super::buffer::{Buffer, LINE};
 use super::direct::Filters;
 use super::geometry::{Shape, Slide, Window};
+use super::operand::Operand;
 use super::product::{Weights, row_start};
-use super::source::Source;
 use super::vector::{Simd, Vector};
 
 const SMALL: usize = 4;
@@ -71,16 +70,22 @@ impl Winograd {
         self.window.output(self.bias.len())
     }
 
-    pub(super) fn compute<V: Vector>(&self, source: &Source, out: &mut [f32], finish: Finish) {
+    pub(super) fn compute<V: Vector>(&self, operand: &Operand, out: &mut [f32], finish: Finish) {
         match self.side {
-            SMALL => self.compute_tiles::<V, SMALL>(source, out, finish),
-            _ => self.compute_tiles::<V, LARGE>(source, out, finish),
+            SMALL => self.compute_tiles::<V, SMALL>(operand, out, finish),
+            _ => self.compute_tiles::<V, LARGE>(operand, out, finish),
         }
     }
 
-    fn compute_tiles<V: Vector, const SIDE: usize>(&self, source: &Source, out: &mut [f32], finish: Finish) {
-        let (inputs, output) = (source.shape.channels, self.output());
+    fn compute_tiles<V: Vector, const SIDE: usize>(
+        &self,
+        operand: &Operand,
+        out: &mut [f32],
+        finish: Finish,
+    ) {
+        let (inputs, output) = (operand.shape.channels, self.output());
         assert!(inputs == self.weights[0].depth && out.len() == output.values());
+        assert!(inputs.is_multiple_of(V::LANES) && output.channels.is_multiple_of(V::LANES));
         let across = output.width.div_ceil(SIDE - 2);
         let tiles = output.height.div_ceil(SIDE - 2) * across;
         let corner = |tile: usize| (tile / across * (SIDE - 2), tile % across * (SIDE - 2));
@@ -95,7 +100,7 @@ impl Winograd {
             let count = block.min(tiles - first);
             for row in 0..count {
                 let to = &mut left[row_start::<V>(row, inputs)..];
-                self.spread::<V, SIDE>(source, corner(first + row), &zeros, to, left_size);
+                self.spread::<V, SIDE>(operand, corner(first + row), &zeros, to, left_size);
             }
             let places = left.chunks_exact(left_size).zip(products.chunks_exact_mut(product_size));
             for (weights, (left, product)) in self.weights.iter().zip(places) {
@@ -122,13 +127,13 @@ impl Winograd {
     /// Transforms the input tile for the outputs at `corner` into one row of each place's left matrix.
     fn spread<V: Vector, const SIDE: usize>(
         &self,
-        source: &Source,
+        operand: &Operand,
         corner: (usize, usize),
         zeros: &[f32],
         to: &mut [f32],
         place_size: usize,
     ) {
-        let (Shape { height, width, channels }, values) = (source.shape, source.whole());
+        let (Shape { height, width, channels }, values) = (operand.shape, operand.whole());
         let mut pixels = [[zeros[..channels].as_ptr(); SIDE]; SIDE];
         for (column, pixels) in pixels.iter_mut().enumerate() {
             for (row, pixel) in pixels.iter_mut().enumerate() {

@@ -1,6 +1,7 @@
 //! The ONNX file: recognised, decoded, checked and described before tract builds a graph from it.
 
 mod format;
+mod nodes;
 mod operators;
 mod origins;
 mod respell;
@@ -10,19 +11,19 @@ mod wire;
 
 use std::collections::HashSet;
 
-use tract_onnx::pb::{AttributeProto, GraphProto, ModelProto, NodeProto};
+use tract_onnx::pb::{GraphProto, ModelProto};
 use tract_onnx::prelude::Framework;
-
-pub(crate) use signature::Signature;
 
 use crate::description::{FinalActivation, ModelInfo};
 use crate::error::ModelError;
 use crate::limits;
+use nodes::{branches, is_standard};
 use origins::{Origin, Origins};
+use signature::Signature;
 
 /// A decoded file whose tensors and wiring are consistent and within the limits.
 pub(crate) struct OnnxFile {
-    proto: ModelProto,
+    pub proto: ModelProto,
     pub signature: Signature,
     pub info: ModelInfo,
     /// For each output, the activation whose results the graph remaps into it.
@@ -66,49 +67,27 @@ impl OnnxFile {
         };
         Ok(Self { proto, signature, info, remapped, is_quantised })
     }
+}
 
-    /// The model as tract should see it: weights in place and 32 bits wide, and steps respelled.
-    pub fn into_proto(mut self, weight_files: &[(&str, &[u8])]) -> Result<ModelProto, ModelError> {
-        if !self.info.unsupported.is_empty() {
-            return Err(ModelError::Unsupported(self.info.unsupported));
-        }
-        self.info.weight_files.retain(|needed| weight_files.iter().all(|(name, _)| name != needed));
-        if !self.info.weight_files.is_empty() {
-            return Err(ModelError::MissingWeights(self.info.weight_files));
-        }
-        if let Some(graph) = &mut self.proto.graph {
-            weights::resolve(graph, weight_files)?;
-            respell::respell(graph);
-        }
-        Ok(self.proto)
+/// The model as tract should see it: weights in place and 32 bits wide, and steps respelled.
+pub(crate) fn prepare(
+    mut proto: ModelProto,
+    info: &ModelInfo,
+    files: &[(&str, &[u8])],
+) -> Result<ModelProto, ModelError> {
+    if !info.unsupported.is_empty() {
+        return Err(ModelError::Unsupported(info.unsupported.clone()));
     }
-}
-
-fn is_standard(domain: &str) -> bool {
-    matches!(domain, "" | "ai.onnx")
-}
-
-fn attribute<'a>(node: &'a NodeProto, name: &str) -> Option<&'a AttributeProto> {
-    node.attribute.iter().find(|attribute| attribute.name == name)
-}
-
-fn step_name(node: &NodeProto) -> String {
-    let name = if node.name.is_empty() { &node.output[0] } else { &node.name };
-    format!("step \"{name}\" ({})", node.op_type)
-}
-
-fn branches(node: &NodeProto) -> impl Iterator<Item = &GraphProto> {
-    node.attribute.iter().flat_map(|attribute| attribute.g.iter().chain(&attribute.graphs))
-}
-
-/// A graph and all the graphs nested in it.
-fn graphs(root: &GraphProto) -> Vec<&GraphProto> {
-    let nested = root.node.iter().flat_map(branches).flat_map(graphs);
-    std::iter::once(root).chain(nested).collect()
-}
-
-fn nodes(root: &GraphProto) -> impl Iterator<Item = &NodeProto> {
-    graphs(root).into_iter().flat_map(|graph| &graph.node)
+    let mut missing = info.weight_files.clone();
+    missing.retain(|needed| files.iter().all(|(name, _)| name != needed));
+    if !missing.is_empty() {
+        return Err(ModelError::MissingWeights(missing));
+    }
+    if let Some(graph) = &mut proto.graph {
+        weights::resolve(graph, files)?;
+        respell::respell(graph);
+    }
+    Ok(proto)
 }
 
 /// Each value must be made once, before it is used. That also rules out cycles.

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use tract_onnx::Onnx;
 use tract_onnx::pb::{GraphProto, ModelProto, NodeProto};
 
+use super::nodes::{attribute, graphs, is_standard, nodes};
 use super::origins::{Origin, Origins};
 use super::respell::{QUANTISED, is_training};
-use super::{attribute, graphs, is_standard, nodes};
-use crate::corrections::is_miscomputed;
 use crate::description::UnsupportedOperator;
 
 const FUNCTION: &str =
@@ -104,6 +103,20 @@ fn obstacle(tract: &Onnx, model: &ModelProto, node: &NodeProto) -> Option<&'stat
         "Upsample" | "ImageScaler" | "Crop" | "Affine" => Some(OLDER),
         "ATen" | "PythonOp" => Some(CUSTOM),
         _ => Some(NEWER),
+    }
+}
+
+/// Whether tract would accept a step and give other numbers than the standard. Classifiers hardly use these.
+fn is_miscomputed(node: &NodeProto) -> bool {
+    match &*node.op_type {
+        "BitShift" | "GlobalLpPool" | "OneHot" => true,
+        "GRU" | "LSTM" | "RNN" => attribute(node, "direction").is_some_and(|way| way.s == b"reverse"),
+        "MeanVarianceNormalization" => attribute(node, "epsilon").is_some(),
+        "QuantizeLinear" => {
+            node.input.len() < 3 && attribute(node, "output_dtype").is_some_and(|to| to.i > 2)
+        }
+        "SpaceToDepth" => attribute(node, "mode").is_some_and(|mode| mode.s != b"DCR"),
+        _ => false,
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tract_onnx::pb::{GraphProto, NodeProto};
 
-use super::branches;
+use super::nodes::branches;
 use crate::description::FinalActivation::{self, LogSoftmax, Sigmoid, Softmax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

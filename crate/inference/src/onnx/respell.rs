@@ -7,7 +7,7 @@ use tract_onnx::pb::attribute_proto::AttributeType;
 use tract_onnx::pb::tensor_proto::DataType;
 use tract_onnx::pb::{AttributeProto, GraphProto, NodeProto, TensorProto};
 
-use super::{attribute, step_name};
+use super::nodes::attribute;
 
 /// The quantised operators of onnxruntime's domain that are spelled out here.
 pub(super) const QUANTISED: &[&str] = &[
@@ -30,9 +30,10 @@ pub(super) fn respell(graph: &mut GraphProto) {
             .attribute
             .iter_mut()
             .flat_map(|attribute| attribute.g.iter_mut().chain(&mut attribute.graphs));
-        branches.for_each(|branch| respell(branch));
+        branches.for_each(respell);
         // Errors name the step as the file has it.
-        node.doc_string = step_name(&node);
+        let name = if node.name.is_empty() { &node.output[0] } else { &node.name };
+        node.doc_string = format!("step \"{name}\" ({})", node.op_type);
         match &*node.op_type {
             // tract pads with the constant whenever there is one.
             "Pad" if attribute(&node, "mode").is_some_and(|mode| mode.s != b"constant") => {
@@ -172,14 +173,8 @@ impl<'a> Spelling<'a> {
     }
 
     fn float(&mut self, value: f32) -> String {
-        self.constant(TensorProto {
-            data_type: DataType::Float as i32,
-            float_data: vec![value],
-            ..Default::default()
-        })
-    }
-
-    fn constant(&mut self, tensor: TensorProto) -> String {
+        let tensor =
+            TensorProto { data_type: DataType::Float as i32, float_data: vec![value], ..<_>::default() };
         let value =
             AttributeProto { r#type: AttributeType::Tensor as i32, t: Some(tensor), ..integer("value", 0) };
         self.step("Constant", &[""; 0], vec![value])

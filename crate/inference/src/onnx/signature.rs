@@ -13,7 +13,6 @@ use crate::error::{ModelError, shape_text};
 use crate::limits;
 
 /// The image input as the file states it. A size of `None` is left open.
-#[derive(Clone)]
 pub(crate) struct Signature {
     name: String,
     /// The type that the graph takes once it is widened.

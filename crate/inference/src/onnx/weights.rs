@@ -18,7 +18,7 @@ pub(super) struct Survey {
 
 pub(super) fn survey(root: &GraphProto) -> Result<Survey, ModelError> {
     let mut survey = Survey::default();
-    for graph in super::graphs(root) {
+    for graph in super::nodes::graphs(root) {
         if !graph.sparse_initializer.is_empty() {
             return Err(ModelError::NumberType { name: "sparse tensors".into() });
         }

@@ -54,9 +54,7 @@ impl EvalOp for LayerOp {
     fn eval(&self, _: &EvalContext, inputs: TVec<TValue>) -> TractResult<TVec<TValue>> {
         let tensors = inputs.iter().map(|input| input.try_as_plain_ram()?.as_slice::<f32>());
         let tensors: Vec<_> = tensors.collect::<TractResult<_>>()?;
-        // SAFETY: a layer writes each value of its output before it reads it.
-        let mut output =
-            unsafe { Tensor::uninitialized_aligned::<f32>(&self.shape(), LINE * size_of::<f32>())? };
+        let mut output = Tensor::zero_aligned::<f32>(&self.shape(), LINE * size_of::<f32>())?;
         self.0.compute(&tensors, output.try_as_plain_ram_mut()?.as_slice_mut()?);
         Ok(tvec!(output.into()))
     }

@@ -1,12 +1,12 @@
 //! Rewrites the convolutional parts of a graph into our own layers, and leaves the rest to tract.
 //!
-//! One walk goes over the graph in order. A convolution or pooling starts a [`Draft`], which takes in
+//! One walk goes over the graph in order. A convolution or pooling starts a [`Pending`], which takes in
 //! the batch norm, residual and activation that follow it. Steps that only rearrange or adjust a map
 //! become a [`View`], which the next layer reads through. Our layers keep channels last; where tract's
 //! operators take over, a transposition is added, and tract cancels those that meet.
 
-mod draft;
 mod layer_op;
+mod pending;
 mod pointwise;
 mod windows;
 
@@ -15,7 +15,7 @@ use tract_onnx::tract_hir::internal::*;
 use crate::error::ModelError;
 use crate::kernel::{Activation, CHANNEL_STEP, Shape, Simd};
 use crate::limits;
-use draft::{Draft, Target, View};
+use pending::{Pending, Rewritten, View};
 
 /// What stands for a tensor of the old graph.
 enum Value {
@@ -23,41 +23,41 @@ enum Value {
     /// A tensor of the new graph with the same axes.
     Plain(OutletId),
     View(View),
-    /// Only a tensor with a single use stays a draft, and that use takes it.
-    Draft(Box<Draft>),
+    /// Only a tensor with a single use stays a pending layer, and that use takes it.
+    Pending(Box<Pending>),
 }
 
 struct Rewriter<'a> {
-    source: &'a TypedModel,
-    target: Target,
+    original: &'a TypedModel,
+    rewritten: Rewritten,
     values: HashMap<OutletId, Value>,
     /// Steps that a layer took in ahead of the walk.
     absorbed: Vec<bool>,
     folded_bytes: usize,
 }
 
-pub(crate) fn rewrite(source: &TypedModel, simd: Simd) -> TractResult<TypedModel> {
+pub(crate) fn rewrite(original: &TypedModel, simd: Simd) -> TractResult<TypedModel> {
     let mut rewriter = Rewriter {
-        source,
-        target: Target::new(source, simd),
+        original,
+        rewritten: Rewritten::new(original, simd),
         values: HashMap::new(),
-        absorbed: vec![false; source.nodes().len()],
+        absorbed: vec![false; original.nodes().len()],
         folded_bytes: 0,
     };
-    for &input in source.input_outlets()? {
-        let outlet = rewriter.target.graph.add_source("image", source.outlet_fact(input)?.clone())?;
+    for &input in original.input_outlets()? {
+        let outlet = rewriter.rewritten.graph.add_source("image", original.outlet_fact(input)?.clone())?;
         rewriter.values.insert(input, Value::Plain(outlet));
         rewriter.absorbed[input.node] = true;
     }
-    for id in source.eval_order()? {
+    for id in original.eval_order()? {
         if !rewriter.absorbed[id] {
-            rewriter.visit(source.node(id))?;
+            rewriter.visit(original.node(id))?;
         }
     }
-    let outputs = source.output_outlets()?.iter().map(|&output| rewriter.plain(output));
+    let outputs = original.output_outlets()?.iter().map(|&output| rewriter.plain(output));
     let outputs: Vec<_> = outputs.collect::<TractResult<_>>()?;
-    rewriter.target.graph.select_output_outlets(&outputs)?;
-    Ok(rewriter.target.graph)
+    rewriter.rewritten.graph.select_output_outlets(&outputs)?;
+    Ok(rewriter.rewritten.graph)
 }
 
 impl Rewriter<'_> {
@@ -71,7 +71,7 @@ impl Rewriter<'_> {
         } else {
             let inputs: Vec<_> =
                 node.inputs.iter().map(|&input| self.plain(input)).collect::<TractResult<_>>()?;
-            self.target.wire(node.op.clone(), &inputs)?.into_iter().map(Value::Plain).collect()
+            self.rewritten.wire(node.op.clone(), &inputs)?.into_iter().map(Value::Plain).collect()
         };
         self.values.extend(
             values.into_iter().enumerate().map(|(slot, value)| (OutletId::new(node.id, slot), value)),
@@ -105,18 +105,18 @@ impl Rewriter<'_> {
 
     /// Records a value, first computing it if several steps would otherwise each do so.
     fn settle(&mut self, mut outlet: OutletId, mut value: Value) -> TractResult<()> {
-        if let Value::Draft(draft) = &mut value
-            && draft.activation == Activation::NONE
+        if let Value::Pending(pending) = &mut value
+            && pending.activation == Activation::NONE
             && let Some([sigmoid, product]) = self.silu_after(outlet)
         {
-            draft.activation = Activation::Silu;
+            pending.activation = Activation::Silu;
             (self.absorbed[sigmoid], self.absorbed[product]) = (true, true);
             outlet = product.into();
         }
         let value = match value {
-            Value::Draft(draft) if self.uses(outlet) > 1 => Value::View(self.target.finish(*draft)?),
+            Value::Pending(pending) if self.uses(outlet) > 1 => Value::View(self.rewritten.finish(*pending)?),
             Value::View(view) if self.uses(outlet) > 1 && view.is_adjusted() => {
-                Value::View(self.target.whole(view)?)
+                Value::View(self.rewritten.whole(view)?)
             }
             value => value,
         };
@@ -125,8 +125,8 @@ impl Rewriter<'_> {
     }
 
     fn uses(&self, outlet: OutletId) -> usize {
-        let as_output = self.source.outputs.iter().filter(|&&output| output == outlet).count();
-        self.source.outlet_successors(outlet).len() + as_output
+        let as_output = self.original.outputs.iter().filter(|&&output| output == outlet).count();
+        self.original.outlet_successors(outlet).len() + as_output
     }
 
     fn constant(&self, outlet: OutletId) -> Option<&Arc<Tensor>> {
@@ -141,7 +141,7 @@ impl Rewriter<'_> {
 
     /// The shape of a tensor that is one image of floats, with channels first.
     fn image_shape(&self, outlet: OutletId) -> Option<Shape> {
-        let fact = self.source.outlet_fact(outlet).ok().filter(|fact| fact.datum_type == DatumType::F32)?;
+        let fact = self.original.outlet_fact(outlet).ok().filter(|fact| fact.datum_type == DatumType::F32)?;
         let &[1, channels, height, width] = fact.shape.as_concrete()? else { return None };
         Some(Shape { height, width, channels }).filter(|shape| shape.values() > 0)
     }
@@ -153,39 +153,39 @@ impl Rewriter<'_> {
 
     /// Whether our own layers make this tensor.
     fn is_ours(&self, outlet: OutletId) -> bool {
-        matches!(self.values.get(&outlet), Some(Value::View(_) | Value::Draft(_)))
+        matches!(self.values.get(&outlet), Some(Value::View(_) | Value::Pending(_)))
     }
 
-    /// Takes the draft that stands for a tensor, if `accept` will have it.
-    fn take_draft(
+    /// Takes the pending layer that stands for a tensor, if `accept` will have it.
+    fn take_pending(
         &mut self,
         outlet: OutletId,
-        accept: impl FnOnce(&mut Draft) -> bool,
-    ) -> Option<Box<Draft>> {
-        let Value::Draft(draft) = self.values.get_mut(&outlet)? else { return None };
-        match accept(draft).then(|| self.values.remove(&outlet))?? {
-            Value::Draft(draft) => Some(draft),
+        accept: impl FnOnce(&mut Pending) -> bool,
+    ) -> Option<Box<Pending>> {
+        let Value::Pending(pending) = self.values.get_mut(&outlet)? else { return None };
+        match accept(pending).then(|| self.values.remove(&outlet))?? {
+            Value::Pending(pending) => Some(pending),
             _ => None,
         }
     }
 
     /// A tensor as a feature map.
     fn view(&mut self, outlet: OutletId) -> TractResult<View> {
-        if let Some(draft) = self.take_draft(outlet, |_| true) {
-            let view = self.target.finish(*draft)?;
+        if let Some(pending) = self.take_pending(outlet, |_| true) {
+            let view = self.rewritten.finish(*pending)?;
             self.values.insert(outlet, Value::View(view));
         }
         if let Some(Value::View(view)) = self.values.get(&outlet) {
             return Ok(view.clone());
         }
         let (plain, shape) = (self.plain(outlet)?, self.map_shape(outlet).context("not a feature map")?);
-        Ok(View::of(self.target.wire(AxisOp::Move(1, 3), &[plain])?[0], shape))
+        Ok(View::of(self.rewritten.wire(AxisOp::Move(1, 3), &[plain])?[0], shape))
     }
 
     /// A tensor as a feature map that exists in memory.
     fn whole(&mut self, outlet: OutletId) -> TractResult<View> {
         let view = self.view(outlet)?;
-        let view = self.target.whole(view)?;
+        let view = self.rewritten.whole(view)?;
         if self.is_ours(outlet) {
             self.values.insert(outlet, Value::View(view.clone()));
         }
@@ -196,8 +196,10 @@ impl Rewriter<'_> {
     fn plain(&mut self, outlet: OutletId) -> TractResult<OutletId> {
         match self.values.get(&outlet).context("a tensor is used before it is made")? {
             Value::Plain(plain) => Ok(*plain),
-            Value::Constant(tensor) => self.target.graph.add_const(self.target.fresh_name(), tensor.clone()),
-            Value::View(_) | Value::Draft(_) => {
+            Value::Constant(tensor) => {
+                self.rewritten.graph.add_const(self.rewritten.fresh_name(), tensor.clone())
+            }
+            Value::View(_) | Value::Pending(_) => {
                 let view = self.whole(outlet)?;
                 self.channels_first(&view)
             }
@@ -205,6 +207,6 @@ impl Rewriter<'_> {
     }
 
     fn channels_first(&mut self, whole: &View) -> TractResult<OutletId> {
-        Ok(self.target.wire(AxisOp::Move(3, 1), &whole.tensors)?[0])
+        Ok(self.rewritten.wire(AxisOp::Move(3, 1), &whole.tensors)?[0])
     }
 }

@@ -8,9 +8,9 @@ use tract_onnx::tract_core::ops::math::{Add, Div, Max, Min, Mul, Sub};
 use tract_onnx::tract_core::ops::nn::Sigmoid;
 use tract_onnx::tract_hir::internal::*;
 
-use super::draft::{Affine, Draft, View};
+use super::pending::{Affine, Pending, View};
 use super::{Rewriter, Value};
-use crate::kernel::{Adjustment, Clamp, Reading, Shape};
+use crate::kernel::{Access, Adjustment, Clamp, Shape};
 
 impl Rewriter<'_> {
     pub(super) fn pointwise_rule(&mut self, node: &TypedNode) -> TractResult<Option<Value>> {
@@ -53,10 +53,10 @@ impl Rewriter<'_> {
             }
             if operator.is::<Add>()
                 && self.map_shape(other) == Some(shape)
-                && let Some(mut draft) = self.take_draft(map, |draft| draft.is_open())
+                && let Some(mut pending) = self.take_pending(map, |pending| pending.is_open())
             {
-                draft.residual = Some(self.whole(other)?.tensors[0]);
-                return Ok(Some(Value::Draft(draft)));
+                pending.residual = Some(self.whole(other)?.tensors[0]);
+                return Ok(Some(Value::Pending(pending)));
             }
         }
         Ok(None)
@@ -64,7 +64,7 @@ impl Rewriter<'_> {
 
     /// The sigmoid and the product, if the only uses of `x` are to make `x * sigmoid(x)`.
     pub(super) fn silu_after(&self, x: OutletId) -> Option<[usize; 2]> {
-        let users = || self.source.outlet_successors(x).iter().map(|inlet| self.source.node(inlet.node));
+        let users = || self.original.outlet_successors(x).iter().map(|inlet| self.original.node(inlet.node));
         let sigmoid =
             users().find(|node| node.op_as::<ElementWiseOp>().is_some_and(|op| op.0.is::<Sigmoid>()))?;
         let product = users().find(|node| node.op_as::<TypedBinOp>().is_some_and(|op| op.0.is::<Mul>()))?;
@@ -80,11 +80,12 @@ impl Rewriter<'_> {
     }
 
     fn affine(&mut self, map: OutletId, affine: Affine) -> TractResult<Option<Value>> {
-        self.adjust(map, |draft| draft.absorb_affine(&affine), |view| view.absorb_affine(&affine)).map(Some)
+        self.adjust(map, |pending| pending.absorb_affine(&affine), |view| view.absorb_affine(&affine))
+            .map(Some)
     }
 
     fn clamp(&mut self, map: OutletId, clamp: Clamp) -> TractResult<Option<Value>> {
-        self.adjust(map, |draft| draft.absorb_clamp(clamp), |view| view.absorb_clamp(clamp)).map(Some)
+        self.adjust(map, |pending| pending.absorb_clamp(clamp), |view| view.absorb_clamp(clamp)).map(Some)
     }
 
     fn gate(&mut self, map: OutletId, gate: OutletId) -> TractResult<Value> {
@@ -92,7 +93,7 @@ impl Rewriter<'_> {
         let absorb = |view: &mut View| {
             let is_free = !view.is_adjusted();
             if is_free {
-                view.reading.adjustment = Adjustment::Gate;
+                view.access.adjustment = Adjustment::Gate;
                 view.tensors.push(gate);
             }
             is_free
@@ -100,16 +101,16 @@ impl Rewriter<'_> {
         self.adjust(map, |_| false, absorb)
     }
 
-    /// Offers a step to the draft of a map, then to its view, and last to a view of the map written out,
+    /// Offers a step to the pending layer of a map, then to its view, and last to a view of the map written out,
     /// which takes any step.
     fn adjust(
         &mut self,
         map: OutletId,
-        to_draft: impl FnOnce(&mut Draft) -> bool,
+        to_pending: impl FnOnce(&mut Pending) -> bool,
         to_view: impl Fn(&mut View) -> bool,
     ) -> TractResult<Value> {
-        if let Some(draft) = self.take_draft(map, to_draft) {
-            return Ok(Value::Draft(draft));
+        if let Some(pending) = self.take_pending(map, to_pending) {
+            return Ok(Value::Pending(pending));
         }
         let mut view = self.view(map)?;
         if !to_view(&mut view) {
@@ -121,14 +122,14 @@ impl Rewriter<'_> {
 
     fn concatenate(&mut self, inputs: &[OutletId], shape: Shape) -> TractResult<Option<Value>> {
         rule_if!(inputs.iter().all(|&input| self.map_shape(input).is_some()));
-        let reading = Reading { shape, pieces: Vec::new(), adjustment: Adjustment::None };
-        let mut all = View { reading, tensors: Vec::new() };
+        let access = Access { shape, pieces: Vec::new(), adjustment: Adjustment::None };
+        let mut all = View { access, tensors: Vec::new() };
         for &input in inputs {
             let mut view = self.view(input)?;
             if view.is_adjusted() {
                 view = self.whole(input)?;
             }
-            all.reading.pieces.extend(view.reading.pieces);
+            all.access.pieces.extend(view.access.pieces);
             all.tensors.extend(view.tensors);
         }
         Ok(Some(Value::View(all)))

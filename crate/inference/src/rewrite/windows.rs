@@ -5,13 +5,13 @@ use tract_onnx::tract_core::ops::cnn::{Conv, KernelFormat, MaxPool, PoolSpec, Su
 use tract_onnx::tract_core::ops::nn::{DataFormat, Reduce, Reducer};
 use tract_onnx::tract_hir::internal::*;
 
-use super::draft::{Draft, DraftStep, View};
+use super::pending::{Pending, PendingWork, View};
 use super::{Rewriter, Value};
 use crate::kernel::{Activation, Filters, Order, Shape, Slide, Window, Work};
 
 impl Rewriter<'_> {
     pub(super) fn window_rule(&mut self, node: &TypedNode) -> TractResult<Option<Value>> {
-        let draft = if let Some(conv) = node.op_as::<Conv>() {
+        let pending = if let Some(conv) = node.op_as::<Conv>() {
             self.convolution(node, conv)?
         } else if let Some(MaxPool { pool_spec, with_index_outputs: None }) = node.op_as() {
             self.max_pool(node.inputs[0], pool_spec)?
@@ -22,15 +22,15 @@ impl Rewriter<'_> {
             && self.is_ours(node.inputs[0])
         {
             let view = self.view(node.inputs[0])?;
-            let sums = self.target.layer(view, Work::Sum, Activation::NONE)?;
+            let sums = self.rewritten.layer(view, Work::Sum, Activation::NONE)?;
             return Ok(Some(Value::Plain(self.channels_first(&sums)?)));
         } else {
             None
         };
-        Ok(draft.map(|draft| Value::Draft(Box::new(draft))))
+        Ok(pending.map(|pending| Value::Pending(Box::new(pending))))
     }
 
-    fn convolution(&mut self, node: &TypedNode, conv: &Conv) -> TractResult<Option<Draft>> {
+    fn convolution(&mut self, node: &TypedNode, conv: &Conv) -> TractResult<Option<Pending>> {
         rule_if!(conv.q_params.is_none() && conv.kernel_fmt == KernelFormat::OIHW);
         let (mut input, weights, bias) = (node.inputs[0], node.inputs[1], node.inputs[2]);
         rule_if_some!(shape = self.image_shape(input));
@@ -51,7 +51,7 @@ impl Rewriter<'_> {
         let filters =
             Filters { window, weights: weights.to_vec(), bias: bias.repeat(output.channels / bias.len()) };
         if conv.group > 1 {
-            return self.channelwise(input, DraftStep::Depthwise(filters)).map(Some);
+            return self.channelwise(input, PendingWork::Depthwise(filters)).map(Some);
         }
         let (view, order) = match self.map_shape(input) {
             Some(_) => (self.view(input)?, Order::Pixels),
@@ -60,12 +60,12 @@ impl Rewriter<'_> {
                 Order::Planes,
             ),
         };
-        Ok(Some(Draft::new(view, order, DraftStep::Convolution(filters))))
+        Ok(Some(Pending::new(view, order, PendingWork::Convolution(filters))))
     }
 
     /// If a tensor is another with a border of zeros: that other, and the border above and to the left.
     fn zero_padding(&self, outlet: OutletId) -> Option<(OutletId, usize, usize)> {
-        let node = self.source.node(outlet.node);
+        let node = self.original.node(outlet.node);
         let Pad { pads, mode: PadMode::Constant(value) } = node.op_as()? else { return None };
         let [(0, 0), (0, 0), (top, _), (left, _)] = pads[..] else { return None };
         let inner = node.inputs[0];
@@ -74,46 +74,49 @@ impl Rewriter<'_> {
             .then_some((inner, top, left))
     }
 
-    fn max_pool(&mut self, input: OutletId, spec: &PoolSpec) -> TractResult<Option<Draft>> {
+    fn max_pool(&mut self, input: OutletId, spec: &PoolSpec) -> TractResult<Option<Pending>> {
         rule_if_some!(shape = self.map_shape(input));
         rule_if_some!((window, _) = window(spec, shape));
-        self.channelwise(input, DraftStep::Maximum(window, shape.channels)).map(Some)
+        self.channelwise(input, PendingWork::Maximum(window, shape.channels)).map(Some)
     }
 
     /// An average is a depthwise convolution, provided that each window has the same divisor.
-    fn average_pool(&mut self, input: OutletId, pool: &SumPool) -> TractResult<Option<Draft>> {
+    fn average_pool(&mut self, input: OutletId, pool: &SumPool) -> TractResult<Option<Pending>> {
         rule_if_some!(shape = self.map_shape(input));
         rule_if_some!((window, overhang) = window(&pool.pool_spec, shape));
         rule_if!(overhang == Overhang::None || (overhang == Overhang::Padding && pool.count_include_pad));
         let average = |channels: usize| {
             let weights = vec![1.0 / window.taps() as f32; channels * window.taps()];
-            DraftStep::Depthwise(Filters { window, weights, bias: vec![0.0; channels] })
+            PendingWork::Depthwise(Filters { window, weights, bias: vec![0.0; channels] })
         };
         // A 1 x 1 convolution commutes with the average, and has fewer pixels to do after it.
-        let commutes = |draft: &mut Draft| match &draft.step {
-            DraftStep::Convolution(filters) => {
-                let is_pointwise = filters.window == Window::pointwise(draft.input.reading.shape);
-                is_pointwise && overhang == Overhang::None && draft.is_open() && draft.order == Order::Pixels
+        let commutes = |pending: &mut Pending| match &pending.step {
+            PendingWork::Convolution(filters) => {
+                let is_pointwise = filters.window == Window::pointwise(pending.input.access.shape);
+                is_pointwise
+                    && overhang == Overhang::None
+                    && pending.is_open()
+                    && pending.order == Order::Pixels
             }
             _ => false,
         };
-        let Some(mut draft) = self.take_draft(input, commutes) else {
+        let Some(mut pending) = self.take_pending(input, commutes) else {
             return self.channelwise(input, average(shape.channels)).map(Some);
         };
-        let step = average(draft.input.reading.shape.channels);
-        draft.input = self.target.finish(Draft::new(draft.input, Order::Pixels, step))?;
-        if let DraftStep::Convolution(filters) = &mut draft.step {
-            filters.window = Window::pointwise(draft.input.reading.shape);
+        let step = average(pending.input.access.shape.channels);
+        pending.input = self.rewritten.finish(Pending::new(pending.input, Order::Pixels, step))?;
+        if let PendingWork::Convolution(filters) = &mut pending.step {
+            filters.window = Window::pointwise(pending.input.access.shape);
         }
-        Ok(Some(*draft))
+        Ok(Some(*pending))
     }
 
-    fn channelwise(&mut self, input: OutletId, step: DraftStep) -> TractResult<Draft> {
-        match self.take_draft(input, |draft| draft.should_feed()).map(|draft| *draft) {
-            Some(Draft { input, order, step: DraftStep::Convolution(filters), activation, .. }) => {
-                Ok(Draft { feed: Some((filters, activation)), ..Draft::new(input, order, step) })
+    fn channelwise(&mut self, input: OutletId, step: PendingWork) -> TractResult<Pending> {
+        match self.take_pending(input, |pending| pending.should_feed()).map(|pending| *pending) {
+            Some(Pending { input, order, step: PendingWork::Convolution(filters), activation, .. }) => {
+                Ok(Pending { feed: Some((filters, activation)), ..Pending::new(input, order, step) })
             }
-            _ => Ok(Draft::new(self.view(input)?, Order::Pixels, step)),
+            _ => Ok(Pending::new(self.view(input)?, Order::Pixels, step)),
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
-use cxr_inference::{Kernels, Model, Output};
+use cxr_inference::{Kernels, Model, Output, SelfCheck};
 
 use crate::case::{Case, difference, fixtures};
 use crate::graph::Graph;
 
-/// Prints each model's difference, and returns how many models there were.
+/// Prints each model's difference and self-check, and returns how many models there were.
 fn check_folder(folder: &Path, all_kernels: &[Kernels], tolerance: f32) -> usize {
     let (mut count, mut failures) = (0, Vec::new());
     for case in Case::all_in(folder) {
@@ -20,6 +20,13 @@ fn check_folder(folder: &Path, all_kernels: &[Kernels], tolerance: f32) -> usize
             if !difference.is_ok_and(|difference| difference <= tolerance) {
                 failures.push(line);
             }
+        }
+        let checked =
+            case.with_weights(|files| Model::load_checked(&case.onnx, files, case.shape, &case.input));
+        let check = checked.map(|(_, check)| check);
+        println!("{:24} {check:?}", case.name);
+        if !matches!(check, Ok(SelfCheck::Agreed { .. })) {
+            failures.push(format!("{}: {check:?}", case.name));
         }
         count += 1;
     }

@@ -1,4 +1,4 @@
-//! Each rewrite, on seeded random graphs, against the plain graph that tract runs.
+//! Each rewrite, on seeded random graphs, against tract's own kernels.
 
 use std::ops::RangeInclusive;
 

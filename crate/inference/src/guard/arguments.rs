@@ -3,7 +3,7 @@
 use tract_onnx::pb::NodeProto;
 use tract_onnx::tract_hir::internal::*;
 
-use crate::guard::Step;
+use crate::error::Step;
 use crate::limits;
 
 /// The longest stride, window or padding. It keeps products of them inside 32 bits.
@@ -16,29 +16,16 @@ pub(crate) struct Arguments {
     /// For each of the operator's inputs, its place among those that the step supplies.
     places: Vec<Option<usize>>,
     integers: HashMap<String, Vec<i64>>,
-    /// Whether the step takes as much padding as its window needs.
-    pads_itself: bool,
-    /// For a `Resize`: whether the corners of its input and output coincide.
-    aligns_corners: bool,
-    /// For a `Pad`: whether it mirrors its input.
-    reflects: bool,
+    /// The modes that its attributes name, such as `reflect`.
+    modes: Vec<Vec<u8>>,
 }
 
 /// How many inputs an operator cannot do without.
 fn required_inputs(operator: &str) -> usize {
     match operator {
         "BatchNormalization" => 5,
-        "Where"
-        | "Range"
-        | "InstanceNormalization"
-        | "GroupNormalization"
-        | "ScatterND"
-        | "ScatterElements"
-        | "Scatter"
-        | "LSTM"
-        | "GRU"
-        | "RNN"
-        | "SkipLayerNormalization" => 3,
+        "Where" | "Range" | "ScatterND" | "ScatterElements" | "Scatter" | "LSTM" | "GRU" | "RNN" => 3,
+        "InstanceNormalization" | "GroupNormalization" | "SkipLayerNormalization" => 3,
         "Add" | "Sub" | "Mul" | "Div" | "Pow" | "Mod" | "And" | "Or" | "Xor" | "Equal" | "Less"
         | "Greater" | "LessOrEqual" | "GreaterOrEqual" | "Conv" | "ConvInteger" | "ConvTranspose"
         | "Gemm" | "MatMul" | "MatMulInteger" | "Gather" | "GatherElements" | "GatherND" | "Expand"
@@ -64,26 +51,18 @@ impl Arguments {
             };
             ensure!(integers.insert(attribute.name.clone(), values).is_none(), "repeated attribute");
         }
-        let pads_itself = node.attribute.iter().any(|a| a.name == "auto_pad" && a.s.starts_with(b"SAME"));
-        let aligns_corners = node.attribute.iter().any(|attribute| attribute.s == b"align_corners");
-        let reflects = node.attribute.iter().any(|attribute| attribute.s == b"reflect");
-        let arguments =
-            Self { operator: node.op_type.clone(), places, integers, pads_itself, aligns_corners, reflects };
-        for (name, least) in [
-            ("kernel_shape", 1),
-            ("strides", 1),
-            ("dilations", 1),
-            ("group", 1),
-            ("blocksize", 1),
-            ("pads", 0),
-        ] {
+        let modes = node.attribute.iter().map(|attribute| attribute.s.clone()).collect();
+        let arguments = Self { operator: node.op_type.clone(), places, integers, modes };
+        for name in ["kernel_shape", "strides", "dilations", "group", "blocksize", "pads"] {
+            let allowed = i64::from(name != "pads")..=LONGEST_WINDOW;
             let values = arguments.attribute(name).unwrap_or_default();
-            ensure!(
-                values.iter().all(|value| (least..=LONGEST_WINDOW).contains(value)),
-                "{name} out of range"
-            );
+            ensure!(values.iter().all(|value| allowed.contains(value)), "{name} out of range");
         }
         Ok(arguments)
+    }
+
+    fn has_mode(&self, prefix: &str) -> bool {
+        self.modes.iter().any(|mode| mode.starts_with(prefix.as_bytes()))
     }
 
     fn attribute(&self, name: &str) -> Option<&[i64]> {
@@ -125,7 +104,7 @@ impl Arguments {
                 Ok(())
             }
             "Pow" => inputs.check_power(),
-            "Resize" if self.aligns_corners => inputs.check_whole_sizes(),
+            "Resize" if self.has_mode("align_corners") => inputs.check_whole_sizes(),
             "Range" => inputs.check_range(step),
             "Concat" => {
                 ensure!(
@@ -227,7 +206,7 @@ impl Inputs<'_> {
             padded[axis + 2] += at("pads", axis, 0) + at("pads", axes + axis, 0);
             let span = (window[axis] - 1) * at("dilations", axis, 1) + 1;
             let fits = span < padded[axis + 2] + at("strides", axis, 1);
-            ensure!(fits || self.arguments.pads_itself, "the window is larger than the input");
+            ensure!(fits || self.arguments.has_mode("SAME"), "the window is larger than the input");
             padded[axis + 2] = padded[axis + 2].max(span);
             let positions = (padded[axis + 2] as u64).div_ceil(at("strides", axis, 1) as u64) as i64;
             patches = patches.saturating_mul(positions.saturating_mul(window[axis]));
@@ -252,7 +231,7 @@ impl Inputs<'_> {
         let Some(pads) = pads else { return Ok(()) };
         ensure!(self.fact(3).is_some() || pads.len() as i64 == 2 * rank, "pads have the wrong length");
         ensure!(pads.iter().all(|pad| (0..=LONGEST_WINDOW).contains(pad)), "pads out of range");
-        if let (true, Some(sizes)) = (self.arguments.reflects, self.sizes(0)) {
+        if let (true, Some(sizes)) = (self.arguments.has_mode("reflect"), self.sizes(0)) {
             let axes = self.integers(3).unwrap_or_else(|| (0..rank).collect());
             let fits = |(&pad, axis): (&i64, &i64)| pad < sizes[axis.rem_euclid(rank) as usize];
             ensure!(pads.iter().zip(axes.iter().cycle()).all(fits), "more to mirror than there is");

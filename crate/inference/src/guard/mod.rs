@@ -3,46 +3,33 @@
 //! tract computes constant parts of a graph while it infers shapes, before anyone has seen their
 //! size. The guard wraps each operator to refuse a huge result first, and to name the step that fails.
 
-use std::fmt;
+mod arguments;
+mod corrections;
+
 use std::sync::LazyLock;
 
 use tract_onnx::Onnx;
 use tract_onnx::model::ParsingContext;
-use tract_onnx::pb::NodeProto;
+use tract_onnx::pb::{ModelProto, NodeProto};
 use tract_onnx::tract_hir::internal::*;
 
-use crate::arguments::Arguments;
-use crate::error::{ModelError, shape_text};
-use crate::{corrections, limits};
+pub(crate) use corrections::mend_activations;
+
+use crate::error::Step;
+use crate::limits;
+use arguments::Arguments;
 
 static TRACT: LazyLock<Onnx> = LazyLock::new(tract_onnx::onnx);
 
-/// tract's ONNX reader with guarded operators. It ignores the shapes that a file stores for anything
+/// Builds tract's graph with guarded operators. It ignores the shapes that a file stores for anything
 /// but the input, as they still name the symbolic batch that we replace.
-pub(crate) fn reader() -> Onnx {
+pub(crate) fn parse(proto: ModelProto) -> TractResult<InferenceModel> {
     let mut reader = TRACT.clone();
     for (_, builder) in reader.op_register.0.iter_mut().filter(|(name, _)| *name != "Constant") {
         *builder = build;
     }
-    reader.with_ignore_output_shapes(true).with_ignore_output_types(true).with_ignore_value_info(true)
-}
-
-/// The step at which an error arose, attached to the error as context.
-#[derive(Clone, Debug)]
-pub(crate) struct Step(String);
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-/// Replaces tract's account of an error with ours.
-pub(crate) fn explain(error: TractError, shape: [usize; 3]) -> ModelError {
-    error.downcast_ref::<ModelError>().cloned().unwrap_or_else(|| ModelError::Step {
-        step: error.downcast_ref::<Step>().map_or("the model".into(), Step::to_string),
-        shape: shape_text(&shape),
-    })
+    reader = reader.with_ignore_output_shapes(true).with_ignore_output_types(true);
+    reader.with_ignore_value_info(true).model_for_proto_model(&proto)
 }
 
 fn build(context: &ParsingContext, node: &NodeProto) -> TractResult<(Box<dyn InferenceOp>, Vec<String>)> {

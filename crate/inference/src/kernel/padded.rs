@@ -2,12 +2,12 @@
 
 use super::buffer::LINE;
 use super::geometry::{Shape, Window};
+use super::operand::Operand;
 use super::product::row_start;
-use super::source::Source;
 use super::vector::Vector;
 
 /// A padded copy of an image with its channels side by side, so that a row of a window is one run of values.
-pub(super) struct Image {
+pub(super) struct PaddedImage {
     window: Window,
     shape: Shape,
     values: Vec<f32>,
@@ -18,10 +18,10 @@ pub(super) struct Image {
     windows: Vec<f32>,
 }
 
-impl Image {
-    /// `source` must be one plane after another.
-    pub fn pad(source: &Source, window: Window) -> Self {
-        let (Window { down, across }, Shape { height, width, channels }) = (window, source.shape);
+impl PaddedImage {
+    /// `operand` must be one plane after another.
+    pub fn pad(operand: &Operand, window: Window) -> Self {
+        let (Window { down, across }, Shape { height, width, channels }) = (window, operand.shape);
         let shape = Shape {
             height: down.reach().max(down.before + height),
             width: across.reach().max(across.before + width),
@@ -29,7 +29,7 @@ impl Image {
         };
         // Runs are copied in whole vectors, so the last may be read past its end.
         let mut values = vec![0.0; shape.values() + LINE];
-        for (index, row) in source.whole().chunks_exact(width).enumerate() {
+        for (index, row) in operand.whole().chunks_exact(width).enumerate() {
             let first =
                 ((down.before + index % height) * shape.width + across.before) * channels + index / height;
             values[first..].chunks_mut(channels).zip(row).for_each(|(pixel, &value)| pixel[0] = value);
@@ -48,7 +48,7 @@ impl Image {
         assert!(
             first + count <= down.positions * across.positions && self.runs.len() * self.run_length <= depth
         );
-        assert!(count.next_multiple_of(V::ROWS) * depth <= packed.len());
+        assert!(count.next_multiple_of(V::ROWS) * depth <= packed.len() && depth.is_multiple_of(V::LANES));
         self.windows.resize(self.windows.len().max(count * depth + LINE), 0.0);
         let (values, windows, packed) =
             (self.values.as_ptr(), self.windows.as_mut_ptr(), packed.as_mut_ptr());

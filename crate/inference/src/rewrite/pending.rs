@@ -4,7 +4,7 @@ use tract_onnx::tract_hir::internal::*;
 
 use super::layer_op::LayerOp;
 use crate::kernel::{
-    Activation, Adjustment, Channelwise, Clamp, Direct, Filters, Layer, Order, Reading, Shape, Simd, Window,
+    Access, Activation, Adjustment, Channelwise, Clamp, Direct, Filters, Layer, Order, Shape, Simd, Window,
     Winograd, Work,
 };
 
@@ -14,18 +14,18 @@ const WINOGRAD_VALUES: usize = 1 << 27;
 /// A feature map that need not exist: the next layer can read it from these tensors.
 #[derive(Clone)]
 pub(super) struct View {
-    pub reading: Reading,
+    pub access: Access,
     pub tensors: Vec<OutletId>,
 }
 
 impl View {
     pub fn of(tensor: OutletId, shape: Shape) -> Self {
-        let reading = Reading { shape, pieces: vec![shape.channels], adjustment: Adjustment::None };
-        Self { reading, tensors: vec![tensor] }
+        let access = Access { shape, pieces: vec![shape.channels], adjustment: Adjustment::None };
+        Self { access, tensors: vec![tensor] }
     }
 
     pub fn is_adjusted(&self) -> bool {
-        self.reading.adjustment != Adjustment::None
+        self.access.adjustment != Adjustment::None
     }
 
     /// Takes in a scale and shift, unless a clamp or gate comes before them.
@@ -44,10 +44,10 @@ impl View {
 
     fn affine(&mut self) -> Option<(&mut [f32], &mut [f32], &mut Clamp)> {
         if !self.is_adjusted() {
-            let Affine { scale, shift } = Affine::scaling(vec![1.0; self.reading.shape.channels]);
-            self.reading.adjustment = Adjustment::Affine { scale, shift, clamp: Clamp::NONE };
+            let Affine { scale, shift } = Affine::scaling(vec![1.0; self.access.shape.channels]);
+            self.access.adjustment = Adjustment::Affine { scale, shift, clamp: Clamp::NONE };
         }
-        match &mut self.reading.adjustment {
+        match &mut self.access.adjustment {
             Adjustment::Affine { scale, shift, clamp } => Some((scale, shift, clamp)),
             _ => None,
         }
@@ -70,24 +70,24 @@ impl Affine {
     }
 }
 
-pub(super) struct Draft {
+pub(super) struct Pending {
     pub input: View,
     pub order: Order,
     /// A convolution and its activation between the input and a channelwise `step`.
     pub feed: Option<(Filters, Activation)>,
-    pub step: DraftStep,
+    pub step: PendingWork,
     pub residual: Option<OutletId>,
     pub activation: Activation,
 }
 
-pub(super) enum DraftStep {
+pub(super) enum PendingWork {
     Convolution(Filters),
     Depthwise(Filters),
     Maximum(Window, usize),
 }
 
-impl Draft {
-    pub fn new(input: View, order: Order, step: DraftStep) -> Self {
+impl Pending {
+    pub fn new(input: View, order: Order, step: PendingWork) -> Self {
         Self { input, order, feed: None, step, residual: None, activation: Activation::NONE }
     }
 
@@ -99,7 +99,7 @@ impl Draft {
     /// Folds a scale and shift into the weights, if nothing stands between.
     pub fn absorb_affine(&mut self, affine: &Affine) -> bool {
         let is_open = self.is_open();
-        let (true, DraftStep::Convolution(filters) | DraftStep::Depthwise(filters)) =
+        let (true, PendingWork::Convolution(filters) | PendingWork::Depthwise(filters)) =
             (is_open, &mut self.step)
         else {
             return false;
@@ -123,7 +123,7 @@ impl Draft {
     /// its output would not stay in cache, and its weights, which each row reads again, do.
     pub fn should_feed(&self) -> bool {
         const CACHED_VALUES: usize = 1 << 16;
-        let DraftStep::Convolution(filters) = &self.step else { return false };
+        let PendingWork::Convolution(filters) = &self.step else { return false };
         self.residual.is_none()
             && filters.output().values() > CACHED_VALUES
             && filters.weights.len() <= CACHED_VALUES
@@ -132,15 +132,15 @@ impl Draft {
 }
 
 /// The new graph.
-pub(super) struct Target {
+pub(super) struct Rewritten {
     pub graph: TypedModel,
     simd: Simd,
     winograd_values: usize,
 }
 
-impl Target {
-    pub fn new(source: &TypedModel, simd: Simd) -> Self {
-        let graph = TypedModel { symbols: source.symbols.clone(), ..TypedModel::default() };
+impl Rewritten {
+    pub fn new(original: &TypedModel, simd: Simd) -> Self {
+        let graph = TypedModel { symbols: original.symbols.clone(), ..TypedModel::default() };
         Self { graph, simd, winograd_values: 0 }
     }
 
@@ -157,7 +157,7 @@ impl Target {
     }
 
     pub fn layer(&mut self, view: View, work: Work, activation: Activation) -> TractResult<View> {
-        let layer = Layer { simd: self.simd, reading: view.reading, work, activation };
+        let layer = Layer { simd: self.simd, access: view.access, work, activation };
         let shape = layer.output();
         Ok(View::of(self.wire(LayerOp(Arc::new(layer)), &view.tensors)?[0], shape))
     }
@@ -170,18 +170,18 @@ impl Target {
         self.layer(view, Work::Copy, Activation::NONE)
     }
 
-    /// Packs a draft's weights and adds it to the graph.
-    pub fn finish(&mut self, draft: Draft) -> TractResult<View> {
-        let Draft { mut input, order, feed, step, residual, activation } = draft;
+    /// Packs a pending layer's weights and adds it to the graph.
+    pub fn finish(&mut self, pending: Pending) -> TractResult<View> {
+        let Pending { mut input, order, feed, step, residual, activation } = pending;
         let simd = self.simd;
         let fed = |channelwise| match &feed {
             Some((filters, between)) => Work::Chain(Direct::new(simd, filters, order), *between, channelwise),
             None => Work::Channelwise(channelwise),
         };
         let work = match step {
-            DraftStep::Depthwise(filters) => fed(Channelwise::depthwise(&filters)),
-            DraftStep::Maximum(window, channels) => fed(Channelwise::maximum(window, channels)),
-            DraftStep::Convolution(filters) => {
+            PendingWork::Depthwise(filters) => fed(Channelwise::depthwise(&filters)),
+            PendingWork::Maximum(window, channels) => fed(Channelwise::maximum(window, channels)),
+            PendingWork::Convolution(filters) => {
                 let total = |side: usize| self.winograd_values + filters.weights.len() / 9 * side * side;
                 match Winograd::best_side(&filters) {
                     Some(side) if order == Order::Pixels && total(side) <= WINOGRAD_VALUES => {

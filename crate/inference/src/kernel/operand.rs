@@ -11,7 +11,7 @@ use super::vector::Vector;
 
 /// How a layer reads its input.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct Access {
     pub shape: Shape,
     /// The channels of each of the tensors that, side by side, are the input.
     pub pieces: Vec<usize>,
@@ -32,8 +32,8 @@ pub enum Adjustment {
     Gate,
 }
 
-/// A [`Reading`] with its tensors.
-pub(super) struct Source<'a> {
+/// An [`Access`] with its tensors.
+pub(super) struct Operand<'a> {
     pub shape: Shape,
     pieces: Vec<(&'a [f32], usize)>,
     affine: Option<Affine<'a>>,
@@ -42,9 +42,9 @@ pub(super) struct Source<'a> {
 /// Scale, shift and clamp.
 type Affine<'a> = (&'a [f32], Cow<'a, [f32]>, Clamp);
 
-impl Reading {
-    /// Returns the source, and the tensors that it does not use.
-    pub(super) fn bind<'a>(&'a self, tensors: &'a [&'a [f32]]) -> (Source<'a>, &'a [&'a [f32]]) {
+impl Access {
+    /// Returns the operand, and the tensors that it does not use.
+    pub(super) fn bind<'a>(&'a self, tensors: &'a [&'a [f32]]) -> (Operand<'a>, &'a [&'a [f32]]) {
         let (pieces, rest) = tensors.split_at(self.pieces.len());
         let pieces: Vec<_> = pieces.iter().copied().zip(self.pieces.iter().copied()).collect();
         let channels = self.shape.channels;
@@ -59,12 +59,12 @@ impl Reading {
         assert_eq!(self.pieces.iter().sum::<usize>(), channels);
         assert!(pieces.iter().all(|(values, channels)| values.len() == self.shape.pixels() * channels));
         assert!(affine.iter().all(|(scale, shift, _)| scale.len() == channels && shift.len() == channels));
-        (Source { shape: self.shape, pieces, affine }, rest)
+        (Operand { shape: self.shape, pieces, affine }, rest)
     }
 }
 
-impl Source<'_> {
-    /// The values of a source that is one tensor, as it is.
+impl Operand<'_> {
+    /// The values of an operand that is one tensor, as it is.
     pub fn whole(&self) -> &[f32] {
         assert!(self.pieces.len() == 1 && self.affine.is_none());
         self.pieces[0].0

@@ -9,19 +9,6 @@ use tract_onnx::tract_hir::internal::*;
 use tract_onnx::tract_hir::ops::array::{ConstantOfShape, Squeeze};
 use tract_onnx::tract_hir::ops::binary;
 
-/// Whether tract would accept a step and give other numbers than the standard. Classifiers hardly use these.
-pub(crate) fn is_miscomputed(node: &NodeProto) -> bool {
-    let attribute = |name: &str| node.attribute.iter().find(|attribute| attribute.name == name);
-    match &*node.op_type {
-        "BitShift" | "GlobalLpPool" | "OneHot" => true,
-        "GRU" | "LSTM" | "RNN" => attribute("direction").is_some_and(|direction| direction.s == b"reverse"),
-        "MeanVarianceNormalization" => attribute("epsilon").is_some(),
-        "QuantizeLinear" => node.input.len() < 3 && attribute("output_dtype").is_some_and(|to| to.i > 2),
-        "SpaceToDepth" => attribute("mode").is_some_and(|mode| mode.s != b"DCR"),
-        _ => false,
-    }
-}
-
 /// The operator for a step whose default tract has wrong: [`FlooredMod`]; its `ConstantOfShape` fills with 64-bit
 /// zeros; and before opset 13 its `Squeeze` insists on axes.
 pub(crate) fn with_default(node: &NodeProto) -> Option<Box<dyn InferenceOp>> {
