@@ -13,6 +13,8 @@ OPSETS = (11, 13, 14, 17, 17, 17, 18, 20, 21)
 MOST_VALUES = 20_000
 FITTED = set("Celu Elu Erf Gelu HardSigmoid Log LogSoftmax Mish Selu Sigmoid Sin Softplus Tanh".split())
 """Operators whose error does not shrink with their result, in any runtime."""
+ROUNDING = {f"QLinear{name}" for name in "Add AveragePool Concat GlobalAveragePool LeakyRelu Mul Sigmoid Where".split()}
+"""Quantised operators whose order of arithmetic is left to the runtime."""
 
 
 class Unsuitable(Exception):
@@ -35,6 +37,14 @@ class Value(NamedTuple):
 
 
 Input = Value | None
+
+
+def with_noise(exact: str, noisy: str, operator: str, seed: int) -> list[onnx.NodeProto]:
+    noise = {"mean": float(operator == "Mul"), "scale": 1e-6, "seed": float(seed)}
+    return [
+        helper.make_node("RandomNormalLike", [exact], [f"{noisy}.noise"], **noise),
+        helper.make_node(operator, [exact, f"{noisy}.noise"], [noisy]),
+    ]
 
 
 class Graph:
@@ -62,7 +72,7 @@ class Graph:
 
     def constant(self, values: object, element: type = np.float32) -> Value:
         tensor = numpy_helper.from_array(np.asarray(values, element), f"c{len(self.stored)}")
-        self.stored[tensor.name] = tensor
+        self.stored[tensor.name], self.elements[tensor.name] = tensor, tensor.data_type
         return Value(tensor.name, tuple(tensor.dims), tensor.data_type)
 
     def integers(self, values: object) -> Value:
@@ -124,17 +134,17 @@ class Graph:
     def noisy_nodes(self) -> Iterator[onnx.NodeProto]:
         """The steps, each with new errors in every run that are a few times those of rounding."""
         for seed, node in enumerate(self.nodes):
-            name = node.output[0]
-            if self.elements[name] != TensorProto.FLOAT:
-                yield node
-                continue
-            exact = copy.deepcopy(node)
-            exact.output[0] = f"{name}.exact"
-            yield exact
-            operator, mean = ("Add", 0.0) if node.op_type in FITTED else ("Mul", 1.0)
-            noise = {"mean": mean, "scale": 1e-6, "seed": float(seed)}
-            yield helper.make_node("RandomNormalLike", [f"{name}.exact"], [f"{name}.noise"], **noise)
-            yield helper.make_node(operator, [f"{name}.exact", f"{name}.noise"], [name])
+            step, name = copy.deepcopy(node), node.output[0]
+            # A quantised step rounds within itself, so it is its scales that err.
+            for at, given in enumerate(node.input):
+                if given == "image" or (node.op_type in ROUNDING and self.elements.get(given) == TensorProto.FLOAT):
+                    step.input[at] = f"{name}.input{at}"
+                    yield from with_noise(given, step.input[at], "Mul", 1000 * (at + 1) + seed)
+            if self.elements[name] == TensorProto.FLOAT:
+                step.output[0] = f"{name}.exact"
+            yield step
+            if step.output[0] != name:
+                yield from with_noise(step.output[0], name, "Add" if node.op_type in FITTED else "Mul", seed)
 
     def model(self, outputs: Sequence[Value], noisy: bool = False) -> onnx.ModelProto:
         used = {name for node in self.nodes for name in node.input}

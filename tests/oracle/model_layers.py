@@ -112,7 +112,8 @@ def normalisation(g: Graph, x: Value) -> Value:
         return g.add("LayerNormalization", x, g.between(0.5, 1.5, *x.shape[axis:]), shift, axis=axis, epsilon=epsilon)
     if kind == "unit":
         return g.add("LpNormalization", x, axis=g.axis(x), p=g.pick(1, 2))
-    require(x.rank > 2)
+    # PyTorch refuses to normalise a single value, and onnxruntime then gives its rounding errors.
+    require(math.prod(x.shape[2:]) > 1)
     if kind == "instance":
         return g.add("InstanceNormalization", x, scale, shift, epsilon=epsilon)
     if kind == "local":

@@ -12,6 +12,7 @@ import onnx
 import onnxruntime
 from model_cases import FIXTURES, write_case
 from model_graph import Graph, Value
+from model_layers import masked_assignment
 from models_quantised import Calibration
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime import quantization
@@ -127,6 +128,7 @@ def pitfalls() -> onnx.ModelProto:
     levels, shares = [g.constant(0.03), g.constant(128, np.uint8)], [g.constant(1 / 256), g.constant(0, np.uint8)]
     normal = g.add("InstanceNormalization", x, g.between(1, 2, 3), g.between(0, 1, 3))
     rounded = g.add("DequantizeLinear", g.add("QuantizeLinear", x, *levels), *levels)
+    grey = g.over_axes("ReduceMax", x, [1])
     large, huge = g.scalar("Mul", x, 100), g.scalar("Mul", x, 1e12)
     outputs = [
         *[g.add("Pad", x, pads, g.constant(0), mode=mode) for mode in ("reflect", "edge")],
@@ -137,6 +139,8 @@ def pitfalls() -> onnx.ModelProto:
         g.scalar("Mul", g.add("Abs", x), 1e-8),
         g.add("DequantizeLinear", g.add("QuantizeLinear", g.add("Softmax", rounded, axis=1), *shares), *shares),
         g.add("DequantizeLinear", g.add("QuantizeLinear", huge, *levels), *levels),
+        g.add("Conv", g.add("Expand", grey, g.integers(x.shape)), g.weights(3, 5, 3, 1, 1)),
+        g.add("LogSoftmax", masked_assignment(g, large), axis=-1),
         g.add("Softplus", large),
         g.over_axes("ReduceLogSumExp", large, [2, 3], keepdims=0),
         g.add("Tanh", g.add("Gelu", huge, approximate="tanh")),

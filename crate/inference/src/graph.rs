@@ -6,7 +6,7 @@ use tract_onnx::tract_hir::internal::*;
 
 use crate::description::{FinalActivation, ModelOutput};
 use crate::error::{ModelError, explain, shape_text};
-use crate::guard::{self, mend_activations};
+use crate::guard::{self, join_log_softmax};
 use crate::limits;
 use crate::onnx::{self, OnnxFile};
 use crate::tail::Tail;
@@ -51,7 +51,7 @@ impl Graph {
             }
             None => (infer_shapes(parsed, element, &whole).map_err(explain)?, whole),
         };
-        check_memory(&typed).and_then(|()| mend_activations(&mut typed)).map_err(explain)?;
+        check_memory(&typed).and_then(|()| join_log_softmax(&mut typed)).map_err(explain)?;
         let mut outputs = info.outputs;
         for (index, output) in outputs.iter_mut().enumerate().filter(|_| tail.is_none()) {
             let fact = typed.output_fact(index).map_err(explain)?;

@@ -1,8 +1,10 @@
 //! tract's optimiser, without those of its moves that change a graph's numbers.
 
 use tract_onnx::tract_core::ops::Downsample;
+use tract_onnx::tract_core::ops::array::MultiBroadcastTo;
 use tract_onnx::tract_core::ops::binary::TypedBinOp;
 use tract_onnx::tract_core::ops::cnn::Conv;
+use tract_onnx::tract_core::ops::einsum::EinSum;
 use tract_onnx::tract_core::ops::math::{Div, Sub};
 use tract_onnx::tract_core::ops::quant::DequantizeLinearF32;
 use tract_onnx::tract_core::optim::{Optimizer, OptimizerSession, TypedPass};
@@ -40,7 +42,7 @@ impl TypedPass for Declutter {
         graph: &TypedModel,
     ) -> TractResult<Option<TypedModelPatch>> {
         for node in &graph.nodes[self.next..] {
-            // A move that fails, as a product's does when it drops a broadcast, has changed nothing.
+            // A move that fails has changed nothing.
             if !is_unsound(graph, node)?
                 && let Ok(Some(patch)) = node.op.declutter_with_session(session, graph, node)
             {
@@ -64,6 +66,10 @@ fn is_unsound(graph: &TypedModel, node: &TypedNode) -> TractResult<bool> {
         let is_misfolded =
             |user: &InletId| user.slot == 1 && graph.node(user.node).op_as().is_some_and(is_ordered);
         return Ok(node.outputs[0].successors.iter().any(is_misfolded));
+    }
+    // A product drops a broadcast of its input, even along the axis that it sums.
+    if node.op_is::<EinSum>() {
+        return Ok(node.inputs.iter().any(|input| graph.node(input.node).op_is::<MultiBroadcastTo>()));
     }
     // A constant below 1e-7 is taken for zero, as an epsilon or the scale of a quantised bias may be.
     let is_tiny =

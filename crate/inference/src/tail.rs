@@ -6,6 +6,7 @@
 use tract_onnx::tract_hir::internal::*;
 
 use crate::error::{ModelError, Step};
+use crate::guard::facts_of;
 use crate::limits;
 
 #[derive(Debug)]
@@ -58,8 +59,7 @@ impl Tail {
 }
 
 fn compute(step: &InferenceNode, inputs: TVec<TValue>) -> TractResult<TVec<TValue>> {
-    let facts = inputs.iter().map(|input| InferenceFact::try_from(input.clone().into_arc_tensor()));
-    let (facts, unknown) = (facts.collect::<Result<TVec<_>, _>>()?, InferenceFact::default());
+    let (facts, unknown) = (facts_of(&inputs)?, InferenceFact::default());
     // Inferring the result's size is what checks the inputs and the limits.
     let mut op = step.op.clone();
     op.infer_facts(facts.iter().collect(), tvec![&unknown; step.outputs.len()], tvec![])?;

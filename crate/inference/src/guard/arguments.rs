@@ -13,6 +13,7 @@ const LONGEST_WINDOW: i64 = 1 << 14;
 #[derive(Debug)]
 pub(crate) struct Arguments {
     pub operator: String,
+    opset: i64,
     /// For each of the operator's inputs, its place among those that the step supplies.
     places: Vec<Option<usize>>,
     integers: HashMap<String, Vec<i64>>,
@@ -36,7 +37,7 @@ fn required_inputs(operator: &str) -> usize {
 }
 
 impl Arguments {
-    pub fn of(node: &NodeProto) -> TractResult<Self> {
+    pub fn of(node: &NodeProto, opset: i64) -> TractResult<Self> {
         let required = node.input.get(..required_inputs(&node.op_type));
         ensure!(required.is_some_and(|names| names.iter().all(|name| !name.is_empty())), "missing input");
         let places = tract_onnx::model::optional_inputs(node).take(node.input.len()).collect();
@@ -52,7 +53,7 @@ impl Arguments {
             ensure!(integers.insert(attribute.name.clone(), values).is_none(), "repeated attribute");
         }
         let modes = node.attribute.iter().map(|attribute| attribute.s.clone()).collect();
-        let arguments = Self { operator: node.op_type.clone(), places, integers, modes };
+        let arguments = Self { operator: node.op_type.clone(), opset, places, integers, modes };
         for name in ["kernel_shape", "strides", "dilations", "group", "blocksize", "pads"] {
             let allowed = i64::from(name != "pads")..=LONGEST_WINDOW;
             let values = arguments.attribute(name).unwrap_or_default();
@@ -73,6 +74,13 @@ impl Arguments {
     pub fn squeezed_axes(&self, supplied: &[&InferenceFact]) -> Option<(Vec<i64>, i64)> {
         let inputs = (self.operator == "Squeeze").then_some(Inputs { arguments: self, supplied })?;
         inputs.axes(1).filter(|axes| !axes.is_empty()).zip(inputs.rank(0))
+    }
+
+    /// For a softmax. Before opset 13 it ran over its axis and all later ones.
+    pub fn softmax_axes(&self, rank: i64) -> Option<TVec<usize>> {
+        let (default, is_single) = if self.opset < 13 { (1, false) } else { (-1, true) };
+        let first = self.attribute("axis").map_or(default, |axis| axis[0]).checked_rem_euclid(rank)? as usize;
+        Some((first..if is_single { first + 1 } else { rank as usize }).collect())
     }
 
     /// Checks whatever is known of the inputs so far.

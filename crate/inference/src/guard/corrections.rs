@@ -4,10 +4,12 @@
 use tract_onnx::pb::NodeProto;
 use tract_onnx::tract_core::ops::element_wise::{ElementWiseMiniOp, ElementWiseOp};
 use tract_onnx::tract_core::ops::math::{self, Ln};
-use tract_onnx::tract_core::ops::nn::{Sigmoid, Softmax, SoftmaxKind};
+use tract_onnx::tract_core::ops::nn::{Softmax, SoftmaxKind};
 use tract_onnx::tract_hir::internal::*;
 use tract_onnx::tract_hir::ops::array::{ConstantOfShape, Squeeze};
 use tract_onnx::tract_hir::ops::binary;
+
+use super::arguments::Arguments;
 
 /// The operator for a step whose default tract has wrong: [`FlooredMod`]; its `ConstantOfShape` fills with 64-bit
 /// zeros; and before opset 13 its `Squeeze` insists on axes.
@@ -63,25 +65,36 @@ pub(crate) fn sorted_squeeze(axes: &[i64], rank: i64) -> Box<dyn InferenceOp> {
     expand(Squeeze::new(Some(axes)))
 }
 
-/// Mends the activations that give class scores, where tract would tie scores or make them infinite.
-pub(crate) fn mend_activations(graph: &mut TypedModel) -> TractResult<()> {
+/// The logarithm of a softmax is infinite once two logits lie 100 apart, unless they are computed as one.
+pub(crate) fn join_log_softmax(graph: &mut TypedModel) -> TractResult<()> {
     for id in graph.eval_order()? {
         let node = graph.node(id);
-        let Some(ElementWiseOp(function, _)) = node.op_as() else { continue };
-        let (before, fact) = (graph.node(node.inputs[0].node), &node.outputs[0].fact);
-        if function.is::<Sigmoid>() && fact.rank() <= 2 && fact.datum_type == DatumType::F32 {
-            let exact = ElementWiseOp(Box::new(ExactSigmoid), None);
-            TypedModelPatch::replace_single_op(graph, node, &node.inputs, exact)?.apply(graph)?;
-        } else if function.is::<Ln>()
+        if node.op_as::<ElementWiseOp>().is_some_and(|op| op.0.is::<Ln>())
+            && let before = graph.node(node.inputs[0].node)
             && let Some(softmax @ Softmax { kind: SoftmaxKind::Softmax, quant_output_dt: None, .. }) =
                 before.op_as()
         {
-            // `LogSoftmax` is spelled as the logarithm of a softmax, which is infinite once logits lie 100 apart.
             let joined = Softmax { kind: SoftmaxKind::LogSoftmax, ..softmax.clone() };
             TypedModelPatch::replace_single_op(graph, node, &before.inputs, joined)?.apply(graph)?;
         }
     }
     Ok(())
+}
+
+/// The operator that stands for a step with these inputs, if tract's will not do. It takes only the first.
+pub(super) fn replacement(arguments: &Arguments, inputs: &[InferenceFact]) -> Option<Box<dyn TypedOp>> {
+    let first = inputs.first().filter(|first| first.datum_type.concretize() == Some(DatumType::F32))?;
+    let rank = first.shape.rank().concretize()?;
+    Some(match &*arguments.operator {
+        "Sigmoid" if rank <= 2 => Box::new(ElementWiseOp(Box::new(ExactSigmoid), None)),
+        "QuantizeLinear" => Box::new(ElementWiseOp(Box::new(Quantise::of(inputs)?), None)),
+        // tract takes the logarithm of a softmax.
+        "LogSoftmax" => {
+            let axes = arguments.softmax_axes(rank)?;
+            Box::new(Softmax { axes, kind: SoftmaxKind::LogSoftmax, ..Softmax::default() })
+        }
+        _ => return None,
+    })
 }
 
 /// tract's sigmoid is a fit that gives one value for all logits below -14.5, and is not monotonic near there.
@@ -101,17 +114,6 @@ impl ElementWiseMiniOp for ExactSigmoid {
     }
 }
 
-/// Our own `QuantizeLinear` for these inputs, if they have one scale for all values.
-pub(crate) fn quantiser(inputs: &[InferenceFact]) -> Option<ElementWiseOp> {
-    let single = |input: &InferenceFact| input.value.concretize().filter(|value| value.len() == 1);
-    let scale = single(inputs.get(1)?)?.cast_to_scalar::<f32>().ok()?.to_bits();
-    let zero = inputs.get(2).map_or(Some(rctensor0(0u8)), single)?;
-    let quantise = Quantise { scale, zero: zero.cast_to_scalar().ok()?, element: zero.datum_type() };
-    let is_usual = matches!(quantise.element, DatumType::U8 | DatumType::I8);
-    (is_usual && inputs[0].datum_type.concretize()? == DatumType::F32)
-        .then(|| ElementWiseOp(Box::new(quantise), None))
-}
-
 /// tract multiplies by the scale's reciprocal, which tips some values to the next level, and wraps huge ones around.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Quantise {
@@ -119,6 +121,18 @@ struct Quantise {
     scale: u32,
     zero: i32,
     element: DatumType,
+}
+
+impl Quantise {
+    /// None unless one scale turns all values into bytes.
+    fn of(inputs: &[InferenceFact]) -> Option<Self> {
+        let single = |input: &InferenceFact| input.value.concretize().filter(|value| value.len() == 1);
+        let scale = single(inputs.get(1)?)?.cast_to_scalar::<f32>().ok()?.to_bits();
+        let zero = inputs.get(2).map_or(Some(rctensor0(0u8)), single)?;
+        let element =
+            Some(zero.datum_type()).filter(|element| matches!(element, DatumType::U8 | DatumType::I8))?;
+        Some(Self { scale, zero: zero.cast_to_scalar().ok()?, element })
+    }
 }
 
 impl ElementWiseMiniOp for Quantise {

@@ -13,7 +13,7 @@ use tract_onnx::model::ParsingContext;
 use tract_onnx::pb::{ModelProto, NodeProto};
 use tract_onnx::tract_hir::internal::*;
 
-pub(crate) use corrections::mend_activations;
+pub(crate) use corrections::join_log_softmax;
 
 use crate::error::Step;
 use crate::limits;
@@ -34,7 +34,7 @@ pub(crate) fn parse(proto: ModelProto) -> TractResult<InferenceModel> {
 
 fn build(context: &ParsingContext, node: &NodeProto) -> TractResult<(Box<dyn InferenceOp>, Vec<String>)> {
     let step = Step(node.doc_string.clone());
-    let arguments = Arguments::of(node).context(step.clone())?;
+    let arguments = Arguments::of(node, context.onnx_operator_set_version).context(step.clone())?;
     let (inner, captured) = match corrections::with_default(node) {
         Some(corrected) => (corrected, Vec::new()),
         None => TRACT.op_register.0[&node.op_type](context, node).context(step.clone())?,
@@ -58,6 +58,10 @@ impl PartialEq for Guarded {
 impl Eq for Guarded {}
 
 type Facts = TVec<InferenceFact>;
+
+pub(crate) fn facts_of(values: &[TValue]) -> TractResult<Facts> {
+    values.iter().map(|value| value.clone().into_arc_tensor().try_into()).collect()
+}
 
 impl Guarded {
     fn check_result(&self, fact: &InferenceFact) -> TractResult<()> {
@@ -83,7 +87,10 @@ impl Op for Guarded {
 
 impl EvalOp for Guarded {
     fn eval_out_of_plan(&self, inputs: TVec<TValue>) -> TractResult<Option<TVec<TValue>>> {
-        self.blame(self.inner.eval_out_of_plan(inputs))
+        self.blame(match corrections::replacement(&self.arguments, &facts_of(&inputs)?) {
+            Some(ours) => ours.eval_out_of_plan(inputs[..1].into()),
+            None => self.inner.eval_out_of_plan(inputs),
+        })
     }
 
     fn state(&self, context: &EvalContext) -> TractResult<Option<Box<dyn OpState>>> {
@@ -141,10 +148,8 @@ impl InferenceOp for Guarded {
             node.inputs.iter().map(|input| Ok(InferenceFact::from(target.outlet_fact(mapping[input])?)));
         let inputs: Facts = inputs.collect::<TractResult<_>>()?;
         self.blame(self.arguments.check(&inputs.iter().collect::<TVec<_>>(), &self.step))?;
-        if self.arguments.operator == "QuantizeLinear"
-            && let Some(quantiser) = corrections::quantiser(&inputs)
-        {
-            return target.wire_node(&node.name, quantiser, &[mapping[&node.inputs[0]]]);
+        if let Some(ours) = corrections::replacement(&self.arguments, &inputs) {
+            return target.wire_node(&node.name, ours, &[mapping[&node.inputs[0]]]);
         }
         self.blame(self.inner.to_typed(source, node, target, mapping))
     }

@@ -39,6 +39,12 @@ pub(super) fn respell(graph: &mut GraphProto) {
             "Pad" if attribute(&node, "mode").is_some_and(|mode| mode.s != b"constant") => {
                 node.input.get_mut(2).into_iter().for_each(String::clear);
             }
+            // tract cuts these defaults short.
+            "Selu" if node.attribute.is_empty() => {
+                let float =
+                    |(name, f)| AttributeProto { r#type: AttributeType::Float as i32, f, ..integer(name, 0) };
+                node.attribute.extend([("alpha", 1.673_263_2), ("gamma", 1.050_701)].map(float));
+            }
             // Only weights are still normalised in training mode here, and they are a batch of one.
             "BatchNormalization" if is_training(&node) => {
                 node.op_type = "InstanceNormalization".into();
