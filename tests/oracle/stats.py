@@ -101,7 +101,7 @@ def cohorts() -> dict[str, Cohort]:
     degenerate.truth[:, 6], degenerate.probability[:, 6] = 0, 0.1
 
     ties = simulate(3, 150, 2, [0.5, 0.2, 0.05], 1)
-    ties.settings["bins"] = 10
+    ties.settings |= {"bins": 10, "partial_auroc": [0.55, 0.85]}
 
     random = np.random.default_rng(5)
     labels = np.eye(3, dtype=int)[random.choice(3, 120, p=[0.2, 0.5, 0.3])]
@@ -171,6 +171,9 @@ def wilson_intervals(task: Task, settings: Settings) -> tuple[Json, Json]:
         "npv": (~decision, right),
         "accuracy": (everyone, right),
         "prevalence": (everyone, truth),
+        "flagged_share": (everyone, decision),
+        "cleared_share": (everyone, ~decision),
+        "misses_among_cleared": (~decision, truth),
     }
     ends = {
         metric: np.array(intervals.wilson(task.patient[among], success[among], settings["level"]))
@@ -186,7 +189,11 @@ def wilson_intervals(task: Task, settings: Settings) -> tuple[Json, Json]:
     sensitivity, specificity = right[truth].mean(), right[~truth].mean()
     positive = np.array(intervals.mover_ratio(sensitivity, ends["sensitivity"], 1 - specificity, alarmed))
     negative = np.array(intervals.mover_ratio(1 - sensitivity, missed, specificity, ends["specificity"]))
+    reach = np.hypot(ill * (ends["sensitivity"] - sensitivity), (1 - ill) * (alarmed - (1 - specificity)))
+    flagged = ill * sensitivity + (1 - ill) * (1 - specificity) + reach * [-1, 1]
     ratios = {
+        "flagged_share_at_prevalence": flagged,
+        "cleared_share_at_prevalence": 1 - flagged[::-1],
         "positive_likelihood_ratio": positive,
         "negative_likelihood_ratio": negative,
         "ppv_at_prevalence": ill * positive / (ill * positive + 1 - ill),

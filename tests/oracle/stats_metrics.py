@@ -72,6 +72,11 @@ def decision_metrics(task: Task, settings: Settings) -> dict[str, float]:
         "mcc": metrics.matthews_corrcoef(truth, decision) if task.two_sided and both_called else NAN,
         "positive_likelihood_ratio": ratio(sensitivity, 1 - specificity),
         "negative_likelihood_ratio": ratio(1 - sensitivity, specificity),
+        "flagged_share": decision.mean(),
+        "cleared_share": 1 - decision.mean(),
+        "misses_among_cleared": 1 - npv,
+        "flagged_share_at_prevalence": found + alarmed,
+        "cleared_share_at_prevalence": cleared + missed,
         "ppv_at_prevalence": ratio(found, found + alarmed),
         "npv_at_prevalence": ratio(cleared, cleared + missed),
         "misses_per_1000": 1000 * missed,
@@ -84,9 +89,18 @@ def average_precision(task: Task) -> float:
     return metrics.average_precision_score(task.truth, task.probability) if task.truth.any() else NAN
 
 
+def area_up_to(task: Task, fpr: float) -> float:
+    """scikit-learn's partial area, with McClish's correction undone."""
+    if fpr == 0:
+        return 0.0
+    corrected = metrics.roc_auc_score(task.truth, task.probability, max_fpr=fpr)
+    return fpr**2 / 2 + (2 * corrected - 1) * (fpr - fpr**2 / 2)
+
+
 def ranking_metrics(task: Task, settings: Settings) -> dict[str, float]:
     keys = ["pr_auc_trapezoid", "auroc", "sensitivity_at_specificity", "specificity_at_sensitivity"]
-    values = dict.fromkeys([*keys, "youden_index"], NAN) | {"average_precision": average_precision(task)}
+    values = dict.fromkeys([*keys, "youden_index", "partial_auroc"], NAN)
+    values["average_precision"] = average_precision(task)
     if task.truth.any():
         precision, recall, _ = metrics.precision_recall_curve(task.truth, task.probability)
         values["pr_auc_trapezoid"] = metrics.auc(recall, precision)
@@ -95,6 +109,8 @@ def ranking_metrics(task: Task, settings: Settings) -> dict[str, float]:
         values["auroc"] = metrics.roc_auc_score(task.truth, task.probability)
         values["sensitivity_at_specificity"] = tpr[1 - fpr >= settings["at_specificity"] - 1e-12].max()
         values["specificity_at_sensitivity"] = 1 - fpr[tpr >= settings["at_sensitivity"] - 1e-12].min()
+        least, most = settings.get("partial_auroc", (0.9, 1))
+        values["partial_auroc"] = area_up_to(task, 1 - least) - area_up_to(task, 1 - most)
         values["youden_index"] = (tpr - fpr).max()
     return values
 

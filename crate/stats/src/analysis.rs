@@ -65,26 +65,29 @@ pub struct Analysis {
 /// # Panics
 /// If the sample's slices differ in length, or a patient or a group's class is out of range.
 pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings) -> Analysis {
-    let several = sample.classes.len() > 1;
+    let together = settings.together(sample);
+    let several = together.classes.len() > 1;
     let count = settings.resamples.min(max_resamples(sample.classes.len())) as usize;
     let resamples = Resamples::new(sample.patient_count, count, settings.seed);
     let summarise = |source: Source, classes: &[ClassSample], jackknife: Option<&Jackknife>| {
         Summary::new(source, Task::new(sample, classes), &resamples, jackknife, settings)
     };
     // The pooled task goes first, so that the kept resamples can reuse the memory of its arrays.
-    let pooled = (sample.classes.len() != 1).then(|| {
-        let (task, unkept) = (Task::new(sample, &sample.classes), resamples.unkept());
+    let pooled = (together.classes.len() != 1).then(|| {
+        let (task, unkept) = (Task::new(sample, &together.classes), resamples.unkept());
         let large = sample.patients.len() * sample.classes.len() > LARGE_POOL;
         Summary::new(Source::Pooled, task, if large { &unkept } else { &resamples }, None, settings).0
     });
 
-    let all: Vec<usize> = (0..sample.classes.len()).collect();
+    let joins = |&class: &usize| !settings.is_apart(&sample.classes[class]);
+    let all: Vec<usize> = (0..sample.classes.len()).filter(joins).collect();
     let scored = scored_patients(sample, &all);
     let jackknife = (several && count > 0).then(|| {
         let patients = scored.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
         Jackknife::new(sample.patient_count, patients, settings.seed)
     });
-    let lists: Vec<&Vec<usize>> = [&all].into_iter().chain(groups).collect();
+    let lists: Vec<Vec<usize>> =
+        [&all].into_iter().chain(groups).map(|list| list.iter().copied().filter(joins).collect()).collect();
     let mut pulls = vec![SummedPulls::default(); lists.len()];
     let mut classes = Vec::new();
     for (index, class) in sample.classes.iter().enumerate() {
@@ -96,16 +99,16 @@ pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings)
         }
         classes.push(summary);
     }
-    let class_set = |(list, pulls): (&&Vec<usize>, &SummedPulls)| ClassSet {
+    let class_set = |(list, pulls): (&Vec<usize>, &SummedPulls)| ClassSet {
         classes: list.to_vec(),
         cases: scored_patients(sample, list).len() as u32,
         errors: pulls.errors(),
     };
     let sets = lists.iter().zip(&pulls).map(class_set).collect();
 
-    let small = classes.iter().all(|class| class.small);
+    let small = all.iter().all(|&class| classes[class].small);
     let top_label = (sample.exclusive && several).then(|| {
-        let top = TopLabel::new(sample)?;
+        let top = TopLabel::new(&together)?;
         Ok([top.model(), top.baseline()].map(|class| {
             // Its sides are right and wrong answers; what counts is the size of the classes.
             let mut summary = summarise(Source::TopLabel, &[class], None).0;
@@ -267,7 +270,10 @@ impl Analysis {
         }
         Some(match scope {
             Scope::Class(class) => Quantity::Task(self.classes.get(class)?, metric),
-            Scope::Micro => Quantity::Task(self.pooled.as_ref().or(self.classes.first())?, metric),
+            Scope::Micro => Quantity::Task(
+                self.pooled.as_ref().unwrap_or_else(|| &self.classes[self.sets[0].classes[0]]),
+                metric,
+            ),
             Scope::Macro => mean(&self.sets[0]),
             Scope::Group(group) => mean(self.sets[1..].get(group)?),
         })

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::metrics::registry::Metric;
+use crate::sample::{ClassSample, Sample};
 
 /// Which family of intervals to use. A class's proportions get Wilson's interval under both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -66,11 +67,19 @@ pub struct StatsSettings {
     pub at_specificity: Option<f64>,
     /// The sensitivity at which to report specificity.
     pub at_sensitivity: Option<f64>,
+    /// The range of specificity for the partial AUROC, in either order. 0.9 to 1 if unset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional = nullable)]
+    pub partial_auroc: Option<[f64; 2]>,
     /// Whether a class without positives enters mAP as 0, as in CXR-LT, rather than being left out.
     pub empty_class_ap_zero: bool,
     /// Whether means over classes and runs count an undefined value as scikit-learn does, mostly as 0, rather
     /// than leave it out. The benchmarks do.
     pub recipe_means: bool,
+    /// Classes, by name, that enter no mean, group, pooled task or top-label metric.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub apart: Vec<String>,
 }
 
 impl Default for StatsSettings {
@@ -87,8 +96,10 @@ impl Default for StatsSettings {
             class_prevalences: BTreeMap::new(),
             at_specificity: None,
             at_sensitivity: None,
+            partial_auroc: None,
             empty_class_ap_zero: false,
             recipe_means: false,
+            apart: Vec::new(),
         }
     }
 }
@@ -107,6 +118,22 @@ impl StatsSettings {
     /// The prevalence that the user expects of a class.
     pub fn prevalence_of(&self, class: &str) -> Option<f64> {
         self.class_prevalences.get(class).copied().or(self.prevalence)
+    }
+
+    /// The least and the greatest specificity of the partial AUROC.
+    pub fn partial_auroc_range(&self) -> [f64; 2] {
+        let [one, other] = self.partial_auroc.unwrap_or([0.9, 1.0]);
+        [one.min(other), one.max(other)]
+    }
+
+    pub(crate) fn is_apart(&self, class: &ClassSample) -> bool {
+        self.apart.iter().any(|name| name == class.name)
+    }
+
+    /// A sample without the classes that stand apart.
+    pub(crate) fn together<'a>(&self, sample: &Sample<'a>) -> Sample<'a> {
+        let classes = sample.classes.iter().filter(|class| !self.is_apart(class)).copied().collect();
+        Sample { classes, ..*sample }
     }
 
     /// Whether a mean counts the classes or runs where this metric is undefined.

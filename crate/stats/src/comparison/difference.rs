@@ -188,12 +188,12 @@ fn right_answers(metric: Metric) -> Option<fn(Cells) -> u32> {
 }
 
 /// Calls `visit` with the task that a summary was made of.
-fn with_task(sample: &Sample, summary: &Summary, visit: impl FnOnce(Task)) {
+fn with_task(sample: &Sample, summary: &Summary, settings: &StatsSettings, visit: impl FnOnce(Task)) {
     match summary.source {
         Source::Class(class) => visit(Task::new(sample, slice::from_ref(&sample.classes[class]))),
-        Source::Pooled => visit(Task::new(sample, &sample.classes)),
+        Source::Pooled => visit(Task::new(sample, &settings.together(sample).classes)),
         Source::TopLabel => {
-            if let Ok(top) = TopLabel::new(sample) {
+            if let Ok(top) = TopLabel::new(&settings.together(sample)) {
                 visit(Task::new(sample, &[top.model()]));
             }
         }
@@ -201,10 +201,15 @@ fn with_task(sample: &Sample, summary: &Summary, visit: impl FnOnce(Task)) {
 }
 
 /// Whether two summaries are of the same cases with the same truth.
-fn same_cases((a, first): (&Sample, &Summary), (b, second): (&Sample, &Summary)) -> bool {
+fn same_cases(
+    (a, first): (&Sample, &Summary),
+    (b, second): (&Sample, &Summary),
+    settings: &StatsSettings,
+) -> bool {
     match (first.source, second.source) {
         (Source::Class(own), Source::Class(other)) => a.classes[own].truth == b.classes[other].truth,
         (own, other) => {
+            let [a, b] = [a, b].map(|sample| settings.together(sample));
             own == other && a.classes.iter().map(|c| c.truth).eq(b.classes.iter().map(|c| c.truth))
         }
     }
@@ -225,13 +230,14 @@ pub fn compare(
         Err(reason) => return Some(Difference::undefined(reason)),
     };
     let paired = first.task(metric).zip(second.task(metric));
-    let paired = paired.filter(|&((own, _), (other, _))| !own.small && same_cases((a.0, own), (b.0, other)));
+    let paired =
+        paired.filter(|&((own, _), (other, _))| !own.small && same_cases((a.0, own), (b.0, other), settings));
     if !matches!(paired, Some(((_, Metric::Auroc), _))) {
         difference.bootstrap(&first, &second, metric, settings.level);
     }
     if let Some(((own, task_metric), (other, _))) = paired.filter(|_| metric != Metric::TopLabelBaseline) {
-        with_task(a.0, own, |own_task| {
-            with_task(b.0, other, |other_task| {
+        with_task(a.0, own, settings, |own_task| {
+            with_task(b.0, other, settings, |other_task| {
                 let sides = [(own_task, own), (other_task, other)];
                 if let Some(right) = right_answers(task_metric) {
                     difference.sign_flip(sides, right);

@@ -95,6 +95,10 @@ impl Bracket {
         Bracket { value: 1.0 - self.value, ends: (1.0 - self.ends.1, 1.0 - self.ends.0) }
     }
 
+    pub(crate) fn times(self, factor: f64) -> Bracket {
+        Bracket { value: factor * self.value, ends: (factor * self.ends.0, factor * self.ends.1) }
+    }
+
     /// The interval for `self - other` by the method of variance estimates recovery (Newcombe's hybrid).
     pub(crate) fn minus(self, other: Bracket) -> Ends {
         let difference = self.value - other.value;

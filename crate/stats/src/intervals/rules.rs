@@ -186,7 +186,8 @@ impl Summary {
             Metric::Sensitivity | Metric::MissesPer1000 => &self.tally.sensitivity,
             Metric::Specificity | Metric::FalseAlarmsPer1000 => &self.tally.specificity,
             Metric::Ppv => &self.tally.ppv,
-            Metric::Npv => &self.tally.npv,
+            Metric::Npv | Metric::MissesAmongCleared => &self.tally.npv,
+            Metric::FlaggedShare | Metric::ClearedShare => &self.tally.flagged,
             Metric::Accuracy => &self.tally.accuracy,
             Metric::Prevalence | Metric::MajorityBaseline => &self.tally.prevalence,
             _ => return None,
@@ -196,13 +197,14 @@ impl Summary {
         let ends = match metric {
             Metric::MissesPer1000 => wrong_per_1000(self.stated_prevalence),
             Metric::FalseAlarmsPer1000 => wrong_per_1000(1.0 - self.stated_prevalence),
+            Metric::ClearedShare | Metric::MissesAmongCleared => (1.0 - upper, 1.0 - lower),
             Metric::MajorityBaseline => (lower.max(1.0 - upper).max(0.5), upper.max(1.0 - lower)),
             _ => (lower, upper),
         };
         Some((proportion, ends))
     }
 
-    /// The interval of a likelihood ratio, or of a predictive value that follows from one.
+    /// The interval of a likelihood ratio, or of a share at the stated prevalence.
     fn mover(&self, metric: Metric, z: f64) -> Option<Ends> {
         let (sensitivity, specificity) =
             (self.tally.sensitivity.bracket(z), self.tally.specificity.bracket(z));
@@ -210,7 +212,12 @@ impl Summary {
         let negative = || sensitivity.complement().over(specificity);
         let odds = self.stated_prevalence / (1.0 - self.stated_prevalence);
         let chance_negative = |ratio: f64| 1.0 / (1.0 + odds * ratio);
+        let (ill, well) = (self.stated_prevalence, 1.0 - self.stated_prevalence);
+        // The share flagged is ill * sensitivity + well * (1 - specificity).
+        let (lower, upper) = sensitivity.times(ill).minus(specificity.times(well));
         match metric {
+            Metric::FlaggedShareAtPrevalence => Some((well + lower, well + upper)),
+            Metric::ClearedShareAtPrevalence => Some((ill - upper, ill - lower)),
             Metric::PositiveLikelihoodRatio => Some(positive()),
             Metric::NegativeLikelihoodRatio => Some(negative()),
             Metric::PpvAtPrevalence => {

@@ -34,6 +34,8 @@ pub(crate) struct RankSums {
     pub(crate) tp: Lanes,
     /// Pairs with the negative above the positive count 2, and tied ones 1.
     pub(crate) twice_misordered: Lanes,
+    /// The area under the ROC curve in the stated range of specificity, times the number of pairs.
+    pub(crate) partial_area: Lanes,
     /// How far precision is below 1 at each positive's score, and just above it.
     pub(crate) imprecision_at: Lanes,
     pub(crate) imprecision_before: Lanes,
@@ -54,6 +56,7 @@ impl RankSums {
         let mut sums = RankSums {
             tp: ZEROS,
             twice_misordered: ZEROS,
+            partial_area: ZEROS,
             imprecision_at: ZEROS,
             imprecision_before: ZEROS,
             youden: ZEROS,
@@ -64,6 +67,7 @@ impl RankSums {
         // Calling nothing may be all that meets a target.
         sums.try_targets(&tile[..1], sides, settings);
         let (mut tp, mut fp, mut steps) = (Counts::ZERO, Counts::ZERO, ranking.steps());
+        let range = settings.partial_auroc_range();
         let mut gathered = Gathered::new(ranking.patients(), block);
         loop {
             let (mut filled, mut ties) = (0, false);
@@ -77,8 +81,8 @@ impl RankSums {
             }
             match (&tile[..filled], ties) {
                 ([], _) => return sums,
-                (tile, true) => sums.add_tile::<true>(tile, sides),
-                (tile, false) => sums.add_tile::<false>(tile, sides),
+                (tile, true) => sums.add_tile::<true>(tile, sides, range),
+                (tile, false) => sums.add_tile::<false>(tile, sides, range),
             }
             sums.try_targets(&tile[..filled], sides, settings);
         }
@@ -92,11 +96,15 @@ impl RankSums {
     }
 
     #[inline(never)]
-    fn add_tile<const TIES: bool>(&mut self, tile: &[Called], sides: &Sides) {
+    fn add_tile<const TIES: bool>(&mut self, tile: &[Called], sides: &Sides, [least, most]: [f64; 2]) {
         // A WebAssembly engine would build a vector constant anew at each use.
         let one = std::hint::black_box(f64x2::ONE);
         for pair in 0..PAIRS {
             let (positives, negatives) = (sides.positives[pair], sides.negatives[pair]);
+            let fp_range = [negatives * (1.0 - most), negatives * (1.0 - least)];
+            if tile[0].fp_before.pair(pair).simd_lt(fp_range[1]).any() {
+                self.partial_area[pair] += partial_area::<TIES>(tile, pair, self.tp[pair], fp_range);
+            }
             let (mut tp_before, mut youden) = (self.tp[pair], self.youden[pair]);
             let (mut misordered, mut at, mut before) = (f64x2::ZERO, f64x2::ZERO, f64x2::ZERO);
             for called in tile {
@@ -147,4 +155,29 @@ impl RankSums {
             keep_best(&mut self.tn_at_target, target, &sides.positives, |[tp, tn]| [tn, tp]);
         }
     }
+}
+
+/// What a tile's positives add to the area between two counts of false positives. Each raises the curve from
+/// its own score to the end of the range, and along a slope where negatives tie with it.
+#[inline(always)]
+fn partial_area<const TIES: bool>(
+    tile: &[Called],
+    pair: usize,
+    mut tp_before: f64x2,
+    [from, to]: [f64x2; 2],
+) -> f64x2 {
+    let (mut area, in_range) = (f64x2::ZERO, |fp: f64x2| fp.fast_max(from).fast_min(to));
+    for called in tile {
+        let (tp, fp) = (called.tp.pair(pair), called.fp.pair(pair));
+        let mut width = to - in_range(fp);
+        if TIES {
+            let fp_before = called.fp_before.pair(pair);
+            let (start, end) = (in_range(fp_before), in_range(fp));
+            width +=
+                (end - start) * ((start + end) * 0.5 - fp_before) / (fp - fp_before).fast_max(f64x2::ONE);
+        }
+        area += (tp - tp_before) * width;
+        tp_before = tp;
+    }
+    area
 }

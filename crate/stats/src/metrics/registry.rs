@@ -118,6 +118,12 @@ registry! {
         "A positive call multiplies the odds of the finding by this; above 10 is strong.";
     NegativeLikelihoodRatio "negative_likelihood_ratio" "Negative likelihood ratio" Decisions Ratio LOWER FROM_ZERO
         "A negative call multiplies the odds of the finding by this; below 0.1 is strong.";
+    FlaggedShare "flagged_share" "Share flagged" Decisions Fraction NEITHER ZERO_TO_ONE
+        "The share of all cases called positive: the work that the model passes on.";
+    ClearedShare "cleared_share" "Share cleared" Decisions Fraction NEITHER ZERO_TO_ONE
+        "The share of all cases called negative: the work that the model could save.";
+    MissesAmongCleared "misses_among_cleared" "Misses among the cleared" Decisions Fraction LOWER ZERO_TO_ONE
+        "Of the cases called negative, the share that are positive; it depends on prevalence.";
     PpvAtPrevalence "ppv_at_prevalence" "PPV at the stated prevalence" Decisions Fraction HIGHER ZERO_TO_ONE
         "How often a positive call would be right at the prevalence you stated.";
     NpvAtPrevalence "npv_at_prevalence" "NPV at the stated prevalence" Decisions Fraction HIGHER ZERO_TO_ONE
@@ -126,8 +132,14 @@ registry! {
         "Positive cases missed among 1,000 examined, at the prevalence you stated.";
     FalseAlarmsPer1000 "false_alarms_per_1000" "False alarms per 1,000" Decisions PerThousand LOWER UP_TO_1000
         "Negative cases flagged among 1,000 examined, at the prevalence you stated.";
+    FlaggedShareAtPrevalence "flagged_share_at_prevalence" "Share flagged at the stated prevalence" Decisions Fraction NEITHER ZERO_TO_ONE
+        "The share of all cases that would be called positive at the prevalence you stated.";
+    ClearedShareAtPrevalence "cleared_share_at_prevalence" "Share cleared at the stated prevalence" Decisions Fraction NEITHER ZERO_TO_ONE
+        "The share of all cases that would be called negative at the prevalence you stated.";
     Auroc "auroc" "AUROC" Ranks Index HIGHER ZERO_TO_ONE
         "The chance that a positive case scores above a negative one; guessing scores 0.5.";
+    PartialAuroc "partial_auroc" "Partial AUROC" Ranks Index HIGHER ZERO_TO_ONE
+        "The area under the ROC curve over a range of specificity, by default 90 to 100%; at best, the range's width.";
     AveragePrecision "average_precision" "Average precision" Ranks Index HIGHER ZERO_TO_ONE
         "PPV averaged over every level of sensitivity; guessing scores the prevalence.";
     PrAucTrapezoid "pr_auc_trapezoid" "PR-AUC (trapezoid)" Ranks Index HIGHER ZERO_TO_ONE
@@ -207,7 +219,12 @@ impl Metric {
     pub fn needs_prevalence(self) -> bool {
         matches!(
             self,
-            Self::PpvAtPrevalence | Self::NpvAtPrevalence | Self::MissesPer1000 | Self::FalseAlarmsPer1000
+            Self::PpvAtPrevalence
+                | Self::NpvAtPrevalence
+                | Self::MissesPer1000
+                | Self::FalseAlarmsPer1000
+                | Self::FlaggedShareAtPrevalence
+                | Self::ClearedShareAtPrevalence
         )
     }
 

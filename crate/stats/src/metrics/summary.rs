@@ -198,11 +198,17 @@ impl Summary {
             Metric::Mcc => (tp * tn - fp * fn_) / ((positives * negatives) * ((tp + fp) * (tn + fn_))).sqrt(),
             Metric::PositiveLikelihoodRatio => (tp * negatives) / (fp * positives),
             Metric::NegativeLikelihoodRatio => (fn_ * negatives) / (tn * positives),
+            Metric::FlaggedShare => (tp + fp) / cases,
+            Metric::ClearedShare => (tn + fn_) / cases,
+            Metric::MissesAmongCleared => fn_ / (tn + fn_),
             Metric::PpvAtPrevalence => of_positives(tp) / (of_positives(tp) + of_negatives(fp)),
             Metric::NpvAtPrevalence => of_negatives(tn) / (of_negatives(tn) + of_positives(fn_)),
             Metric::MissesPer1000 => 1000.0 * of_positives(fn_),
             Metric::FalseAlarmsPer1000 => 1000.0 * of_negatives(fp),
+            Metric::FlaggedShareAtPrevalence => (of_positives(tp) + of_negatives(fp)).clamp(0.0, 1.0),
+            Metric::ClearedShareAtPrevalence => (of_positives(fn_) + of_negatives(tn)).clamp(0.0, 1.0),
             Metric::Auroc => totals.auroc,
+            Metric::PartialAuroc => totals.partial_auroc,
             Metric::AveragePrecision => totals.average_precision,
             Metric::PrAucTrapezoid => totals.pr_auc_trapezoid,
             Metric::SensitivityAtSpecificity => totals.sensitivity_at_specificity,
@@ -226,7 +232,7 @@ impl Summary {
         match metric {
             _ if self.tally.cases() == 0 => Reason::NoCases,
             Metric::Ppv => Reason::NoPositiveCalls,
-            Metric::Npv => Reason::NoNegativeCalls,
+            Metric::Npv | Metric::MissesAmongCleared => Reason::NoNegativeCalls,
             _ if tp + fn_ == 0.0 => Reason::NoPositives,
             _ if tn + fp == 0.0 => Reason::NoNegatives,
             Metric::PositiveLikelihoodRatio if tp > 0.0 => Reason::NoFalsePositives,
@@ -245,7 +251,7 @@ impl Summary {
                 self.tally.negatives()
             }
             Metric::Ppv if self.has_decisions => self.tally.ppv.cases,
-            Metric::Npv if self.has_decisions => self.tally.npv.cases,
+            Metric::Npv | Metric::MissesAmongCleared if self.has_decisions => self.tally.npv.cases,
             _ => self.tally.cases(),
         }
     }

@@ -18,6 +18,7 @@ pub(crate) struct Totals {
     pub(crate) tn: f64,
     pub(crate) fn_: f64,
     pub(crate) auroc: f64,
+    pub(crate) partial_auroc: f64,
     pub(crate) average_precision: f64,
     pub(crate) pr_auc_trapezoid: f64,
     pub(crate) youden_index: f64,
@@ -86,6 +87,7 @@ impl<'a> Sweep<'a> {
                 tn: lane(tn, index),
                 fn_: lane(fn_, index),
                 auroc: (pairs - rank(|sums| &sums.twice_misordered) / 2.0) / pairs,
+                partial_auroc: rank(|sums| &sums.partial_area) / pairs,
                 average_precision: 1.0 - imprecision / positives,
                 pr_auc_trapezoid: 1.0
                     - (imprecision + rank(|sums| &sums.imprecision_before)) / (2.0 * positives),

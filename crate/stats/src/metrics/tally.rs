@@ -31,6 +31,7 @@ pub(crate) struct Tally {
     pub(crate) npv: Proportion,
     pub(crate) accuracy: Proportion,
     pub(crate) prevalence: Proportion,
+    pub(crate) flagged: Proportion,
 }
 
 impl Tally {
@@ -43,6 +44,7 @@ impl Tally {
             tally.npv.add_patient(tn, tn + fn_);
             tally.accuracy.add_patient(tp + tn, tp + tn + fp + fn_);
             tally.prevalence.add_patient(tp + fn_, tp + tn + fp + fn_);
+            tally.flagged.add_patient(tp + fp, tp + tn + fp + fn_);
         }
         tally
     }

@@ -117,6 +117,30 @@ fn a_group_is_the_macro_mean_of_its_classes_alone() {
 }
 
 #[test]
+fn a_class_that_stands_apart_changes_no_other_number() {
+    for (seed, mut cohort) in cohorts().take(8) {
+        let whole = cohort.analyse();
+        let first_kept = if seed % 2 == 0 { 1 } else { 2 };
+        cohort.settings.apart = ["A", "B"][..first_kept].iter().map(|&name| name.to_owned()).collect();
+        let (with, mut without) = (cohort.sample(), cohort.sample());
+        without.classes.drain(..first_kept);
+        let apart = analyse(&with, &[vec![0, 2]], &cohort.settings);
+        let absent = analyse(&without, &[vec![2 - first_kept]], &cohort.settings);
+        for metric in Metric::ALL {
+            assert_eq!(apart.estimate(Scope::Class(0), metric), whole.estimate(Scope::Class(0), metric));
+            for scope in [Scope::Macro, Scope::Micro, Scope::Group(0)] {
+                assert_eq!(
+                    apart.estimate(scope, metric),
+                    absent.estimate(scope, metric),
+                    "{:?}",
+                    (seed, scope, metric)
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn the_mean_of_a_fit_and_its_copy_has_the_fits_interval() {
     let cohort = Cohort::random(3);
     let mut twice = cohort.sample();

@@ -45,6 +45,24 @@ fn delong_equals_proc() {
     }
 }
 
+/// From pROC's `tests/testthat/test-auc.R`.
+#[test]
+fn partial_auroc_equals_proc() {
+    for (marker, range, expected) in [
+        ("wfns", None, 0.0334417344173442),
+        ("wfns", Some([0.9, 0.8]), 0.0598373983739837),
+        ("wfns", Some([0.0, 0.5]), 0.488134475939354),
+        ("ndka", None, 0.0107046070460705),
+        ("ndka", Some([0.8, 0.9]), 0.0277777777777778),
+        ("ndka", Some([0.0, 1.0]), 0.611957994579946),
+    ] {
+        let Some(mut cohort) = asah(marker) else { return };
+        cohort.settings.partial_auroc = range;
+        let area = cohort.analyse().estimate(CLASS, Metric::PartialAuroc).unwrap();
+        assert_close(area.value, expected, 1e-12, (marker, range));
+    }
+}
+
 #[test]
 fn covid_nets_191_of_200_meets_95_percent_only_on_the_estimate() {
     let cohort = Cohort::of_runs(&[(191, true, 0.9), (9, true, 0.1), (6, false, 0.9), (194, false, 0.1)]);
