@@ -70,11 +70,12 @@ export async function provideWasmPack() {
 /**
  * @param {BrowserName} name
  * @param {string} [downloads] The folder that receives downloaded files.
+ * @param {import("puppeteer-core").LaunchOptions} [options]
  */
-export async function launchBrowser(name, downloads) {
+export async function launchBrowser(name, downloads, options = {}) {
   providePackages();
   const { launch } = await import("puppeteer-core");
-  const shared = { headless: true, protocolTimeout: 1_800_000, timeout: 120_000 };
+  const shared = { headless: true, protocolTimeout: 1_800_000, timeout: 120_000, ...options };
   if (name === "firefox") {
     return launch({
       ...shared,

@@ -34,9 +34,9 @@ export function pageTest(name, ...rest) {
 }
 
 /** Starts a browser on the page (`path`, else CXR_EVAL_PAGE, else the built one) or on `url`. Close it afterwards. */
-export async function openPage(browserName = "chromium", { path, url, width = 1280, height = 900 } = {}) {
+export async function openPage(browserName = "chromium", { path, url, width = 1280, height = 900, launch } = {}) {
   const downloads = mkdtempSync(join(tmpdir(), "cxr-eval-downloads-"));
-  const browser = await launchBrowser(browserName, downloads);
+  const browser = await launchBrowser(browserName, downloads, launch);
   const app = new App(browserName, browser, await browser.newPage(), downloads);
   try {
     await app.page.setViewport({ width, height });
