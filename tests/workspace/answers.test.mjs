@@ -135,6 +135,29 @@ test("the choice of a reference model goes with that model", async (t) => {
   assert.deepEqual(await cells(workspace), AT_HALF);
 });
 
+test("a part of the protocol that was set whole is taken back whole", async (t) => {
+  const workspace = await opened(t, PAIR);
+  const before = workspace.protocol.value;
+  workspace.changeProtocol(({ decisions, class_groups }) => {
+    decisions.model_thresholds.scores = { threshold: null, class_thresholds: {} };
+    class_groups.frequency = { head_above: 0.1, tail_below: 0.01 };
+  });
+  workspace.changeProtocol(({ decisions, class_groups }) => {
+    decisions.model_thresholds.scores.class_thresholds.Effusion = 0.25;
+    class_groups.frequency.head_above = 0.2;
+  });
+  assert.deepEqual(await cells(workspace), { tp: 3, fn: 0, fp: 2, tn: 2 });
+  assert.deepEqual(
+    new Set(workspace.work.value.settings.map(({ value }) => value)),
+    new Set([
+      { threshold: null, class_thresholds: { Effusion: 0.25 } },
+      { head_above: 0.2, tail_below: 0.01 },
+    ]),
+  );
+  workspace.withdraw(() => true);
+  assert.deepEqual(workspace.protocol.value, before);
+});
+
 test("a bad file is named, and the others keep their results", async (t) => {
   const workspace = await opened(t, { ...PAIR, "strangers.csv": scores("other-") });
   assert.deepEqual(

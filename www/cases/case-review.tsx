@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { CaseQuery, CaseRow, OutcomeCell, TwoByTwo } from "../generated/score/score.js";
+import type { CaseQuery, CaseRow, OutcomeCell } from "../generated/score/score.js";
 import { Badge, Checkbox, Dialog, formatCount, Notice } from "../ui";
 import { messageOf } from "../work/store";
 import { useWorkspace } from "../workspace/context";
@@ -8,9 +8,9 @@ import { CaseBrowser } from "./case-browser";
 import "./cases.css";
 import { MarksBar } from "./marks-bar";
 import { imageFinder } from "./matching";
-import { CELLS, markOn, type Review } from "./review";
+import { CELLS, CHANGES, markOn, OUTCOMES, type Review } from "./review";
 
-const ALL_CELLS = Object.keys(CELLS) as OutcomeCell[];
+const isChange = (cell: OutcomeCell): boolean => CHANGES.some((change) => change === cell);
 
 interface Opened {
   query: CaseQuery;
@@ -20,7 +20,7 @@ interface Opened {
 /** The scorer's answer about a cell, with the question it answers. */
 interface Answer {
   to: Opened;
-  counts?: TwoByTwo;
+  counts?: Partial<Record<OutcomeCell, number>>;
   rows?: CaseRow[];
   imagesOf?: Review["imagesOf"];
   problem?: string;
@@ -34,12 +34,15 @@ function useAnswer(question: Opened): Answer | undefined {
     let wanted = true;
     const { query, cell } = question;
     const ask = async (): Promise<Partial<Answer>> => {
-      const [counts, rows] = await Promise.all([scorer.ask("tally", query), scorer.ask("cases", query, cell)]);
+      const casesIn = (one: OutcomeCell): Promise<CaseRow[]> => scorer.ask("cases", query, one);
+      const rows = await casesIn(cell);
+      const counts = isChange(cell)
+        ? Object.fromEntries(
+            await Promise.all(CHANGES.map(async (change) => [change, (await casesIn(change)).length] as const)),
+          )
+        : await scorer.ask("tally", query);
       if (images.length === 0) return { counts, rows, imagesOf: () => [] };
-      const others = await Promise.all(
-        ALL_CELLS.filter((other) => other !== cell).map((other) => scorer.ask("cases", query, other)),
-      );
-      const cases = rows.concat(...others);
+      const cases = (await Promise.all(OUTCOMES.map(casesIn))).flat();
       const named = new Set(cases.flatMap(({ id, images }) => [id, ...images]));
       const leftOut = [...new Set((await scorer.ask("leftOut")).map(({ id }) => id))].filter((id) => !named.has(id));
       return { counts, rows, imagesOf: imageFinder(images, [...cases, ...leftOut.map((id) => ({ id, images: [] }))]) };
@@ -68,8 +71,12 @@ function Cases({ question, review }: { question: Opened; review: Omit<Review, "i
   return (
     <>
       <div class="case-filters row spread">
-        <div class="row" role="group" aria-label="Cell of the 2 x 2 table">
-          {ALL_CELLS.map((cell) => (
+        <div
+          class="row"
+          role="group"
+          aria-label={isChange(question.cell) ? "Change from the reference model" : "Cell of the 2 x 2 table"}
+        >
+          {(isChange(question.cell) ? CHANGES : OUTCOMES).map((cell) => (
             <button
               key={cell}
               type="button"
@@ -77,7 +84,7 @@ function Cases({ question, review }: { question: Opened; review: Omit<Review, "i
               aria-pressed={cell === question.cell}
               onClick={() => (reviewed.value = { ...question, cell })}
             >
-              {CELLS[cell].name} {answer?.counts && <strong>{formatCount(answer.counts[cell])}</strong>}
+              {CELLS[cell].name} {answer?.counts && <strong>{formatCount(answer.counts[cell] ?? 0)}</strong>}
             </button>
           ))}
           {threshold !== null && <Badge tone="warning">Exploratory threshold {Number(threshold.toPrecision(3))}</Badge>}

@@ -2,7 +2,7 @@
 import type { CaseQuery, CaseRow, OutcomeCell } from "../generated/score/score.js";
 import { FINDINGS, keyOf } from "../work/marks";
 import type { Workspace } from "../workspace/workspace";
-import { CELLS } from "./review";
+import { OUTCOMES } from "./review";
 
 const HEADER = ["case", "patient", "class", "truth", "model", "score", "called", "finding", "note"];
 
@@ -19,7 +19,7 @@ export async function marksCsv({ work, evaluation, scorer }: Workspace, reviewed
       class: index,
       threshold: index === reviewed.class ? reviewed.threshold : null,
     };
-    for (const cell of Object.keys(CELLS) as OutcomeCell[]) {
+    for (const cell of OUTCOMES) {
       for (const row of await scorer.ask("cases", query, cell))
         found.set(keyOf({ case: row.id, class: name }), [row, cell]);
     }
@@ -36,7 +36,7 @@ export async function marksCsv({ work, evaluation, scorer }: Workspace, reviewed
       safe(mark.class),
       side(cell, ["tp", "fn"]),
       safe(row ? (shown?.models[reviewed.model]?.source_name ?? "") : mark.model),
-      row?.score ?? "",
+      Number.isFinite(row?.score) ? row?.score : "",
       side(cell, ["tp", "fp"]),
       mark.finding ? FINDINGS[mark.finding] : "",
       safe(mark.note),

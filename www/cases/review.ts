@@ -16,11 +16,25 @@ export interface Review {
 }
 
 /** The cells of the 2 x 2 table, the mistakes first. */
+export const OUTCOMES = ["fn", "fp", "tp", "tn"] as const;
+/** The cases that a model calls otherwise than the reference model, the losses first. */
+export const CHANGES = ["newly_missed", "newly_flagged", "newly_found", "newly_cleared"] as const;
+
 export const CELLS = {
   fn: { name: "False negatives", meaning: "Truth positive, called negative" },
   fp: { name: "False positives", meaning: "Truth negative, called positive" },
   tp: { name: "True positives", meaning: "Truth positive, called positive" },
   tn: { name: "True negatives", meaning: "Truth negative, called negative" },
+  newly_missed: { name: "Newly missed", meaning: "Truth positive, missed by this model and found by the reference" },
+  newly_flagged: {
+    name: "New false alarms",
+    meaning: "Truth negative, called positive by this model and not by the reference",
+  },
+  newly_found: { name: "Newly found", meaning: "Truth positive, found by this model and missed by the reference" },
+  newly_cleared: {
+    name: "Newly cleared",
+    meaning: "Truth negative, called positive by the reference and not by this model",
+  },
 } as const satisfies Record<OutcomeCell, object>;
 
 export function markOn(marks: Work["marks"], row: CaseRow, { className }: Pick<Review, "className">): Mark | undefined {
@@ -29,6 +43,7 @@ export function markOn(marks: Work["marks"], row: CaseRow, { className }: Pick<R
 
 /** A case's score with its name, such as "Probability 0.987". A probability never rounds to a certainty. */
 export function scoreText(score: number, kind: ScoreKind): string {
+  if (!Number.isFinite(score)) return "No score";
   if (kind === "decision") return score > 0 ? "Called positive" : "Called negative";
   if (kind === "score") return `Score ${Number(score.toPrecision(4))}`;
   if (score > 0 && score < 0.001) return "Probability under 0.001";

@@ -118,23 +118,38 @@ export function UnclearLabels(): JSX.Element | null {
   );
 }
 
-/** Asks for the threshold without which uncalibrated scores call no case. */
-export function MissingThreshold(): JSX.Element | null {
-  const { changeProtocol, evaluation, protocol } = useWorkspace();
-  const uncut = evaluation.value?.models.flatMap(({ classes }) => classes).find(({ rule }) => rule.kind === "unset");
-  if (!uncut) return null;
-  const [low, high] = [uncut.histogram[0]?.from, uncut.histogram.at(-1)?.to].map((end) => Number(end?.toPrecision(3)));
-  const field = (
-    <NumberField
-      label="The model’s threshold"
-      value={protocol.value?.decisions.threshold ?? null}
-      onChange={(value) => changeProtocol(({ decisions }) => (decisions.threshold = value))}
-    />
-  );
-  return (
-    <Notice tone="warning" title="Sensitivity and specificity need a threshold" actions={field}>
-      These scores run from about {low} to {high}, and are not probabilities. Enter the score from which the model’s
-      maker calls a case positive.
-    </Notice>
-  );
+/** Asks for the threshold without which a model's uncalibrated scores call no case. */
+export function MissingThreshold(): JSX.Element {
+  const { evaluation, protocol, changeProtocol } = useWorkspace();
+  const models = evaluation.value?.models ?? [];
+  const notices = models.map(({ name, source_name, classes }) => {
+    const histogram = classes.find(({ rule }) => rule.kind === "unset")?.histogram;
+    if (!histogram) return null;
+    const [low, high] = [histogram[0]?.from, histogram.at(-1)?.to].map((end) => Number(end?.toPrecision(3)));
+    const set = (threshold: number | null): void =>
+      changeProtocol(({ decisions }) => {
+        if (models.length === 1) decisions.threshold = threshold;
+        else
+          decisions.model_thresholds[source_name] = {
+            class_thresholds: {},
+            ...decisions.model_thresholds[source_name],
+            threshold,
+          };
+      });
+    const { threshold, model_thresholds } = protocol.value?.decisions ?? {};
+    const field = (
+      <NumberField
+        label={models.length === 1 ? "The model’s threshold" : `Threshold of ${name}`}
+        value={(models.length === 1 ? threshold : model_thresholds?.[source_name]?.threshold) ?? null}
+        onChange={set}
+      />
+    );
+    return (
+      <Notice key={source_name} tone="warning" title="Sensitivity and specificity need a threshold" actions={field}>
+        The scores of {name} run from about {low} to {high}, and are not probabilities. Enter the score from which its
+        maker calls a case positive.
+      </Notice>
+    );
+  });
+  return <>{notices}</>;
 }

@@ -7,6 +7,7 @@ import { Button, Dialog } from "../ui";
 import { isOfScoring } from "../work/settings";
 import { useWorkspace } from "../workspace/context";
 import type { PageProps } from "./editors";
+import { FailedStudies } from "./failures";
 import { Comparison, Groups } from "./groups";
 import { Criteria, Headlines, Intervals, Thresholds } from "./measures";
 import { Cases, Columns, Labels } from "./reading";
@@ -17,6 +18,7 @@ const PAGES: [name: PageName, Page: (props: PageProps) => JSX.Element][] = [
   ["Thresholds", Thresholds],
   ["Criteria", Criteria],
   ["Which cases", Cases],
+  ["Failed studies", FailedStudies],
   ["Labels", Labels],
   ["Columns", Columns],
   ["Models and runs", Comparison],

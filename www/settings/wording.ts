@@ -7,6 +7,7 @@ export type PageName =
   | "Thresholds"
   | "Criteria"
   | "Which cases"
+  | "Failed studies"
   | "Labels"
   | "Columns"
   | "Models and runs"
@@ -19,13 +20,15 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
   Thresholds: {
     threshold: "Threshold",
     class_thresholds: "Threshold of *",
+    model_thresholds: "Threshold for *",
+    class_prevalences: "Expected prevalence of *%",
     even_call: "An exact 0.5 is",
     exploratory: "Thresholds are exploratory",
     prevalence: "Expected prevalence%",
     at_specificity: "Specificity to aim for%",
     at_sensitivity: "Sensitivity to aim for%",
   },
-  Criteria: { criteria: "Criteria", check: "Fail a command-line run" },
+  Criteria: { criteria: "Criteria", in_each: "Criteria hold in each", check: "Fail a command-line run" },
   "Which cases": {
     filters: "Keep only",
     split: "Part of the split",
@@ -36,6 +39,7 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
     reduce: "Several images count by",
     collapse: "Several truth rows count by",
   },
+  "Failed studies": { failed: "A failed study is", failed_when: "Failed when", unlisted: "What is not listed is" },
   Labels: {
     uncertain: "An uncertain label is",
     blank: "A blank label is",
@@ -75,6 +79,7 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
     headlines: "Leading metrics",
     bins: "Calibration bins",
     binning: "Bins are of",
+    recipe_means: "Undefined values count as 0 in means",
     empty_class_ap_zero: "An empty class counts as 0",
   },
   Intervals: {
@@ -99,15 +104,12 @@ export function valueInWords(value: unknown): string {
   if (Array.isArray(value)) return value.map(valueInWords).join("; ") || "none";
   if (!isRecord(value)) return value === null || value === undefined || value === "" ? "none" : String(value);
   const parts = Object.entries(value).filter(([, part]) => part !== null && part !== false && String(part) !== "");
-  return parts
-    .map(([key, part]) =>
-      ["test", "bound", "metric"].includes(key)
-        ? spaced(String(part))
-        : part === true
-          ? spaced(key)
-          : valueInWords(part),
-    )
-    .join(" ");
+  const inPart = ([key, part]: [string, unknown]): string => {
+    if (part === true) return spaced(key);
+    if (typeof part === "number" && key !== "value" && key !== "threshold") return `${spaced(key)} ${part}`;
+    return ["test", "bound", "metric"].includes(key) ? spaced(String(part)) : valueInWords(part);
+  };
+  return parts.map(inPart).filter(Boolean).join(" ");
 }
 
 /** A setting's name and value, and the page of the settings that has it, if one does. */
@@ -127,7 +129,7 @@ export function inWords({ path, value }: Setting): { name: string; value: string
       ? `${Number((100 * value).toPrecision(12))}%`
       : value === "leave_out"
         ? "left out"
-        : valueInWords(value),
+        : valueInWords(value) || "none",
     page: (page || undefined) as PageName | undefined,
   };
 }

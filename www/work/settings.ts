@@ -32,10 +32,11 @@ export function valueAt(tree: unknown, path: string[]): unknown {
   return path.reduce((branch, key) => (isRecord(branch) && Object.hasOwn(branch, key) ? branch[key] : undefined), tree);
 }
 
-/** The fields in which `after` differs. Lists, and variants (which have a `kind`), count as one field. */
+/** The fields in which `after` differs. Lists, variants (which have a `kind`) and entries of maps count as one field. */
 export function differences(before: unknown, after: unknown, path: string[] = []): Setting[] {
   if (sameValue(before, after)) return [];
-  if (!isRecord(after) || "kind" in after || !(before === undefined || isRecord(before)))
+  const isEntry = path.length > 2 && !isForOneFile({ path, value: after });
+  if (!isRecord(after) || "kind" in after || isEntry || !(before === undefined || isRecord(before)))
     return [{ path, value: after }];
   const keys = new Set([...Object.keys(before ?? {}), ...Object.keys(after)]);
   return [...keys].flatMap((key) => differences(valueAt(before, [key]), valueAt(after, [key]), [...path, key]));
@@ -78,6 +79,16 @@ export function applied(base: Protocol, settings: readonly Setting[], files: rea
 
 /** `settings` and one more. A field has one value, so other files' answers about that field follow it. */
 export function withSetting(settings: readonly Setting[], next: Setting): Setting[] {
+  // A part that was set whole stays one setting, so that taking it back leaves none of its fields behind.
+  const whole = settings.find(
+    ({ path }) => path.length < next.path.length && path.every((key, at) => next.path[at] === key),
+  );
+  if (whole && !isForOneFile(next)) {
+    return withSetting(settings, {
+      ...whole,
+      value: withValue(whole.value, next.path.slice(whole.path.length), next.value),
+    });
+  }
   const isCovered = ({ path, owner }: Setting): boolean =>
     next.path.every((key, at) => path[at] === key) && (owner === next.owner || !isForOneFile(next));
   const shared = settings.filter(
