@@ -17,7 +17,7 @@ pub(crate) mod failures {
 }
 
 pub(crate) mod subgroups {
-    mod labels;
+    pub mod labels;
     pub mod levels;
     pub mod measure;
     pub mod result;

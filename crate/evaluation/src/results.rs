@@ -174,3 +174,10 @@ impl ModelResult {
         self.estimates.get(Scope::Class(class), Metric::Prevalence).is_some_and(|own| own.n > 0)
     }
 }
+
+impl Evaluation {
+    /// Whether it was saved before failures were counted, gaps tested and subgroups' labels decided.
+    pub(crate) fn is_unchecked(&self) -> bool {
+        self.models[0].estimates.get(Scope::Class(0), Metric::FailureRate).is_none()
+    }
+}

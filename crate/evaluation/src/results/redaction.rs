@@ -3,6 +3,7 @@
 use cxr_stats::Verdict;
 
 use super::Evaluation;
+use crate::analyses::subgroups::labels::has_few_digits;
 use crate::analyses::subgroups::result::SubgroupColumn;
 use crate::names::position;
 use crate::protocol::ReportPlan;
@@ -54,11 +55,12 @@ impl Evaluation {
             };
             let is_linked = own.len() > 1 && self.subgroups.iter().any(overlaps);
             let has_small = column.levels.iter().any(|level| level.patients < plan.smallest_subgroup);
-            hide_small(
-                column,
-                patients,
-                if is_linked && has_small { u32::MAX } else { plan.smallest_subgroup },
-            );
+            let is_plain = || {
+                column.levels.iter().any(|level| level.patients > 1)
+                    && column.levels.iter().all(|level| has_few_digits(&column.column, &level.value))
+            };
+            let hides_all = (is_linked && has_small) || (self.is_unchecked() && !is_plain());
+            hide_small(column, patients, if hides_all { u32::MAX } else { plan.smallest_subgroup });
         }
         report.reword();
         report

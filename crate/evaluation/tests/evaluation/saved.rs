@@ -32,11 +32,27 @@ fn version_1_opens_whole() {
         &json(&Protocol::from_json("p", PROTOCOL_V1).unwrap().to_json()),
         "protocol",
     );
-    assert_kept(
-        &json(EVALUATION_V1),
-        &json(&Evaluation::from_json("e", EVALUATION_V1).unwrap().to_json()),
-        "evaluation",
+    // Added fields change the checksum, which opening the new file checks instead.
+    let (opened, mut saved) = (Evaluation::from_json("e", EVALUATION_V1).unwrap(), json(EVALUATION_V1));
+    saved.as_object_mut().unwrap().remove("checksum");
+    assert_kept(&saved, &json(&opened.to_json()), "evaluation");
+    assert_eq!(Evaluation::from_json("e", &opened.to_json()).unwrap(), opened);
+    let shown = opened.present().warnings;
+    assert!(
+        !shown.is_empty()
+            && shown.iter().zip(&opened.warnings).all(|(line, saved)| line.text.ends_with(&saved.text))
     );
+}
+
+#[test]
+fn days_in_an_older_evaluation_stay_out_of_its_report() {
+    let opened = Evaluation::from_json(
+        "e",
+        include_str!("../../../../tests/fixtures/saved/v1/evaluation-by-day.json"),
+    )
+    .unwrap();
+    assert!(opened.export(ExportForm::Markdown).contains("14 mai 2020"));
+    assert!(!opened.export(ExportForm::ReportMarkdown).contains(" mai "));
 }
 
 #[test]

@@ -38,7 +38,7 @@ pub(super) fn is_common(value: &str, patients: u32) -> bool {
 
 /// Whether a value has too few digits to spell a day or an id, in any language or order. A year, a month, a
 /// range and a version have.
-pub(super) fn has_few_digits(heading: &str, value: &str) -> bool {
+pub(crate) fn has_few_digits(heading: &str, value: &str) -> bool {
     let runs: Vec<&str> = value.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).collect();
     let is_version = value.starts_with(['v', 'V']) && value[1..].starts_with(|c: char| c.is_numeric());
     let names_version = words(heading).iter().any(|word| word.ends_with("version"));

@@ -111,13 +111,11 @@ pub(crate) fn sentences(evaluation: &Evaluation, model: usize) -> Vec<String> {
     let levels = || {
         evaluation.subgroups.iter().flat_map(|column| column.levels.iter().map(move |level| (column, level)))
     };
-    // A file from before these tests has no failure rates either, and nothing can be said of its gaps.
-    let was_tested = evaluation.models[model].estimates.get(Scope::Class(0), Metric::FailureRate).is_some();
     let worst = gaps(evaluation, model).into_iter().next().map(|Found { column, level, gap, .. }| {
         let name = in_sentence(&evaluation.full_name(gap.metric, Scope::Class(gap.class)));
         format!("The worst gap between subgroups is in {name} where {}.", group_name(column, level))
     });
-    let none = (was_tested && levels().next().is_some())
+    let none = (!evaluation.is_unchecked() && levels().next().is_some())
         .then(|| "No subgroup shown does worse than chance explains.".to_owned());
     let small: Vec<String> = (levels().filter(|(_, level)| !level.models[model].too_small.is_empty()))
         .map(|(column, level)| match &level.models[model].too_small[..] {
