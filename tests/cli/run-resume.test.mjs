@@ -13,7 +13,19 @@ const text = (path) => readFileSync(path, "utf8");
 
 function command(folder, { model = "three", images = runs("images"), recipe = "imagenet" } = {}) {
   const [out, index] = [join(folder, "out.csv"), join(folder, "index.csv")];
-  return ["run", "--model", runs(`${model}.onnx`), "--images", images, "--recipe", recipe, "--out", out, "--index", index];
+  return [
+    "run",
+    "--model",
+    runs(`${model}.onnx`),
+    "--images",
+    images,
+    "--recipe",
+    recipe,
+    "--out",
+    out,
+    "--index",
+    index,
+  ];
 }
 
 /** A folder whose `out.csv.partial` holds the first five images of the fixture, as release 0.1 saved them. */
@@ -45,7 +57,10 @@ test("a killed and resumed run equals an unbroken one", async (t) => {
 
 test("a partial run of version 1 resumes, also under new class names", (t) => {
   const { folder } = interrupted(t);
-  assert.match(cli([...command(folder), "--classes", "a,b,c"]).stderr, /already holds 5 of 24.*warning: 5 .*cannot be checked/s);
+  assert.match(
+    cli([...command(folder), "--classes", "a,b,c"]).stderr,
+    /already holds 5 of 24.*warning: 5 .*cannot be checked/s,
+  );
   assertScores(text(join(folder, "out.csv")), ["a", "b", "c"], expected.three);
 });
 
@@ -53,8 +68,18 @@ for (const [name, options, edit, said] of [
   ["another model", { model: "ends-in-softmax" }, (saved) => saved, /made with another model/],
   ["another recipe", { recipe: "covid-xray-pilot" }, (saved) => saved, /another recipe \(it differs in standardise\)/],
   ["a newer version", {}, (saved) => saved.replace('"version":1', '"version":3'), /saved by a newer cxr-eval/],
-  ["an unknown field", {}, (saved) => saved.replace('"sha256"', '"extra":1,"sha256"'), /line 1 .*unknown field `extra`/],
-  ["a changed score", {}, (saved) => saved.replace(/("outputs":\[-?)\d/, "$19"), /line 2 of this partial run is damaged/],
+  [
+    "an unknown field",
+    {},
+    (saved) => saved.replace('"sha256"', '"extra":1,"sha256"'),
+    /line 1 .*unknown field `extra`/,
+  ],
+  [
+    "a changed score",
+    {},
+    (saved) => saved.replace(/("outputs":\[-?)\d/, "$19"),
+    /line 2 of this partial run is damaged/,
+  ],
 ]) {
   test(`a partial run is refused, and left alone, with ${name}`, (t) => {
     const { folder, partial } = interrupted(t);
@@ -77,7 +102,12 @@ test("a named partial run is kept, and files that were replaced, added or remove
   writeFileSync(join(images, "new.png"), image(3));
   rmSync(join(images, "0003.png"));
   assert.match(cli(again).stderr, /already holds 2 of 4/);
-  assert.deepEqual(parseCsv(text(join(folder, "out.csv"))), [{ ...before[1], id: "0000.png" }, before[1], before[2], { ...before[3], id: "new.png" }]);
+  assert.deepEqual(parseCsv(text(join(folder, "out.csv"))), [
+    { ...before[1], id: "0000.png" },
+    before[1],
+    before[2],
+    { ...before[3], id: "new.png" },
+  ]);
 });
 
 for (const version of [1, 2]) {

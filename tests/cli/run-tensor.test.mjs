@@ -15,7 +15,10 @@ function tensor(t, ...flags) {
 
 function readFloats(npy) {
   const start = 10 + npy.readUInt16LE(8);
-  return { header: npy.toString("latin1", 0, start), values: new Float32Array(new Uint8Array(npy.subarray(start)).buffer) };
+  return {
+    header: npy.toString("latin1", 0, start),
+    values: new Float32Array(new Uint8Array(npy.subarray(start)).buffer),
+  };
 }
 
 test("--stored writes the bytes that pydicom and NumPy write", (t) => {
@@ -24,21 +27,37 @@ test("--stored writes the bytes that pydicom and NumPy write", (t) => {
 
 test("a recipe file gives Pillow's tensor", (t) => {
   const standardise = { kind: "mean_sd", mean: [0.485, 0.456, 0.406], sd: [0.229, 0.224, 0.225] };
-  const folder = scratch(t, { "r.json": JSON.stringify({ format: "cxr-eval-recipe", version: 1, width: 16, height: 16, standardise }) });
-  const [ours, pillow] = [tensor(t, PNG, "--recipe", join(folder, "r.json")), readFileSync(runs("case-01.npy"))].map(readFloats);
+  const folder = scratch(t, {
+    "r.json": JSON.stringify({ format: "cxr-eval-recipe", version: 1, width: 16, height: 16, standardise }),
+  });
+  const [ours, pillow] = [tensor(t, PNG, "--recipe", join(folder, "r.json")), readFileSync(runs("case-01.npy"))].map(
+    readFloats,
+  );
   assert.equal(ours.header, pillow.header);
   pillow.values.forEach((value, at) => assertClose(ours.values[at], value, 1e-6));
 });
 
 for (const [flags, shape] of [
-  [["--recipe", "covid-xray-pilot"], [1, 3, 128, 128]],
-  [["--recipe", "covid-xray-pilot", "--channels", 1], [1, 1, 128, 128]],
-  [["--recipe", "covid-net-cxr-2"], [1, 480, 480, 3]],
+  [
+    ["--recipe", "covid-xray-pilot"],
+    [1, 3, 128, 128],
+  ],
+  [
+    ["--recipe", "covid-xray-pilot", "--channels", 1],
+    [1, 1, 128, 128],
+  ],
+  [
+    ["--recipe", "covid-net-cxr-2"],
+    [1, 480, 480, 3],
+  ],
 ]) {
   test(`${flags.join(" ")} has the shape ${shape}`, (t) => {
     const { header, values } = readFloats(tensor(t, PNG, ...flags));
     assert.ok(header.includes(`'shape': (${shape.join(", ")})`), header);
-    assert.equal(values.length, shape.reduce((product, size) => product * size));
+    assert.equal(
+      values.length,
+      shape.reduce((product, size) => product * size),
+    );
   });
 }
 

@@ -9,15 +9,23 @@ export const image = (number) => readFileSync(runs("images", expected.ids[number
 
 /** A folder of `count` images, repeated if need be. */
 export function manyImages(t, count) {
-  return scratch(t, Object.fromEntries(Array.from({ length: count }, (_, at) => [`${String(at).padStart(4, "0")}.png`, image(at)])));
+  return scratch(
+    t,
+    Object.fromEntries(Array.from({ length: count }, (_, at) => [`${String(at).padStart(4, "0")}.png`, image(at)])),
+  );
 }
 
 /** Compares a predictions CSV of the fixture's images with the oracle's scores. */
 export function assertScores(csv, classes, scores, prefix = "") {
   const [header, ...rows] = parseCsvRows(csv);
   assert.deepEqual(header, ["id", ...classes]);
-  assert.deepEqual(rows.map(([id]) => id), expected.ids.map((id) => prefix + id));
-  rows.forEach(([id, ...cells], row) => cells.forEach((cell, at) => assertClose(cell, scores[row][at], 1e-5, `${id}, ${classes[at]}`)));
+  assert.deepEqual(
+    rows.map(([id]) => id),
+    expected.ids.map((id) => prefix + id),
+  );
+  rows.forEach(([id, ...cells], row) =>
+    cells.forEach((cell, at) => assertClose(cell, scores[row][at], 1e-5, `${id}, ${classes[at]}`)),
+  );
 }
 
 /** Compares logits of the real model on all 127 real images with those of Pillow and onnxruntime. */
@@ -32,6 +40,8 @@ export function assertRealLogits(rows) {
 
 /** The 2 x 2 table in a results CSV of one class. */
 export function counts(results) {
-  const cells = parseCsv(results).filter(({ scope, subgroup, metric }) => scope === "class" && !subgroup && /^[tf][pn]$/.test(metric));
+  const cells = parseCsv(results).filter(
+    ({ scope, subgroup, metric }) => scope === "class" && !subgroup && /^[tf][pn]$/.test(metric),
+  );
   return Object.fromEntries(cells.map(({ metric, estimate }) => [metric, Number(estimate)]));
 }

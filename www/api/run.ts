@@ -55,14 +55,18 @@ export function run(request: RunRequest): Promise<ModelRun> {
     const lines = new Map<string, string>();
     for await (const image of images) {
       const bytes = bytesOf(image);
-      if (lines.has(image.name)) throw new Refusal({ message: `Two images are named ${image.name}. Add their folders to their names.` });
+      if (lines.has(image.name))
+        throw new Refusal({ message: `Two images are named ${image.name}. Add their folders to their names.` });
       if (!checked && files.takes(recipe, bytes)) checked = own(bindings.Runner.checked(files, recipe, bytes));
       current().admit(lines.size + 1);
       lines.set(image.name, current().record(image.name, bytes).line);
     }
 
     const runner = current();
-    const { record, ...tables } = runner.result(runner.heading(fingerprint) + [...lines.values()].join(""), fingerprint);
+    const { record, ...tables } = runner.result(
+      runner.heading(fingerprint) + [...lines.values()].join(""),
+      fingerprint,
+    );
     const name = model.name.replace(/^.*[/\\]|\.[^./\\]*$/g, "");
     return { ...tables, ...record, name, guesses: [...notes, ...runner.plan().guesses] };
   });

@@ -56,7 +56,7 @@ pub struct Args {
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', requires = "model")]
     classes: Vec<String>,
     /// What turns outputs into probabilities [default: the recipe's, else a shown guess]
-    #[arg(long, requires = "model", value_parser = PossibleValuesParser::new(["softmax", "sigmoid", "none"]).try_map(|name| serde_json::from_value::<Activation>(name.into())))]
+    #[arg(long, requires = "model", value_parser = activation_names())]
     activation: Option<Activation>,
     /// Write the outputs before any activation
     #[arg(long, requires = "model")]
@@ -82,6 +82,11 @@ pub struct Args {
     /// Images worked on at once [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     workers: Option<u16>,
+}
+
+fn activation_names() -> impl TypedValueParser<Value = Activation> {
+    PossibleValuesParser::new(["softmax", "sigmoid", "none"])
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 impl Args {

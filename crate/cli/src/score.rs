@@ -210,6 +210,12 @@ fn tell_findings(cohort: &Cohort) {
             );
         }
     }
+    for filter in &cohort.ledger.summary.filters {
+        let rule =
+            filter.column.as_ref().map_or("the split".into(), |column| format!("the filter on {column}"));
+        let (cases, positive) = (filter.cases, filter.positive_cases);
+        output::tell("ledger", &format!("cases removed by {rule}: {cases}, {positive} of them positive"));
+    }
     let leaked = &cohort.leaked_ids;
     let duplicates: Vec<String> = leaked.duplicate_images.iter().map(|same| same.join(" = ")).collect();
     let lists = [

@@ -26,7 +26,8 @@ pub enum ImageError {
     },
     /// The file is valid, but in a form that cannot be read.
     #[error(
-        "This {format} file uses {feature}, which cannot be read by cxr-eval. Export it as uncompressed greyscale DICOM or as PNG."
+        "This {format} file uses {feature}, which cannot be read by cxr-eval. Export it as uncompressed \
+         greyscale DICOM or as PNG."
     )]
     Unsupported {
         /// The file's format.

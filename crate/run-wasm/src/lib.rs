@@ -43,9 +43,14 @@ pub fn declarations() -> String {
             Laterals, Modalities, NotedRecipe, Precision, Recipe, RecipeOutput, Resampler, Resize, Square, Standardise,
             TensorLayout, Trim, ValueRange
         },
-        cxr_inference::{CheckObstacle, SelfCheck, FinalActivation, InputElement, InputLayout, ModelInfo, ModelInput, ModelOutput, UnsupportedOperator},
-        cxr_run::{ArchiveEntry, Fingerprint, Occlusion, OutputKind, ParityCheck, ParityVerdict, RunPlan,
-            FileProblem, FlaggedImages, RunAccount, RunResult, RunTables},
+        cxr_inference::{
+            CheckObstacle, FinalActivation, InputElement, InputLayout, ModelInfo, ModelInput, ModelOutput, SelfCheck,
+            UnsupportedOperator
+        },
+        cxr_run::{
+            ArchiveEntry, FileProblem, Fingerprint, FlaggedImages, Occlusion, OutputKind, ParityCheck, ParityVerdict,
+            RunAccount, RunPlan, RunResult, RunTables
+        },
         picture::{Pixels},
         records::{FileSize, RecordLine, Resumed},
         runner::{TensorPreview}

@@ -4,6 +4,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use cxr_cohort::is_junk_name;
 use cxr_imaging::limits::MAX_FILE_BYTES;
 use serde::Serialize;
 use ts_rs::TS;
@@ -50,7 +51,7 @@ impl<R: Read + Seek> Archive<R> {
             let entry = zip.by_index_data(index).map_err(damaged)?;
             packed = packed.saturating_add(entry.compressed_size());
             let path = entry.name().map_err(damaged)?.replace('\\', "/");
-            if entry.is_dir() || is_system_file(&path) {
+            if entry.is_dir() || is_junk_name(&path) {
                 continue;
             }
             if entry.encrypted() {
@@ -110,13 +111,6 @@ impl<R: Read + Seek> Archive<R> {
 
 fn cannot_unpack(error: ZipError) -> String {
     format!("The file cannot be unpacked from its zip archive ({error}). {ADVICE}")
-}
-
-/// Whether an operating system, and not the user, left this file in a folder.
-pub fn is_system_file(path: &str) -> bool {
-    path.split('/').any(|part| {
-        part.starts_with("._") || matches!(part, "__MACOSX" | ".DS_Store" | "Thumbs.db" | "desktop.ini")
-    })
 }
 
 /// A reader that fails once its allowance is used up.

@@ -24,7 +24,8 @@ mod table;
 mod warning;
 mod zero_shot;
 
-pub use archive::{Archive, ArchiveEntry, is_system_file};
+pub use archive::{Archive, ArchiveEntry};
+pub use cxr_cohort::is_junk_name as is_system_file;
 pub use error::RunError;
 pub use model_files::{Fingerprint, ModelFiles};
 pub use occlusion::Occlusion;

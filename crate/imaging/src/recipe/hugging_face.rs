@@ -117,7 +117,9 @@ impl Recipe {
             );
         }
         if processor.is_some_and(|processor| settings.depends_on_version(processor)) {
-            notes.push("Versions 4 and 5 of transformers read this file differently, and 4 is followed. Check the recipe with reference scores.".into());
+            notes.push(
+"Versions 4 and 5 of transformers read this file differently, and 4 is followed. Check the recipe \
+                 with reference scores.".into());
         }
         if let Some(config) = config {
             recipe.channels = config.num_channels.unwrap_or(3);
