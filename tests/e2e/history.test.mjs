@@ -64,6 +64,10 @@ pageTest("history", async (app, t) => {
     await inSettings(app, "Thresholds", () => app.fill("Threshold for every class", "0.25"));
     await inSettings(app, "Thresholds", () => app.fill("Threshold for every class", "30%"));
     await app.waitForText("“30%” was not taken, so it is still 0.25");
+    await app.click("Change Threshold: 0.25");
+    await (await app.find("Threshold for every class")).type("x");
+    await app.page.keyboard.press("Escape");
+    await app.waitForText(/“(x0\.25|0\.25x)” was not taken/);
     await drawn(app);
     await app.fill("Threshold", "30", "textbox");
     await app.waitForText("It is still 0.25");
@@ -222,7 +226,7 @@ pageTest("a run is asked about until it is saved, and comes back without its mod
   await press(app, /[1-9]\d* (missed|found)/);
   await app.page.waitForSelector(".viewer-stage canvas");
   await app.click("Close");
-  await app.fill("Blinding", "Synthetic statement.");
+  await (await app.find("Blinding")).type("A statement that is still being typed.");
   await restart(app);
   // Firefox's driver leaves a page without the question.
   if (app.browserName === "chromium") assert.equal(app.askedBeforeLeaving, 1);

@@ -179,6 +179,21 @@ for (const name of ["corrected.csv", "a-ground-truth.csv", "sheet2.csv"]) {
   });
 }
 
+test("two tables of labels are truth and decisions, unless the names say that both are the truth", async (t) => {
+  for (const [name, doubt] of [
+    ["cases_ai.csv", undefined],
+    ["cases (2).csv", "truth"],
+    ["cases_final_v3.csv", "truth"],
+  ]) {
+    const workspace = await opened(t, { "cases.csv": truth(), [name]: truth((value, id) => (id === "d" ? 1 : value)) });
+    assert.deepEqual(
+      [workspace.tables.value.find((table) => table.doubt)?.doubt, workspace.isFinal.value],
+      [doubt, !doubt],
+      name,
+    );
+  }
+});
+
 test("a saved evaluation and its protocol open together, in either order", async (t) => {
   const first = await opened(t, PAIR);
   const saved = [

@@ -27,7 +27,7 @@ interface Answer {
 }
 
 function useAnswer(question: Opened): Answer | undefined {
-  const { scorer, work } = useWorkspace();
+  const { scorer, work, joined } = useWorkspace();
   const { images } = work.value;
   const [answer, setAnswer] = useState<Answer>();
   useEffect(() => {
@@ -53,7 +53,7 @@ function useAnswer(question: Opened): Answer | undefined {
     return () => {
       wanted = false;
     };
-  }, [question, images]);
+  }, [question, images, joined.value]);
   return answer;
 }
 

@@ -34,7 +34,11 @@ function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
   const dragging = useWindowDrop();
   useKeptFocus();
   useEffect(() => {
-    const askFirst = (event: Event): void => void (unsaved.peek().size > 0 && event.preventDefault());
+    const askFirst = (event: Event): void => {
+      // Leaving a box enters what is being typed in it.
+      if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+      if (unsaved.peek().size > 0) event.preventDefault();
+    };
     addEventListener("beforeunload", askFirst);
     return () => removeEventListener("beforeunload", askFirst);
   }, [unsaved]);

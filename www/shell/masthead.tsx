@@ -7,7 +7,7 @@ import { useWorkspace } from "../workspace/context";
 import { Privacy } from "./privacy";
 
 export function Masthead(): JSX.Element {
-  const { lastAction, undo } = useWorkspace();
+  const { lastAction, undo, undone } = useWorkspace();
   const [privacy, setPrivacy] = useState(false);
   return (
     <header class="masthead">
@@ -22,6 +22,9 @@ export function Masthead(): JSX.Element {
         <Icon name="lock" />
         Privacy
       </Button>
+      <span class="hint undone" role="status">
+        {undone.value && `Undid ${undone.value}.`}
+      </span>
       <div class="row">
         <Button
           kind="quiet"

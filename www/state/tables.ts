@@ -25,6 +25,10 @@ export type TableState = ReturnType<typeof createTables>;
 
 const NAMED_LIKE_TRUTH = /truth|label|gold|reference|annotat|correct|(^|[^a-z])gt([^a-z]|$)/i;
 const NAMED_LIKE_REFERENCE = /reference|expected|parity/i;
+const VERSION = /([\W_]*(v?\d|new|old|final|copy|fixed|revised|updated)\)?)+$/i;
+
+/** "cases" for "cases.csv", "cases (2).csv" and "cases_final_v3.xlsx". */
+const withoutVersion = (name: string): string => stem(name).toLowerCase().replace(VERSION, "");
 
 export const holdsTruth = (role: TableRole | null | undefined): boolean => role === "truth" || role === "both";
 
@@ -51,8 +55,7 @@ function withRoles(
     const name = fileName(table.source.name);
     if (table.chosen || table.role !== "predictions") return table;
     if (likeTruth(table)) {
-      const isVersion =
-        truth && (name.startsWith(stem(truth.source.name)) || fileName(truth.source.name).startsWith(stem(name)));
+      const isVersion = truth && withoutVersion(name) === withoutVersion(truth.source.name);
       return hasScores || isVersion || NAMED_LIKE_TRUTH.test(name)
         ? { ...table, role: "unknown", doubt: "truth" }
         : table;

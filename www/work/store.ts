@@ -32,6 +32,7 @@ export function createStore(start: Work, earlier: Step[], closed: AbortSignal) {
   const problems = signal<readonly string[]>([]);
   /** What the last action did, where the page does not show it. */
   const news = signal("");
+  const undone = signal("");
   const pending = signal(0);
   const effects: (() => void)[] = [];
   closed.addEventListener("abort", () => effects.forEach((dispose) => dispose()));
@@ -50,6 +51,8 @@ export function createStore(start: Work, earlier: Step[], closed: AbortSignal) {
     reportProblem,
     /** Whether changes are on their way, such as files still being read. */
     isPending: computed(() => pending.value > 0),
+    /** What Undo has just taken back. */
+    undone: undone as ReadonlySignal<string>,
     /** What Undo would take back. */
     lastAction: computed(() => steps.value.at(-1)?.action),
 
@@ -69,7 +72,7 @@ export function createStore(start: Work, earlier: Step[], closed: AbortSignal) {
           steps.value = [...steps.peek().slice(1 - MOST_STEPS), { work: before, action }];
         }
         lastRepeated = repeated;
-        news.value = "";
+        news.value = undone.value = "";
         work.value = after;
       });
     },
@@ -84,9 +87,13 @@ export function createStore(start: Work, earlier: Step[], closed: AbortSignal) {
         steps.value = steps.peek().slice(0, -1);
         problems.value = [];
         news.value = "";
+        undone.value = step.action;
         work.value = step.work;
       });
     },
+
+    /** Whether the last step was made of changes with this `repeated`, so that Undo would take back just those. */
+    wasLast: (repeated: string): boolean => lastRepeated === repeated,
 
     /** An effect that ends with the workspace. */
     watch(follow: () => void | (() => void)): void {

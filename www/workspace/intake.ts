@@ -48,6 +48,12 @@ function freeName(name: string, taken: readonly AddedTable[]): string {
   return free;
 }
 
+function copyOf(file: File): Promise<Blob> {
+  return new Response(file.stream()).blob().catch((cause: unknown) => {
+    throw new Error(`${file.name} cannot be read. It may be open in another program, or have been moved.`, { cause });
+  });
+}
+
 async function haveSameBytes(one: Blob, other: Blob): Promise<boolean> {
   if (one.size !== other.size || one.size > MOST_COPIED_BYTES) return false;
   const [bytes, others] = [new Uint8Array(await one.arrayBuffer()), new Uint8Array(await other.arrayBuffer())];
@@ -117,7 +123,7 @@ export function createIntake(
   }
 
   async function takeTable(name: string, file: File, { apply, say, draft }: Addition): Promise<Source | undefined> {
-    const copy = file.size > MOST_COPIED_BYTES ? file : new Blob([await file.arrayBuffer()]);
+    const copy = file.size > MOST_COPIED_BYTES ? file : await copyOf(file);
     const namesake = draft().tables.find(({ source }) => source.name === name);
     if (namesake && "file" in namesake.source && (await haveSameBytes(namesake.source.file, copy))) {
       return void say(`${name} is already here.`);
