@@ -31,7 +31,8 @@ export function Privacy({ onClose }: { onClose: () => void }): JSX.Element {
         </li>
         <li>
           <strong>Summary figures:</strong> results, comparisons and the saved evaluation hold no case or patient id,
-          but do hold the names of models and subgroups, however small the subgroup.
+          but do hold the names of models and subgroups, however small the subgroup. A column that identifies patients
+          cannot make subgroups, and a label that could be a day or an id is replaced by a number.
         </li>
         <li>
           <strong>Identifiers:</strong> the workspace (which a passphrase encrypts), predictions, logits, the image

@@ -203,6 +203,8 @@ export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolStat
     joined,
     selection,
     evaluation: computed(() => view.value?.evaluation ?? null),
+    /** The protocol as the command line needs it to give this result: each answer reaches only its own files. */
+    protocolToSave: computed(() => (selection.value && !opened.value ? planOf(selection.value) : protocol.value)),
     /** Whether anything is under way that may change the result. */
     isBusy,
     /** Whether every number on show is final, so that it may be downloaded. */
