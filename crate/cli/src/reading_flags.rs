@@ -1,7 +1,8 @@
 //! The flags that say how tables are read and joined. Each is a field of the protocol's `reading`.
 
 use cxr_cohort::{
-    Collapse, Filter, Label, LabelPolicy, LeadingZeros, Reading, Reduce, ScoreKind, SplitPart, Unlisted, Unmatched,
+    Collapse, Filter, Label, LabelPolicy, LeadingZeros, Reading, Reduce, RoundedPatients, ScoreKind,
+    SplitPart, Unlisted, Unmatched,
 };
 
 use crate::failure::Failure;
@@ -23,6 +24,9 @@ pub struct TruthFlags {
     /// The label that counts as positive; all others are negative
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     positive: Option<String>,
+    /// The label that counts as negative; all others are positive
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    negative: Option<String>,
     /// Names for columns that have none
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     classes: Vec<String>,
@@ -44,7 +48,16 @@ pub struct TruthFlags {
     /// The sheet of a workbook, or the member of a zip
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
-    /// A choice for one file: sheet, header_line, scores or role.COLUMN
+    /// The encoding of text files, such as UTF-8, windows-1252 or Shift_JIS
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// What separates cells: one character, tab, space or none
+    #[arg(long, value_name = "CHARACTER")]
+    separator: Option<String>,
+    /// Use patient ids that a spreadsheet has rounded, or treat the cases as independent
+    #[arg(long, value_name = "keep|ignore", value_parser = word::<RoundedPatients>)]
+    rounded_patients: Option<RoundedPatients>,
+    /// A choice for one file, such as sheet, header_line, scores, join_by_order or role.COLUMN
     #[arg(long, value_name = "NAME:FIELD=VALUE")]
     file: Vec<String>,
 }
@@ -121,6 +134,10 @@ impl TruthFlags {
         set(&mut reading.collapse, self.collapse);
         reading.filters.extend(self.filters);
         set(&mut reading.sheet, self.sheet);
+        set(&mut reading.negative, self.negative);
+        set(&mut reading.encoding, self.encoding);
+        set(&mut reading.separator, self.separator);
+        set(&mut reading.rounded_patients, self.rounded_patients);
         for setting in self.file {
             *reading =
                 reading.with_file_setting(&setting).map_err(|error| Failure::Usage(error.to_string()))?;

@@ -28,9 +28,9 @@ pub fn assemble_every_case(inputs: &Inputs<'_>, reading: &Reading) -> Result<Coh
 fn assemble_keeping(inputs: &Inputs<'_>, reading: &Reading, kept: Kept) -> Result<Cohort, InputError> {
     let mut notices = Notices::default();
     let tables = Tables::choose(inputs, reading, &mut notices)?;
-    let (truth, predictions) = tables.columns(inputs, reading, &mut notices)?;
+    let (truth, predictions) = tables.columns(inputs, &mut notices)?;
     let linked = Linked::new(&tables, &truth, &predictions, reading, &mut notices)?;
-    let joined = Joined::new(Interpreted::new(linked, inputs, reading, &mut notices)?)?;
+    let joined = Joined::new(Interpreted::new(linked, inputs, &mut notices)?)?;
     let cases = joined.cases(kept, &mut notices)?;
     let ledger = joined.ledger(&cases, kept, &mut notices)?;
     let previews = joined.previews(inputs);
@@ -74,7 +74,7 @@ fn assemble_keeping(inputs: &Inputs<'_>, reading: &Reading, kept: Kept) -> Resul
 fn finish_sets(Joined { tables, sets, .. }: Joined<'_>, order: &[usize]) -> Vec<PredictionSet> {
     let of_file = |at: usize| sets.iter().filter(|set| set.file == at).collect::<Vec<_>>();
     let files = tables.files.into_iter().enumerate();
-    files.flat_map(|(at, file)| file.finish(&of_file(at), order, tables.reading.reduce)).collect()
+    files.flat_map(|(at, file)| file.finish(&of_file(at), order)).collect()
 }
 
 /// Each case's patient, and each patient's id.

@@ -1,8 +1,6 @@
 //! The other columns of the tables, by case, for subgroups and shortcuts.
 
-use std::collections::HashMap;
-
-use cxr_table::{Groups, InputError, Table, listed, quoted};
+use cxr_table::{Groups, InputError, Table, alike, joined_spellings, listed, quoted, value_key};
 
 const MIXED: &str = "mixed";
 
@@ -33,7 +31,7 @@ impl CaseRows {
                 .map(|&row| self.table.cell(row as usize, column))
                 .filter(|cell| !cell.is_empty());
             let first = cells.next().unwrap_or("");
-            if cells.all(|cell| cell == first) { first } else { MIXED }
+            if cells.all(|cell| cell == first || alike(cell, first)) { first } else { MIXED }
         })
     }
 }
@@ -66,12 +64,7 @@ impl Attributes {
             };
             return Err(self.0[0].table.error(problem, fix));
         };
-        let mut spellings: HashMap<String, &str> = HashMap::new();
-        for cell in own.cells(column) {
-            let first = spellings.entry(cell.to_lowercase()).or_insert(cell);
-            *first = cell.min(first);
-        }
-        Ok(own.cells(column).map(|cell| spellings[&cell.to_lowercase()].to_owned()).collect())
+        Ok(joined_spellings(own.cells(column), &value_key).into_iter().map(str::to_owned).collect())
     }
 
     pub fn possible_shortcuts(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {

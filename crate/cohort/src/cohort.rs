@@ -107,7 +107,7 @@ impl Cohort {
     }
 
     /// Each case's text in a column: empty when blank, and `mixed` when the case's rows differ.
-    /// Spellings that differ only in letter case become one. Id and patient columns are refused.
+    /// Spellings with one [`value_key`](crate::value_key) become the commonest. Id and patient columns are refused.
     pub fn column(&self, name: &str) -> Result<Vec<String>, InputError> {
         self.attributes.column(name)
     }

@@ -8,12 +8,14 @@ use std::collections::BTreeSet;
 
 use cxr_table::{Groups, InputError, class_key, is_no_finding};
 
+use crate::interpret::predictions::Pairing;
 pub(crate) use crate::interpret::predictions::Predictions;
 pub(crate) use crate::interpret::predictions::heads::Head;
 pub(crate) use crate::interpret::predictions::scores::{Records, Scores};
-pub(crate) use crate::interpret::truth::cases::{Truth, patient_cell, stated_parts};
+pub(crate) use crate::interpret::truth::cases::{Truth, stated_parts};
 pub(crate) use crate::interpret::truth::classes::{Class, Outcomes};
 pub(crate) use crate::interpret::truth::labels::Labels;
+use crate::interpret::truth::leftovers::check_leftovers;
 pub(crate) use crate::interpret::truth::merge::disagreement;
 use crate::link::{ImageIndex, Linked};
 use crate::notice::{Caution, Notices};
@@ -37,19 +39,16 @@ pub(crate) struct Interpreted<'a> {
 }
 
 impl<'a> Interpreted<'a> {
-    pub fn new(
-        linked: Linked<'a>,
-        inputs: &Inputs<'_>,
-        reading: &'a Reading,
-        notices: &mut Notices,
-    ) -> Result<Self, InputError> {
+    pub fn new(linked: Linked<'a>, inputs: &Inputs<'_>, notices: &mut Notices) -> Result<Self, InputError> {
         let Linked { truth, truth_layout, id_column, outputs, files, index } = linked;
+        let reading = truth.reading;
         let images = index.as_ref().map_or(Vec::new(), |index| index.images_of_cases(truth, id_column));
         let truth = Truth::read(truth, id_column, &truth_layout, &outputs, reading, notices)?;
         let mut classes = truth.classes(reading, notices);
-        let files = files.into_iter().zip(&inputs.predictions).map(|(file, input)| {
-            Predictions::read(file, input.stated, &truth, &classes, index.as_ref(), reading, notices)
-        });
+        let pairing = Pairing { truth: &truth, classes: &classes, is_alone: files.len() == 1 };
+        let files = files.into_iter().zip(&inputs.predictions);
+        let files = files
+            .map(|(file, input)| Predictions::read(file, input.stated, pairing, index.as_ref(), notices));
         let mut files = files.collect::<Result<Vec<_>, _>>()?;
         let mut unpredicted = Vec::new();
         for at in (0..classes.len()).rev() {
@@ -63,6 +62,20 @@ impl<'a> Interpreted<'a> {
                     Some(classes.remove(at).name).filter(|name| !is_no_finding(&class_key(name))),
                 );
             }
+        }
+        check_leftovers(&truth, &classes, &|key| {
+            files
+                .iter()
+                .flat_map(|file| &file.scores.outputs)
+                .any(|own| !own.key.is_empty() && own.key == key && outputs.has(key))
+        })?;
+        let is_constant = |class: usize| files.iter().any(|file| file.is_constant(class));
+        let constant: Vec<String> = (0..classes.len())
+            .filter(|&class| is_constant(class))
+            .map(|class| classes[class].name.clone())
+            .collect();
+        if !constant.is_empty() {
+            notices.warn(Caution::ConstantOutputs { classes: constant });
         }
         let spare = files.iter().filter(|file| !file.scores.open).flat_map(|file| {
             let outputs = file.heads.iter().filter(|head| !head.exclusive).flat_map(Head::unscored_outputs);

@@ -45,8 +45,8 @@ pub use assemble::{assemble, assemble_every_case};
 pub use check::leakage::{Leakage, LeakedIds, Shortcut};
 pub use cohort::{Cohort, Output, PredictionSet};
 pub use cxr_table::{
-    Choice, InputError, Label, MAX_FILE_BYTES, Source, Table, class_key, is_junk_name, read_table,
-    spreadsheet_safe,
+    Choice, InputError, Label, MAX_FILE_BYTES, Source, Table, class_key, is_junk_name, quantity, read_table,
+    spreadsheet_safe, text_key, value_key,
 };
 /// Applies a JSON merge patch (RFC 7386).
 pub use json_patch::merge as merge_patch;
@@ -54,14 +54,16 @@ pub use ledger::{FilterEffect, Ledger, LedgerSummary, LeftOutCount, LeftOutRow, 
 pub use notice::caution::{Caution, CohortWarningKind};
 pub use notice::{CohortWarning, Guess};
 pub use preview::{Preview, PreviewColumn, preview};
-pub use read::role::{assign_roles, guess_role};
+pub use read::role::{RoleDoubt, RoleDoubtKind, assign_roles, doubt_roles, guess_role};
 pub use read::{Inputs, PredictionSource};
 pub use reading::answer::allow_missing_choice;
+pub use reading::file::FileReading;
 pub use reading::filter::{Filter, FilterTest};
 pub use reading::options::{
-    Collapse, ColumnRole, LabelPolicy, LeadingZeros, Reduce, ScoreKind, SplitPart, Unlisted, Unmatched,
+    Collapse, ColumnRole, HiddenRows, LabelPolicy, LeadingZeros, Reduce, RoundedPatients, ScoreKind,
+    SplitPart, Unlisted, Unmatched,
 };
-pub use reading::{DatasetRules, FileReading, Reading};
+pub use reading::{DatasetRules, Reading};
 pub use split::plan::{MonteCarlo, SplitPlan};
 pub use split::{SplitRow, split, split_csv};
 pub use terms::{FailureReason, IdMatch, LabelCounts, LeftOutReason, TableLayout, TableRole, TrainingClass};

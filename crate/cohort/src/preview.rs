@@ -1,5 +1,7 @@
 //! A file's first rows, with what was made of each column.
 
+use std::collections::BTreeMap;
+
 use cxr_table::{Distinct, Source, Table, file_name};
 use serde::Serialize;
 use ts_rs::TS;
@@ -25,6 +27,10 @@ pub struct Preview {
     pub sheet: Option<String>,
     /// The line of the column names, or 0 when there is none.
     pub header_line: u32,
+    /// The encoding in which a file of text was read.
+    pub encoding: Option<String>,
+    /// What separates the cells of delimited text: a character, `tab`, `space` or `none`.
+    pub separator: Option<String>,
     /// The columns.
     pub columns: Vec<PreviewColumn>,
     /// The first rows, with long cells cut short.
@@ -39,6 +45,8 @@ pub struct Preview {
     pub classes: Vec<String>,
     /// The outputs that the scores name.
     pub outputs: Vec<String>,
+    /// In a joined prediction file, the output that was scored for each class.
+    pub scored_outputs: BTreeMap<String, String>,
 }
 
 /// A column and its role.
@@ -64,7 +72,7 @@ pub fn preview(source: &Source, role: TableRole, reading: &Reading) -> Preview {
         TableRole::Both => Side::Both,
         _ => Side::Truth,
     };
-    let notices = &mut Notices::default();
+    let (notices, reading) = (&mut Notices::default(), &reading.of_file(source.name()));
     let table = choose_table(source, side, reading, notices).unwrap_or_else(|_| source.tables()[0].clone());
     let unset = Reading::default();
     let Ok(columns) = Columns::new(&table, side, reading).or_else(|_| Columns::new(&table, side, &unset))
@@ -135,6 +143,8 @@ impl Preview {
                 .collect(),
             sheet: several.then(|| table.sheet().to_owned()),
             header_line: table.header_line(),
+            encoding: table.form().encoding.clone(),
+            separator: table.form().separator.clone(),
             columns: (0..table.width()).map(describe).collect(),
             rows: (0..table.row_count().min(ROWS)).map(cells).collect(),
             row_count: table.row_count() as u32,

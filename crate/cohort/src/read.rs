@@ -2,6 +2,7 @@
 
 pub(crate) mod columns;
 pub(crate) mod conditions;
+pub(crate) mod id_columns;
 pub(crate) mod role;
 pub(crate) mod score_columns;
 pub(crate) mod sheet;
@@ -11,14 +12,15 @@ pub(crate) mod words;
 use cxr_table::{InputError, Source, Table, listed, quoted};
 
 use crate::notice::Notices;
+use crate::read::columns::has_boxes;
 pub(crate) use crate::read::columns::{Columns, Layout, Side};
-pub(crate) use crate::read::conditions::{Conditions, meeting_any};
+pub(crate) use crate::read::conditions::{Conditions, meeting_any, visible_rows};
 pub(crate) use crate::read::score_columns::{Candidates, preference};
 pub(crate) use crate::read::sheet::choose_table;
 use crate::read::sheet::find_sheet;
 pub(crate) use crate::read::truth_columns::find_layout;
 pub(crate) use crate::read::words::{Items, LabelWords, OutputNames, keyed};
-use crate::reading::{Reading, ScoreKind};
+use crate::reading::{Reading, Reduce, ScoreKind};
 
 /// The files of one evaluation.
 #[derive(Debug, Clone)]
@@ -47,6 +49,8 @@ pub(crate) struct Tables {
     pub truth: Table,
     pub predictions: Vec<Table>,
     pub image_index: Option<Table>,
+    /// The reading as it holds for the truth, and then for each prediction file.
+    readings: Vec<Reading>,
 }
 
 impl Tables {
@@ -54,17 +58,26 @@ impl Tables {
         if inputs.predictions.is_empty() {
             return Err(InputError::new("", "There are no predictions.", "Add a prediction file."));
         }
+        reading.check_values()?;
         let truth = choose_table(inputs.truth, Side::Truth, reading, notices)?;
         let predictions = inputs
             .predictions
             .iter()
             .map(|file| choose_table(file.source, Side::Predictions, reading, notices));
-        let predictions = predictions.collect::<Result<_, _>>()?;
-        let tables = Self {
-            truth,
-            predictions,
-            image_index: inputs.image_index.map(|source| source.tables()[0].clone()),
-        };
+        let predictions: Vec<Table> = predictions.collect::<Result<_, _>>()?;
+        let mut readings: Vec<Reading> =
+            [&truth].into_iter().chain(&predictions).map(|table| reading.of_file(table.file())).collect();
+        for (table, own) in predictions.iter().zip(&mut readings[1..]) {
+            if own.reduce.is_none() && has_boxes(table) {
+                own.reduce = Some(Reduce::Max);
+                notices.guess(
+                    table.file(),
+                    "There is a row for each box. An image's score is that of its highest.".to_owned(),
+                );
+            }
+        }
+        let image_index = inputs.image_index.map(|source| source.tables()[0].clone());
+        let tables = Self { truth, predictions, image_index, readings };
         let all: Vec<&Table> =
             [&tables.truth].into_iter().chain(&tables.predictions).chain(&tables.image_index).collect();
         all.iter().try_for_each(|table| table.check())?;
@@ -76,11 +89,13 @@ impl Tables {
     pub fn columns<'a>(
         &'a self,
         inputs: &Inputs<'_>,
-        reading: &'a Reading,
+
         notices: &mut Notices,
     ) -> Result<(Columns<'a>, Vec<Columns<'a>>), InputError> {
         let mut columns = Vec::new();
-        for (file, table) in inputs.predictions.iter().zip(&self.predictions) {
+        for ((file, table), reading) in
+            inputs.predictions.iter().zip(&self.predictions).zip(&self.readings[1..])
+        {
             let is_copy =
                 file.source.sha256() == inputs.truth.sha256() && table.sheet() == self.truth.sheet();
             let both = is_copy.then(|| Columns::new(table, Side::Both, reading)).transpose()?;
@@ -90,8 +105,10 @@ impl Tables {
             columns.push(both.map_or_else(|| Columns::new(table, Side::Predictions, reading), Ok)?);
         }
         let is_shared = columns.iter().any(|columns| columns.side == Side::Both);
-        let truth = Columns::new(&self.truth, if is_shared { Side::Both } else { Side::Truth }, reading)?;
-        [&truth].into_iter().chain(&columns).for_each(|columns| columns.announce(reading, notices));
+        let truth =
+            Columns::new(&self.truth, if is_shared { Side::Both } else { Side::Truth }, &self.readings[0])?;
+        columns.iter().try_for_each(Columns::check_predictions)?;
+        [&truth].into_iter().chain(&columns).for_each(|columns| columns.announce(notices));
         Ok((truth, columns))
     }
 }

@@ -1,6 +1,7 @@
 //! Every choice in reading tables and joining them, as data.
 
 pub(crate) mod answer;
+pub(crate) mod file;
 pub(crate) mod filter;
 pub(crate) mod options;
 
@@ -12,10 +13,12 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 pub(crate) use crate::reading::answer::{Answer, Each, FileAnswer, allow_missing_choice, reduce_choices};
-use crate::reading::filter::could_identify;
+use crate::reading::file::{FileReading, parse_file_setting};
 pub(crate) use crate::reading::filter::{Filter, FilterTest};
+use crate::reading::filter::{HIDDEN, could_identify};
 pub(crate) use crate::reading::options::{
-    Collapse, ColumnRole, LabelPolicy, LeadingZeros, Reduce, ScoreKind, SplitPart, Unlisted, Unmatched,
+    Collapse, ColumnRole, HiddenRows, LabelPolicy, LeadingZeros, Reduce, RoundedPatients, ScoreKind,
+    SplitPart, Unlisted, Unmatched,
 };
 use crate::split::plan::SplitPlan;
 
@@ -32,6 +35,8 @@ pub struct Reading {
     pub truth_columns: Vec<String>,
     /// `--positive VALUE`: the label that counts as positive. All others are negative.
     pub positive: Option<String>,
+    /// `--negative VALUE`: the label that counts as negative. All others are positive.
+    pub negative: Option<String>,
     /// `--score-column C`, repeated: the columns that hold scores. In a binary task each is a model.
     pub score_columns: Vec<String>,
     /// `--classes A,B,...`: names, in order, for columns that have none.
@@ -63,6 +68,12 @@ pub struct Reading {
     pub runs: bool,
     /// `--sheet NAME`: the sheet of a workbook or the member of a zip, in each file that has it.
     pub sheet: Option<String>,
+    /// `--encoding NAME`: the encoding of every file of text, such as `windows-1252` or `Shift_JIS`.
+    pub encoding: Option<String>,
+    /// `--separator CHARACTER`: what separates their cells: one character, `tab`, `space` or `none`.
+    pub separator: Option<String>,
+    /// `--rounded-patients keep|ignore`: what to do with patient ids such as `8.4E+38`. Unset, it is asked.
+    pub rounded_patients: Option<RoundedPatients>,
     /// `--prediction-sheet NAME`: the same for predictions, when one workbook holds both tables.
     pub prediction_sheet: Option<String>,
     /// `--label WORD=MEANING`, repeated: what other words in the truth mean.
@@ -97,22 +108,6 @@ pub struct Reading {
     pub files: BTreeMap<String, FileReading>,
 }
 
-/// Choices that hold for one file.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-pub struct FileReading {
-    /// The sheet or zip member.
-    pub sheet: Option<String>,
-    /// The line that holds the column names, or 0 when none does.
-    pub header_line: Option<u32>,
-    /// What the scores are.
-    pub scores: Option<ScoreKind>,
-    /// Whether numbers such as -1 or 999 among the scores mark failures, where that is in doubt.
-    pub failure_codes: bool,
-    /// The role of a column, by its name. On the command line: `--file NAME:role.COLUMN=ROLE`.
-    pub roles: BTreeMap<String, ColumnRole>,
-}
-
 /// How a benchmark derives binary truth from one published table.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -145,23 +140,7 @@ impl Reading {
 
     /// This reading after one `--file NAME:FIELD=VALUE`.
     pub fn with_file_setting(&self, setting: &str) -> Result<Self, InputError> {
-        let parts =
-            [":role.", ":sheet=", ":scores=", ":header_line=", ":failure_codes="].iter().find_map(|marker| {
-                let (file, rest) = setting.split_at(setting.find(marker)?);
-                let (field, value) =
-                    if *marker == ":role." { rest[1..].rsplit_once('=') } else { rest[1..].split_once('=') }?;
-                Some((file_name(file), field, value))
-            });
-        let Some((file, field, value)) = parts else {
-            let fix = "Write NAME:FIELD=VALUE, where FIELD is sheet, header_line, scores or role.COLUMN.";
-            return Err(InputError::new("", format!("{} is not a file setting.", quoted(setting)), fix));
-        };
-        let change = match (field.strip_prefix("role."), value.parse::<u32>()) {
-            (Some(column), _) => json!({ "roles": { column: value } }),
-            (None, Ok(line)) if field == "header_line" => json!({ field: line }),
-            (None, _) if field == "failure_codes" => json!({ field: value == "true" }),
-            (None, _) => json!({ field: value }),
-        };
+        let (file, change) = parse_file_setting(setting)?;
         self.patched(&json!({ "files": { file: change } }))
     }
 
@@ -203,6 +182,38 @@ impl Reading {
     /// Whether a model may lack a score for some case or finding.
     pub fn allows_missing(&self) -> bool {
         self.allow_missing || self.failed.is_some()
+    }
+
+    /// This reading as it holds for one file.
+    pub(crate) fn of_file(&self, file: &str) -> Self {
+        let own = self.for_file(file).cloned().unwrap_or_default();
+        let list = |own: Vec<String>, all: &Vec<String>| if own.is_empty() { all.clone() } else { own };
+        Self {
+            encoding: own.encoding.or(self.encoding.clone()),
+            separator: own.separator.or(self.separator.clone()),
+            uncertain: own.uncertain.unwrap_or(self.uncertain),
+            blank: own.blank.or(self.blank),
+            join_by_order: own.join_by_order.unwrap_or(self.join_by_order),
+            classes: list(own.classes, &self.classes),
+            score_columns: list(own.score_columns, &self.score_columns),
+            exclusive: own.exclusive.or(self.exclusive),
+            reduce: own.reduce.or(self.reduce),
+            leading_zeros: own.leading_zeros.or(self.leading_zeros),
+            skip_ambiguous_ids: own.skip_ambiguous_ids.unwrap_or(self.skip_ambiguous_ids),
+            ..self.clone()
+        }
+    }
+
+    /// Refuses conditions whose values were taken out for sharing: they would select other cases.
+    pub(crate) fn check_values(&self) -> Result<(), InputError> {
+        let hidden = self.filters.iter().chain(&self.failed_when).find(|filter| filter.value == HIDDEN);
+        hidden.map_or(Ok(()), |filter| {
+            let problem = format!(
+                "The value of the condition on {} was hidden when this protocol was saved with a result.",
+                quoted(&filter.column)
+            );
+            Err(InputError::new("", problem, "Enter the value again, or remove the condition."))
+        })
     }
 
     pub(crate) fn scores_of(&self, file: &str) -> Option<ScoreKind> {

@@ -34,7 +34,8 @@ pub struct SplitRow {
 ///
 /// A patient's stratum is the rarest class that any of their cases is positive for, or else "negative".
 pub fn split(source: &Source, reading: &Reading, plan: &SplitPlan) -> Result<Vec<SplitRow>, InputError> {
-    let reading = &Reading { split: Some(SplitPart::All), ..reading.clone() };
+    let reading = &Reading { split: Some(SplitPart::All), ..reading.of_file(source.name()) };
+    reading.check_values()?;
     let notices = &mut Notices::default();
     let table = choose_table(source, Side::Truth, reading, notices)?;
     table.check()?;

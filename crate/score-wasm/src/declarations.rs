@@ -21,7 +21,7 @@ pub fn declarations() -> String {
     }
     declare![
         cxr_cohort::{
-            FailureReason, FilterEffect, Unlisted,
+            FailureReason, FilterEffect, HiddenRows, RoleDoubt, RoleDoubtKind, RoundedPatients, Unlisted,
             Choice, Collapse, ColumnRole, DatasetRules, FileReading, Filter, FilterTest, Guess, IdMatch,
             Label, LabelCounts, LabelPolicy, LeadingZeros, Leakage, LeakedIds, LedgerSummary, LeftOutCount,
             LeftOutReason, LeftOutRow, MatchCount, MonteCarlo, Preview, PreviewColumn, Reading, Reduce,

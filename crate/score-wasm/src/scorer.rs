@@ -90,6 +90,14 @@ impl Scorer {
         send(&cxr_cohort::assign_roles(&sources))
     }
 
+    /// For each of a set of tables, the doubt about its role, if there is one.
+    #[wasm_bindgen(js_name = roleDoubts, unchecked_return_type = "(RoleDoubt | null)[]")]
+    pub fn role_doubts(&self, #[wasm_bindgen(unchecked_param_type = "number[]")] tables: JsValue) -> Answer {
+        let handles: Vec<usize> = receive("list of tables", tables)?;
+        let sources = handles.into_iter().map(|table| self.table(table)).collect::<Answer<Vec<_>>>()?;
+        send(&cxr_cohort::doubt_roles(&sources))
+    }
+
     /// A table's first rows and the roles of its columns, also when it cannot be joined.
     #[wasm_bindgen(unchecked_return_type = "Preview")]
     pub fn preview(

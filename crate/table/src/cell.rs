@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::names::narrow;
+use crate::spelling::normalised;
 
 const MISSING: &[&str] = &[
     "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "#value!", "#div/0!", "#num!", "#ref!", ".",
@@ -157,12 +157,13 @@ pub fn number(cell: &str) -> Option<f64> {
 }
 
 fn plain_number(cell: &str) -> Option<String> {
+    let cell = normalised(cell);
     let percent = cell.strip_suffix('%').map(str::trim_end);
-    let digits = percent.unwrap_or(cell);
-    if !digits.chars().map(narrow).all(|c| c.is_ascii_digit() || ".,+-eE\u{2212}".contains(c)) {
+    let digits = percent.unwrap_or(&cell);
+    if !digits.chars().all(|c| c.is_ascii_digit() || ".,+-eE\u{2212}".contains(c)) {
         return None;
     }
-    let mut plain: String = digits.chars().map(|c| if c == '\u{2212}' { '-' } else { narrow(c) }).collect();
+    let mut plain = digits.replace('\u{2212}', "-");
     if let (Some(comma), Some(point)) = (plain.find(','), plain.find('.')) {
         if comma.abs_diff(point) % 4 != 0 {
             return None;
@@ -179,6 +180,8 @@ fn plain_number(cell: &str) -> Option<String> {
 }
 
 fn word(cell: &str) -> Option<Label> {
+    let cell = normalised(cell);
+    let cell = cell.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(&cell);
     let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     match cell {
         _ if cell.len() > 12 => None,
@@ -195,10 +198,12 @@ pub fn says_failed(cell: &str) -> bool {
         stems.iter().any(|stem| word.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
     };
     let mut is_denied = false;
-    cell.split(|c: char| !c.is_ascii_alphabetic()).take(6).any(|word| {
-        is_denied |= starts(word, &["no", "cannot"]);
-        word.len() > 2 && (starts(word, &FAILED) || (is_denied && starts(word, &DENIED)))
-    })
+    !cell.contains(['/', '\\'])
+        && cell.split(|c: char| !c.is_ascii_alphabetic()).take(6).any(|word| {
+            is_denied |=
+                ["no", "not", "non", "cannot"].iter().any(|denial| denial.eq_ignore_ascii_case(word));
+            word.len() > 2 && (starts(word, &FAILED) || (is_denied && starts(word, &DENIED)))
+        })
 }
 
 /// The meaning of a cell that needs no mapping.
@@ -216,11 +221,32 @@ pub fn label(cell: &str) -> Option<Label> {
     }
 }
 
-/// Whether two cells say the same, apart from letter case and the spelling of short numbers.
-pub fn alike(a: &str, b: &str) -> bool {
-    let padded = |cell: &str| cell.len() > 15 || matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    let same_number = || !padded(a) && !padded(b) && number(a).is_some_and(|value| number(b) == Some(value));
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase)) || same_number()
+/// A number, or an age in years however it is written: `058Y`, `6 months`, `90+` or `>89`.
+///
+/// ```
+/// # use cxr_table::quantity;
+/// assert_eq!(["58,5", "058Y", "6 months", "90+", "PA"].map(quantity), [Some(58.5), Some(58.0), Some(0.5), Some(90.0), None]);
+/// ```
+pub fn quantity(cell: &str) -> Option<f64> {
+    number(cell).or_else(|| {
+        let text = normalised(cell).to_lowercase();
+        let bare = text.trim_start_matches(['<', '>', '=', '≥', '≤', ' ']);
+        let (digits, unit) = bare.split_at(bare.find(|c: char| c.is_alphabetic()).unwrap_or(bare.len()));
+        let unit = unit.trim_end_matches('.').trim_end_matches(" old").trim_end_matches('s');
+        let per_year = match unit {
+            "" | "y" | "yr" | "yo" | "y/o" | "year" => 1.0,
+            "m" | "mo" | "month" => 12.0,
+            "w" | "wk" | "week" => 365.25 / 7.0,
+            "d" | "day" => 365.25,
+            _ => return None,
+        };
+        let value = number(digits.trim_end_matches(['+', ' ']))? / per_year;
+        Some(match &text[..text.len() - bare.len()].trim_end() {
+            &">" => value.next_up(),
+            &"<" => value.next_down(),
+            _ => value,
+        })
+    })
 }
 
 /// What a cell of the truth says.
@@ -249,4 +275,17 @@ pub fn is_ruined(id: &str) -> bool {
         [b'1'..=b'9', b'E' | b'e', b'+', ..] => digits(&id[3..]),
         _ => false,
     }
+}
+
+/// An id without the `.0` that pandas gives whole numbers in a column with a gap.
+pub fn without_point_zero(id: &str) -> &str {
+    id.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(id)
+}
+
+/// Whether a number is 99, 999, 888, 9998 or the like, as codes for a missing value are.
+pub fn is_all_one_digit(value: f64) -> bool {
+    let digits = value.abs().to_string();
+    let nines = digits.strip_suffix(['7', '8']).filter(|nines| nines.len() > 1 && nines.starts_with('9'));
+    let digits = nines.unwrap_or(&digits).as_bytes();
+    digits.len() < 8 && digits[0] > b'5' && digits.iter().all(|&digit| digit == digits[0])
 }

@@ -6,11 +6,14 @@ mod archive;
 pub(crate) mod contents;
 mod covidx;
 mod delimited;
-mod json;
+pub(crate) mod json;
+mod looks;
 mod npy;
+#[cfg(not(target_arch = "wasm32"))]
+mod parquet;
 mod text;
 mod unread;
-mod xlsx;
+mod workbook;
 
 use crate::error::InputError;
 use crate::format::archive::Inner;
@@ -33,13 +36,24 @@ pub(crate) fn read(
             return archive::read_zip(contents, name, bytes, inner);
         }
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(bytes)?,
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            let problem = "This is an old .xls workbook, or one protected by a password.";
-            return Err(InputError::new("", problem, "Save it as .xlsx without a password, or as CSV."));
+        #[cfg(not(target_arch = "wasm32"))]
+        [b'P', b'A', b'R', b'1', 0x15, ..] => parquet::read(contents, bytes)?,
+        #[cfg(target_arch = "wasm32")]
+        [b'P', b'A', b'R', b'1', 0x15, ..] => {
+            return Err(InputError::new(
+                "",
+                "Parquet files are read only on the command line.",
+                "Save it as CSV.",
+            ));
         }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return workbook::read_xls(contents, name, bytes),
         _ => {
-            let text = text::decode(bytes)?;
-            if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text)? }
+            let (text, encoding) = text::decode(bytes, contents.form.encoding.as_deref())?;
+            let separator = contents.form.separator.as_deref();
+            let mut grid =
+                if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text, separator)? };
+            grid.remarks.form.encoding = Some(encoding.to_owned());
+            grid
         }
     };
     contents.add(name.to_owned(), grid)

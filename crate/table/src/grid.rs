@@ -12,6 +12,28 @@ pub(crate) enum FirstRow {
     Data,
 }
 
+/// How delimited text is, or is to be, read.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TextForm {
+    /// A name from the WHATWG Encoding Standard, such as `UTF-8` or `Shift_JIS`.
+    pub encoding: Option<String>,
+    /// A character, `tab`, `space`, or `none` for a single column.
+    pub separator: Option<String>,
+}
+
+/// What a file says of its cells besides their text. Rows go by their lines.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Remarks {
+    pub form: TextForm,
+    /// Ascending ranges.
+    pub hidden_lines: Vec<std::ops::Range<u32>>,
+    pub hidden_columns: Vec<std::ops::Range<u32>>,
+    /// The line and column of each formula without a result.
+    pub uncalculated: Vec<(u32, u32)>,
+    /// What was done to make a table of the file, as sentences.
+    pub notes: Vec<String>,
+}
+
 /// Rows of trimmed cells, without the empty rows. Rows may differ in length.
 #[derive(Debug)]
 pub(crate) struct Grid {
@@ -25,12 +47,27 @@ pub(crate) struct Grid {
     pub first_row: FirstRow,
     /// Whether the format writes blank cells too, so that a short row is a sign of damage.
     pub delimited: bool,
+    pub remarks: Remarks,
 }
 
 impl Grid {
     pub fn new(first_row: FirstRow) -> Self {
         let (text, lines) = (String::new(), Vec::new());
-        Self { text, bounds: vec![0], starts: vec![0], lines, widest: 0, first_row, delimited: false }
+        Self {
+            text,
+            bounds: vec![0],
+            starts: vec![0],
+            lines,
+            widest: 0,
+            first_row,
+            delimited: false,
+            remarks: Remarks::default(),
+        }
+    }
+
+    /// A grid without rows that is otherwise like this one.
+    pub fn emptied(&self) -> Self {
+        Self { delimited: self.delimited, remarks: self.remarks.clone(), ..Self::new(self.first_row) }
     }
 
     pub fn reserve(&mut self, bytes: usize, cells: usize) {
@@ -55,14 +92,6 @@ impl Grid {
         Ok(())
     }
 
-    /// Fills the row being pushed with blanks up to a column.
-    pub fn skip_to(&mut self, column: usize) -> Result<(), InputError> {
-        within("", column, MAX_COLUMNS, "columns")?;
-        let blanks = column.saturating_sub(self.open_cells());
-        self.bounds.extend_from_slice(&[self.text.len() as u32].repeat(blanks));
-        Ok(())
-    }
-
     /// Closes the row being pushed, or drops it if it is empty.
     pub fn end_row(&mut self, line: u32) -> Result<(), InputError> {
         let start = self.starts[self.lines.len()] as usize;
@@ -83,7 +112,7 @@ impl Grid {
     }
 
     /// The number of cells in the row being pushed.
-    pub fn open_cells(&self) -> usize {
+    fn open_cells(&self) -> usize {
         self.bounds.len() - 1 - self.starts[self.lines.len()] as usize
     }
 

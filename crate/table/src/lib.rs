@@ -21,19 +21,27 @@ mod limits;
 mod names;
 mod path;
 mod phrase;
+mod printed;
+mod reshape;
 mod source;
+mod spelling;
 mod table;
 
-pub use cell::{Label, Profile, Shape, alike, is_ruined};
+pub use cell::{Label, Profile, Shape, is_all_one_digit, is_ruined, quantity, without_point_zero};
 pub use distinct::{Distinct, Groups};
 pub use error::{Choice, InputError};
 pub use export::{spreadsheet_safe, write_csv};
-pub use limits::{MAX_CELLS, MAX_CLASSES, MAX_FILE_BYTES, MAX_ROWS, MAX_RUNS, within};
+pub use grid::TextForm;
+pub use limits::{
+    MAX_CASES, MAX_CELLS, MAX_CLASSES, MAX_FILE_BYTES, MAX_LEFT_OUT, MAX_ROWS, MAX_RUNS, within,
+};
 pub use names::{
     IdKind, Mark, Name, class_key, flat, is_negative_output, is_no_finding, is_positive_output, is_slip,
-    resembles,
+    resembles, tick_box,
 };
 pub use path::{file_name, has_image_extension, is_junk_name, without_extension};
 pub use phrase::{counted, listed, quoted};
-pub use source::{Source, read_table};
+pub use printed::count_numbers;
+pub use source::{ALL_ARRAYS, Source, read_table};
+pub use spelling::{alike, joined_spellings, normalised, text_key, value_key};
 pub use table::{Column, Table};

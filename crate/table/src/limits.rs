@@ -6,6 +6,14 @@ use crate::error::InputError;
 pub const MAX_FILE_BYTES: usize = 512 << 20;
 /// Rows in a table.
 pub const MAX_ROWS: usize = 10_000_000;
+/// Different ids in a table, or rows of a table without ids.
+pub const MAX_CASES: usize = 2_000_000;
+/// Rows that the ledger lists as left out.
+pub const MAX_LEFT_OUT: usize = 4_000_000;
+/// Bytes in a file of text that is kept, so that it can be read again in another encoding.
+pub(crate) const MAX_KEPT_BYTES: usize = 64 << 20;
+/// Cells in an .xls or .ods workbook, whose reader holds them all at once.
+pub(crate) const MAX_DENSE_CELLS: usize = 10_000_000;
 /// Columns in a table.
 pub(crate) const MAX_COLUMNS: usize = 10_000;
 /// Rows times columns in a file, cases times classes in a cohort, and scores in a cohort.

@@ -1,5 +1,7 @@
 //! What the name of a column or class says about it.
 
+use crate::spelling::normalised;
+
 /// What a word around a class name says of its column. Earlier marks are preferred as scores.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
@@ -27,7 +29,7 @@ pub enum IdKind {
 const MARKS: [(Mark, &str); 6] = [
     (
         Mark::Probability,
-        "prob probs proba probability probabilities p conf confidence softmax sigmoid likelihood",
+        "prob probs proba probability probabilities p conf confidence softmax sigmoid likelihood logp logprob logprobs",
     ),
     (Mark::Logit, "logit logits"),
     (Mark::Score, "score scores"),
@@ -36,7 +38,7 @@ const MARKS: [(Mark, &str); 6] = [
         Mark::Truth,
         "true ytrue truth ground groundtruth gt label labels target targets actual reference ref y",
     ),
-    (Mark::Filler, "class of value"),
+    (Mark::Filler, "class of value log"),
 ];
 
 const IDS: [(IdKind, &str); 6] = [
@@ -45,7 +47,7 @@ const IDS: [(IdKind, &str); 6] = [
         "imageid imageindex image imagename imagefile imagepath imagefilename imageuid img imgid imgname imgpath \
          filename file fileid filepath fname path dicomid sopinstanceuid sopuid",
     ),
-    (IdKind::Case, "id ids caseid case casenumber caseno uid sampleid sample identifier"),
+    (IdKind::Case, "id ids caseid case casenumber caseno uid sampleid sample identifier key"),
     (IdKind::Series, "seriesinstanceuid seriesuid seriesid"),
     (IdKind::Study, "study studyid studyuid studyinstanceuid exam examid"),
     (IdKind::Accession, "accession accessionnumber accessionno accessionid accno"),
@@ -58,7 +60,8 @@ const IDS: [(IdKind, &str); 6] = [
 
 const LABEL_COLUMNS: &str = "outcome finding findings findinglabels findinglabel diagnosis diagnoses class \
     classes classname pathology disease category condition abnormality observation variable result \
-    referencestandard goldstandard";
+    referencestandard goldstandard choice choices";
+const MASK_COLUMNS: &str = "encodedpixels rle mask masks maskrle rlemask segmentation boxes";
 const CALL_WORDS: &str = "flagged flag called call alert detected binary";
 const MODEL_COLUMNS: &str = "model modelname method algorithm architecture";
 const RUN_COLUMNS: &str = "run runid seed fold resample";
@@ -67,7 +70,7 @@ const BOX_COLUMNS: &str = "xmin xmax ymin ymax bbox bboxx";
 const DESCRIPTIVE_COLUMNS: &str = "age patientage sex gender patientsex patientgender view viewposition projection \
     frontallateral appa modality site centre center hospital institution manufacturer source split subset \
     index level0 row epoch offset followup width height classid date studydate year month time \
-    threshold weight notes note comment comments";
+    threshold weight leadtime notes note comment comments";
 
 /// Names by which one finding goes. They are only ever suggested.
 const SYNONYMS: &[&str] = &[
@@ -86,7 +89,8 @@ const SYNONYMS: &[&str] = &[
 
 /// The classes of the CheXpert labeller, which also labelled MIMIC-CXR.
 const LABELLER_CLASSES: &str = "nofinding enlargedcardiomediastinum cardiomegaly lungopacity lunglesion edema \
-    consolidation pneumonia atelectasis pneumothorax pleuraleffusion pleuralother fracture supportdevices";
+    consolidation pneumonia atelectasis pneumothorax pleuraleffusion pleuralother fracture supportdevices \
+    airspaceopacity";
 
 fn among(word: &str, words: &str) -> bool {
     words.split(' ').any(|listed| listed == word)
@@ -107,7 +111,8 @@ pub struct Name {
 impl Name {
     pub fn new(name: &str) -> Self {
         let separator = |c: char| !c.is_alphanumeric() && c != '+';
-        let mut class = name;
+        let normal = normalised(name);
+        let mut class = tick_box(&normal).unwrap_or(&normal);
         let mut marks = Vec::new();
         loop {
             let rest = class.trim_start_matches(separator);
@@ -115,6 +120,10 @@ impl Name {
             let first =
                 Some(first.trim_end_matches(|c: char| c.is_ascii_digit())).filter(|word| !word.is_empty());
             let Some((word, mark)) = first.and_then(|word| Some((word, mark_of(word)?))) else { break };
+            // Ground glass is a finding.
+            if word.eq_ignore_ascii_case("ground") && !flat(rest).starts_with("groundtruth") {
+                break;
+            }
             marks.push(mark);
             class = rest[word.len()..].trim_matches(separator);
         }
@@ -171,7 +180,18 @@ impl Name {
     }
 
     pub fn is_box(&self) -> bool {
-        among(&self.flat, BOX_COLUMNS)
+        among(self.flat.trim_end_matches(['0', '1', '2', '3']), BOX_COLUMNS)
+    }
+
+    /// Whether the column would hold outlines of findings, each in one cell.
+    pub fn is_mask(&self) -> bool {
+        among(&self.flat, MASK_COLUMNS)
+    }
+
+    /// Whether the name says that scores are logarithms of probabilities.
+    pub fn says_log(&self) -> bool {
+        ["logprob", "logsoftmax", "logsigmoid"].iter().any(|word| self.flat.contains(word))
+            || (self.flat.starts_with("logp") && self.is_score())
     }
 
     /// Whether this could be part of a box, if the table has boxes.
@@ -181,8 +201,10 @@ impl Name {
 
     /// Whether the column describes the case, and so is never taken for labels or scores unasked.
     pub fn is_descriptive(&self) -> bool {
-        let listed = [DESCRIPTIVE_COLUMNS, MODEL_COLUMNS, RUN_COLUMNS, READER_COLUMNS, BOX_COLUMNS];
-        listed.iter().any(|names| among(&self.flat, names)) || self.flat.starts_with("originalimage")
+        let listed = [DESCRIPTIVE_COLUMNS, MODEL_COLUMNS, RUN_COLUMNS, READER_COLUMNS];
+        listed.iter().any(|names| among(&self.flat, names))
+            || self.is_box()
+            || self.flat.starts_with("originalimage")
     }
 
     pub fn is_labeller_class(&self) -> bool {
@@ -195,20 +217,21 @@ impl Name {
     }
 }
 
+/// The choice in the name of one of REDCap's tick boxes: `findings___edema` or `Findings (choice=Edema)`.
+pub fn tick_box(name: &str) -> Option<&str> {
+    let labelled = || name.strip_suffix(')')?.split_once("(choice=");
+    name.split_once("___").or_else(labelled).map(|(_, choice)| choice).filter(|choice| !choice.is_empty())
+}
+
 fn mark_of(word: &str) -> Option<Mark> {
     let word = word.to_ascii_lowercase();
     MARKS.iter().find(|(_, words)| among(&word, words)).map(|&(mark, _)| mark)
 }
 
-/// The ASCII character for one of the full-width forms that East Asian keyboards type.
-pub(crate) fn narrow(c: char) -> char {
-    if ('\u{ff01}'..='\u{ff5e}').contains(&c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c }
-}
-
 /// Lower-case letters, digits and plus signs only.
 pub fn flat(name: &str) -> String {
-    name.chars()
-        .map(narrow)
+    normalised(name)
+        .chars()
         .filter(|&c| c.is_alphanumeric() || c == '+')
         .flat_map(char::to_lowercase)
         .collect()

@@ -1,11 +1,15 @@
 //! A file, parsed once.
 
+use std::sync::Arc;
+
 use sha2::{Digest, Sha256};
 
 use crate::error::InputError;
 use crate::format;
 use crate::format::contents::Contents;
-use crate::grid::{FirstRow, Grid};
+use crate::grid::{FirstRow, Grid, TextForm};
+use crate::limits::MAX_KEPT_BYTES;
+use crate::names::Name;
 use crate::path::is_junk_name;
 use crate::table::Table;
 
@@ -15,14 +19,41 @@ pub struct Source {
     sha256: String,
     /// Never empty.
     tables: Vec<Table>,
+    /// The file, if it holds text that might have to be read in another way.
+    bytes: Option<Arc<[u8]>>,
 }
+
+/// The name of the table that the arrays of an .npz make together.
+pub const ALL_ARRAYS: &str = "all arrays";
 
 impl Source {
     /// Parses a file. The format is told from the bytes; `name` is for messages and model names.
     pub fn open(name: &str, bytes: &[u8]) -> Result<Self, InputError> {
-        let mut contents = Contents::default();
+        Self::open_as(name, bytes, &TextForm::default())
+    }
+
+    /// This file with its text read in another encoding, or split at another separator.
+    pub fn reopened(&self, form: &TextForm) -> Result<Self, InputError> {
+        match &self.bytes {
+            _ if *form == TextForm::default() || !holds_text(&self.tables) => Ok(self.clone()),
+            Some(bytes) => Self::open_as(self.name(), bytes, form),
+            None => {
+                let problem = format!(
+                    "The encoding and separator can be set only for files of up to {} MiB.",
+                    MAX_KEPT_BYTES >> 20
+                );
+                Err(InputError::new(self.name(), problem, "Save it as UTF-8 with commas."))
+            }
+        }
+    }
+
+    fn open_as(name: &str, bytes: &[u8], form: &TextForm) -> Result<Self, InputError> {
+        let mut contents = Contents { form: form.clone(), ..Contents::default() };
         format::read(&mut contents, "", bytes, 0)
             .map_err(|error| InputError { file: name.to_owned(), ..error })?;
+        if let Some(grid) = arrays_side_by_side(&contents.sheets) {
+            contents.sheets.insert(0, (ALL_ARRAYS.to_owned(), grid));
+        }
         let mut tables: Vec<Table> =
             contents.sheets.into_iter().map(|(sheet, grid)| Table::new(name, &sheet, grid)).collect();
         if tables.iter().any(|table| table.row_count() > 0) {
@@ -31,7 +62,8 @@ impl Source {
             tables.first().map_or(Ok(()), Table::check)?;
             return Err(InputError::new(name, "This file is empty.", "Check that it is the right file."));
         }
-        Ok(Self { sha256: sha256(bytes), tables })
+        let kept = (holds_text(&tables) && bytes.len() <= MAX_KEPT_BYTES).then(|| bytes.into());
+        Ok(Self { sha256: sha256(bytes), tables, bytes: kept })
     }
 
     /// Truth from images sorted into one folder per class. The paths become the ids. Folders named
@@ -61,7 +93,11 @@ impl Source {
             let part = split.map_or("", |level| folder(path, level));
             grid.push_row(&[path, folder(path, class), part], line).map_err(named)?;
         }
-        Ok(Self { sha256: sha256(paths.join("\n").as_bytes()), tables: vec![Table::new(name, "", grid)] })
+        Ok(Self {
+            sha256: sha256(paths.join("\n").as_bytes()),
+            tables: vec![Table::new(name, "", grid)],
+            bytes: None,
+        })
     }
 
     /// The name that the file was opened under.
@@ -83,6 +119,32 @@ impl Source {
 pub fn read_table(source: &Source) -> Result<Table, InputError> {
     source.tables[0].check()?;
     Ok(source.tables[0].clone())
+}
+
+fn holds_text(tables: &[Table]) -> bool {
+    tables.iter().any(|table| table.form().encoding.is_some())
+}
+
+/// The arrays of an .npz as the columns of one table, if one of them holds ids. Others of its length join it.
+fn arrays_side_by_side(sheets: &[(String, Grid)]) -> Option<Grid> {
+    let arrays = sheets.iter().filter_map(|(name, grid)| Some((name.strip_suffix(".npy")?, grid)));
+    let is_id = |name: &str| {
+        [name, name.trim_end_matches('s')].iter().any(|name| Name::new(name).id_kind().is_some())
+    };
+    let rows = arrays.clone().find(|(name, grid)| is_id(name) && grid.widest() == 1)?.1.row_count();
+    let arrays: Vec<(&str, &Grid)> = arrays.filter(|(_, grid)| grid.row_count() == rows).collect();
+    let mut table = Grid::new(FirstRow::Names);
+    for &(name, grid) in &arrays {
+        let name = if is_id(name) { name.trim_end_matches('s') } else { name };
+        let numbered = |at: usize| if grid.widest() == 1 { name.to_owned() } else { format!("{name} {at}") };
+        (0..grid.widest()).try_for_each(|at| table.push(&numbered(at))).ok()?;
+    }
+    table.end_row(0).ok()?;
+    for row in 0..rows {
+        arrays.iter().flat_map(|(_, grid)| grid.cells(row)).try_for_each(|cell| table.push(cell)).ok()?;
+        table.end_row(row as u32 + 1).ok()?;
+    }
+    (arrays.len() > 1).then_some(table)
 }
 
 /// DICOM files may have any extension or none, so only what is known to be something else is passed over.

@@ -1,12 +1,13 @@
 //! A grid seen as named columns and rows of data.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::cell;
 use crate::cell::Profile;
 use crate::distinct::Distinct;
 use crate::error::InputError;
-use crate::grid::Grid;
+use crate::grid::{Grid, TextForm};
 use crate::header::Start;
 use crate::names::{Name, class_key, flat};
 use crate::path::has_image_extension;
@@ -40,6 +41,8 @@ pub struct Column {
     /// Empty when the file gives the column no name.
     pub name: Name,
     pub profile: Profile,
+    /// Whether a workbook hides it.
+    pub hidden: bool,
 }
 
 impl Column {
@@ -105,6 +108,43 @@ impl Table {
 
     pub fn header_line(&self) -> u32 {
         self.frame.start.header.map_or(0, |row| self.grid.line(row))
+    }
+
+    /// The encoding and the separator in which text was read.
+    pub fn form(&self) -> &TextForm {
+        &self.grid.remarks.form
+    }
+
+    /// What was done to make a table of the file, as sentences.
+    pub fn notes(&self) -> &[String] {
+        &self.grid.remarks.notes
+    }
+
+    /// The rows that a workbook hides, or that its filter does.
+    pub fn hidden_rows(&self) -> impl Iterator<Item = usize> {
+        let hidden = &self.grid.remarks.hidden_lines;
+        (0..if hidden.is_empty() { 0 } else { self.row_count() }).filter(move |&row| {
+            let line = self.line(row);
+            hidden
+                .get(hidden.partition_point(|lines| lines.end <= line))
+                .is_some_and(|lines| lines.contains(&line))
+        })
+    }
+
+    /// Whether a column only numbers the rows, from 0 or from 1.
+    pub fn counts_rows(&self, column: usize) -> bool {
+        let first =
+            self.cells(column).next().and_then(|cell| cell.parse::<usize>().ok()).filter(|&first| first <= 1);
+        first.is_some_and(|first| {
+            self.cells(column).zip(first..).all(|(cell, number)| cell.parse() == Ok(number))
+        })
+    }
+
+    /// Whether this has all 14 columns of the CheXpert labeller, in whose output blank means "not mentioned".
+    pub fn is_labellers(&self) -> bool {
+        let names =
+            self.frame.columns.iter().map(|column| &column.name).filter(|name| name.is_labeller_class());
+        names.map(|name| name.key.as_str()).collect::<HashSet<_>>().len() >= 14
     }
 
     pub fn skipped_lines(&self) -> &[u32] {
@@ -222,7 +262,9 @@ impl Frame {
             if !given.is_empty() || profile.filled() > 0 {
                 let by_number = || format!("column {}", names.len() + 1);
                 names.push(if given.is_empty() { by_number() } else { given.to_owned() });
-                columns.push(Column { position, name: Name::new(given), profile });
+                let hidden =
+                    grid.remarks.hidden_columns.iter().any(|range| range.contains(&(position as u32)));
+                columns.push(Column { position, name: Name::new(given), profile, hidden });
             }
         }
         let skipped = (0..start.header.unwrap_or(start.data)).chain(end..grid.row_count());
@@ -234,7 +276,14 @@ impl Frame {
                 "Check that it is the right file.",
             ))
         } else {
-            misaligned_row(grid, &rows, &header)
+            misaligned_row(grid, &rows, &header).or_else(|| {
+                let is_data = |line: u32| rows.binary_search_by_key(&line, |&row| grid.line(row as usize)).is_ok();
+                let &(line, position) = grid.remarks.uncalculated.iter().find(|(line, _)| is_data(*line))?;
+                let problem = "This formula was never calculated, so the file does not hold the value that a spreadsheet shows.";
+                let error = InputError::new("", problem, "Open the workbook in a spreadsheet program, and save it.");
+                let column = columns.iter().position(|column| column.position == position as usize);
+                Some(InputError { column: column.map(|at| names[at].as_str().into()), ..error.at_line(line) })
+            })
         };
         Self { start, names, columns, rows, skipped, fault }
     }

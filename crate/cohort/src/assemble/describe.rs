@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use cxr_table::Groups;
 
 use crate::attributes::{Attributes, CaseRows};
+use crate::interpret::Class;
 use crate::join::{Cases, Joined};
 use crate::preview::Preview;
 use crate::read::{Columns, Inputs, Layout, Side};
@@ -38,6 +39,15 @@ impl Joined<'_> {
             preview.show(&file.layout, ColumnRole::Score);
             preview.scores = file.heads.first().map(|head| head.kind);
             preview.outputs = file.scores.outputs.iter().map(|output| output.name.clone()).collect();
+            let scored = self
+                .tables
+                .classes
+                .iter()
+                .zip(file.heads.first().into_iter().flat_map(|head| &head.class_output));
+            let pair = |(class, output): (&Class, &Option<usize>)| {
+                Some((class.name.clone(), preview.outputs[(*output)?].clone()))
+            };
+            preview.scored_outputs = scored.filter_map(pair).collect();
             if is_shared {
                 own = preview.clone();
             }

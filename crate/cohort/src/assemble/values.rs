@@ -9,12 +9,8 @@ use crate::reading::{Reduce, ScoreKind};
 
 impl Predictions<'_> {
     /// It takes the file's values, and frees each output's as soon as the sets have them.
-    pub fn finish(
-        mut self,
-        sets: &[&SetRecords],
-        order: &[usize],
-        reduce: Option<Reduce>,
-    ) -> Vec<PredictionSet> {
+    pub fn finish(mut self, sets: &[&SetRecords], order: &[usize]) -> Vec<PredictionSet> {
+        let reduce = self.columns.reading.reduce;
         let mut finished: Vec<PredictionSet> =
             sets.iter().map(|set| start_set(set, &self.heads[set.head], order, reduce)).collect();
         if reduce == Some(Reduce::Max) {

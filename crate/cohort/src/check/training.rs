@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use cxr_table::{IdKind, InputError, Source, has_image_extension};
+use cxr_table::{IdKind, InputError, Source, has_image_extension, text_key};
 
 use crate::interpret::{Class, Interpreted, Truth, stated_parts};
 use crate::link::{Fold, tail, telling_depth};
 use crate::notice::{Caution, Notices};
 use crate::read::{Columns, OutputNames, Side, choose_table, find_layout};
-use crate::reading::{Collapse, Reading, SplitPart};
+use crate::reading::{Collapse, HiddenRows, Reading, SplitPart};
 use crate::terms::TrainingClass;
 
 /// What a training list holds. A comparison that could not be made is `None`.
@@ -38,8 +38,14 @@ pub(crate) fn compare_with_training(
         filters: Vec::new(),
         split: None,
         collapse: reading.collapse.or(Some(Collapse::Any)),
-        ..reading.clone()
+        ..reading.of_file(source.name())
     };
+    // A case that was trained on leaks whether or not its row is hidden.
+    own.files
+        .entry(source.name().to_owned())
+        .or_insert_with(|| reading.for_file(source.name()).cloned().unwrap_or_default())
+        .hidden_rows
+        .get_or_insert(HiddenRows::Take);
     own.truth_columns.retain(|name| table.find(name).is_some());
     let probe = Columns::new(&table, Side::Truth, &own)?;
     let is_divided = probe.rules.is_some_and(|rules| rules.split.is_some())
@@ -89,8 +95,9 @@ pub(crate) fn compare_with_training(
 
 /// Generous, as a missed overlap is worse than a false alarm: letter case and leading zeros are ignored.
 fn patient_key(patient: &str) -> String {
+    let patient = text_key(patient);
     let trimmed = patient.trim_start_matches('0');
-    if trimmed.is_empty() && !patient.is_empty() { "0" } else { trimmed }.to_lowercase()
+    if trimmed.is_empty() && !patient.is_empty() { "0" } else { trimmed }.to_owned()
 }
 
 /// Compares as much of the paths as it takes to tell files apart, and extensions if both lists have them.

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use cxr_table::{IdKind, InputError, counted, quoted};
+use cxr_table::{InputError, counted, quoted};
 
 use crate::interpret::predictions::scores::Records;
 use crate::interpret::truth::cases::Truth;
-use crate::link::{Found, Link, match_ids};
+use crate::link::{Found, Link};
 use crate::notice::{Caution, Notices};
 use crate::read::Columns;
 use crate::terms::IdMatch;
@@ -16,6 +16,7 @@ pub(crate) fn by_order(
     truth: &Truth<'_>,
     columns: &Columns<'_>,
     records: &Records,
+    by_id: Option<Link>,
     notices: &mut Notices,
 ) -> Result<Link, InputError> {
     let table = columns.table;
@@ -46,22 +47,14 @@ pub(crate) fn by_order(
         return Err(table.error(problem, "To join by order, both files must list exactly the same cases."));
     };
     let case_of = |row: usize| order[places[records.of_row[row] as usize]];
-    let is_image_id = |id: &&(IdKind, usize)| id.0 != IdKind::Patient && truth.id_column.is_some();
-    if let Some(&(_, column)) = columns.ids.first().filter(is_image_id) {
-        let ids = table.distinct(column);
-        let by_id = match_ids(&truth.ids.values, &ids.values);
-        let elsewhere =
-            |&row: &usize| by_id[ids.of_row[row] as usize].sure().is_some_and(|case| case != case_of(row));
-        if let Some(row) = (0..table.row_count()).find(elsewhere).filter(|_| {
-            2 * by_id.iter().filter_map(|found| found.sure()).count() > by_id.len()
-                && !table.is_numeric(column)
-        }) {
-            let problem = format!(
-                "The truth has the id {} in another place, so the files are not in the same order.",
-                quoted(ids.value(row))
-            );
-            return Err(table.cell_error(row, column, problem, "Join by id instead."));
-        }
+    if let Some(Link { found, column: Some(column), .. }) = by_id
+        && let Some(row) =
+            (0..table.row_count()).find(|&row| found[row].sure().is_some_and(|case| case != case_of(row)))
+    {
+        let id = quoted(table.cell(row, column));
+        let problem =
+            format!("The truth has the id {id} in another place, so the files are not in the same order.");
+        return Err(table.cell_error(row, column, problem, "Join by id instead."));
     }
     notices.warn(Caution::JoinedByOrder);
     let found = (0..table.row_count()).map(|row| Found::One(case_of(row), IdMatch::Order)).collect();

@@ -4,6 +4,7 @@ pub(crate) mod calls;
 pub(crate) mod codes;
 pub(crate) mod heads;
 pub(crate) mod kind;
+mod mismatch;
 pub(crate) mod numbers;
 pub(crate) mod scores;
 mod selection;
@@ -11,16 +12,27 @@ mod selection;
 use cxr_table::InputError;
 
 use crate::interpret::order::by_order;
-use crate::interpret::predictions::heads::{Head, Pairing};
+use crate::interpret::predictions::heads::{FilePairing, Head};
 use crate::interpret::predictions::kind::KindJudge;
 use crate::interpret::predictions::scores::{Records, Scores};
 use crate::interpret::truth::cases::Truth;
 use crate::interpret::truth::classes::Class;
-use crate::link::{Found, ImageIndex, Link, LinkedFile};
+use crate::link::{Found, ImageIndex, Link, LinkedFile, Pairs};
 use crate::notice::Notices;
-use crate::read::{Columns, Conditions, Layout, Side};
-use crate::reading::{Reading, ScoreKind};
+use crate::read::{Columns, Conditions, Layout, Side, visible_rows};
+use crate::reading::ScoreKind;
 use crate::terms::{IdMatch, LeftOutReason, TableLayout};
+
+const FEWEST_FOR_CONSTANT: usize = 5;
+
+/// The truth to which the outputs of every file are paired.
+#[derive(Clone, Copy)]
+pub(crate) struct Pairing<'a> {
+    pub truth: &'a Truth<'a>,
+    pub classes: &'a [Class],
+    /// Whether there is only one prediction file.
+    pub is_alone: bool,
+}
 
 /// A prediction file with its scores read and its outputs matched to classes.
 pub(crate) struct Predictions<'a> {
@@ -38,16 +50,15 @@ impl<'a> Predictions<'a> {
     pub fn read(
         file: LinkedFile<'a>,
         stated: Option<(ScoreKind, bool)>,
-        truth: &Truth<'_>,
-        classes: &[Class],
+        pairing: Pairing<'_>,
         index: Option<&ImageIndex<'_>>,
-        reading: &'a Reading,
         notices: &mut Notices,
     ) -> Result<Self, InputError> {
         let LinkedFile { columns, candidates, images, link } = file;
+        let (truth, reading) = (pairing.truth, columns.reading);
         let table = columns.table;
         let is_shared = columns.side == Side::Both;
-        let mut excluded = if is_shared { truth.excluded.clone() } else { vec![None; table.row_count()] };
+        let mut excluded = if is_shared { truth.excluded.clone() } else { visible_rows(table, reading)? };
         let conditions = Conditions::new(table, &reading.filters, &[truth.table()])?;
         conditions.exclude(&mut excluded, LeftOutReason::Filtered)?;
         for (excluded, image) in excluded.iter_mut().zip(&images) {
@@ -58,16 +69,24 @@ impl<'a> Predictions<'a> {
         let layout = candidates.select(columns, &truth.labels, reading, notices)?;
         let records = Records::new(columns, &layout, excluded);
         let link = match link {
-            Some(link) => link,
-            None if is_shared => {
+            Pairs::ById(link) => link,
+            Pairs::WithinFile => {
                 let found = truth.ids.of_row.iter().map(|&case| Found::One(case, IdMatch::Exact)).collect();
                 Link { found, truth_column: truth.id_column, column: truth.id_column, is_indirect: false }
             }
-            None => by_order(truth, columns, &records, notices)?,
+            Pairs::ByOrder(by_id) => by_order(truth, columns, &records, by_id, notices)?,
         };
         let mut scores = Scores::read(columns, &layout, &records, &truth.labels, reading, notices)?;
-        let mut heads = Pairing { columns, truth, classes, reading }.heads(&mut scores, notices)?;
         let one_class_each = truth.labels.layout == Some(TableLayout::LabelColumn);
+        if one_class_each && reading.unlisted.is_none() && scores.keep_top_labels() {
+            notices.guess(
+                table.file(),
+                "Each case has a score for one label only, so that label is its decision.".to_owned(),
+            );
+        }
+        let mut heads =
+            FilePairing { columns, reading, truth, classes: pairing.classes, is_alone: pairing.is_alone }
+                .heads(&mut scores, notices)?;
         let judge = KindJudge { table, records: &records, reading, stated, one_class_each };
         heads.iter_mut().try_for_each(|head| judge.settle(head, &mut scores, notices))?;
         calls::read(columns, &layout, &records, truth, &mut scores, reading, notices);
@@ -79,6 +98,16 @@ impl<'a> Predictions<'a> {
             }
         }
         Ok(Self { columns, conditions, layout, records, scores, heads, images, link })
+    }
+
+    /// Whether a model of this file gives many cases one and the same score for a class.
+    pub fn is_constant(&self, class: usize) -> bool {
+        let heads = self.heads.iter().filter(|head| head.kind != ScoreKind::Decision);
+        heads.filter_map(|head| head.class_output[class]).any(|output| {
+            let values = &self.scores.outputs[output].values;
+            let values = || values.iter().filter(|value| !value.is_nan());
+            values().nth(FEWEST_FOR_CONSTANT - 1).is_some_and(|one| values().all(|other| other == one))
+        })
     }
 
     /// The column that tells this file's images apart, which need not be the one that joins.

@@ -3,4 +3,5 @@
 pub(crate) mod cases;
 pub(crate) mod classes;
 pub(crate) mod labels;
+pub(crate) mod leftovers;
 pub(crate) mod merge;

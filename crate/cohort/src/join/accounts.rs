@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use cxr_table::InputError;
+use cxr_table::{InputError, MAX_LEFT_OUT, within};
 
-use crate::interpret::Outcomes;
+use crate::interpret::{Outcomes, Predictions};
 use crate::join::cases::{Cases, Kept};
 use crate::join::joined::Joined;
 use crate::ledger::{Fate, FilterEffect, Ledger};
@@ -18,6 +18,18 @@ impl Joined<'_> {
         use LeftOutReason::{AmbiguousId, ImageProblem, MissingScore, NoId, NoPrediction, NoTruth};
         let mut ledger = Ledger::default();
         ledger.summary.filters = self.filter_effects()?;
+        let lost = |file: &Predictions<'_>| {
+            let is_lost = |found: &&Found| !matches!(found, Found::One(case, _) if cases.left_out[*case as usize].is_none());
+            file.link.found.iter().filter(is_lost).count() + file.records.excluded.iter().flatten().count()
+        };
+        let repeats: usize = self.sets.iter().map(|set| set.repeats.len()).sum();
+        let lost = self.tables.files.iter().map(lost).sum::<usize>() + repeats;
+        within(
+            self.tables.files[0].columns.table.file(),
+            lost,
+            MAX_LEFT_OUT,
+            "prediction rows that are left out",
+        )?;
         self.enter_truth(&mut ledger, cases);
         (0..self.tables.files.len()).for_each(|file| self.enter_predictions(&mut ledger, file, cases));
         let tables = &ledger.summary.tables;

@@ -41,7 +41,7 @@ impl<'a> Joined<'a> {
         classes
             .iter()
             .zip(&counts)
-            .try_for_each(|(class, &counts)| truth.check_blanks(class, &predicted, counts, reading))?;
+            .try_for_each(|(class, &counts)| truth.check_blanks(class, &predicted, counts, notices))?;
 
         let counts_failures =
             kept == Kept::EveryCase && reading.failed.is_some_and(|policy| policy != LabelPolicy::LeaveOut);

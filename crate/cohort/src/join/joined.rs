@@ -21,7 +21,7 @@ impl<'a> Joined<'a> {
     pub fn new(tables: Interpreted<'a>) -> Result<Self, InputError> {
         let mut sets = Vec::new();
         for (at, file) in tables.files.iter().enumerate() {
-            sets.extend(file.sets(at, &tables.truth, tables.reading)?);
+            sets.extend(file.sets(at, &tables.truth, file.columns.reading)?);
         }
         let names: Vec<&str> = tables.files.iter().map(|file| file.columns.table.file()).collect();
         name_sets(&mut sets, &names, tables.reading);

@@ -2,7 +2,6 @@
 
 use cxr_table::{Groups, InputError, Table};
 
-use crate::interpret::patient_cell;
 use crate::join::joined::Joined;
 use crate::link::patient_in_path;
 use crate::notice::Notices;
@@ -20,12 +19,10 @@ impl<'a> Joined<'a> {
         for (at, file) in
             self.tables.files.iter().enumerate().filter(|(_, file)| may_give(file.columns.table))
         {
-            let (table, column, id) = (file.columns.table, file.columns.patient, file.id_column());
-            column.map_or(Ok(()), |column| file.columns.check_ids(column))?;
-            let of_row = |row| {
-                column
-                    .map(|column| patient_cell(table, row, column))
-                    .or_else(|| patient_in_path(table.cell(row, id?)))
+            let (named, id) = (file.columns.patients(notices)?, file.id_column());
+            let of_row = |row: usize| match &named {
+                Some(patients) => Some(patients[row]),
+                None => patient_in_path(file.columns.table.cell(row, id?)),
             };
             let of_case = |case| self.rows(at, case).filter_map(of_row).max().unwrap_or("");
             let patients: Vec<&str> = cases.clone().map(of_case).collect();

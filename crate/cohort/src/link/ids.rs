@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
-use cxr_table::{file_name, without_extension};
+use cxr_table::{file_name, normalised, without_extension, without_point_zero};
 
 use crate::terms::IdMatch;
 
@@ -37,13 +37,22 @@ pub(crate) enum Fold {
     CaseAndExtension,
 }
 
-/// Without the `.0` that pandas gives whole numbers in a column with a gap.
-pub(crate) fn without_point_zero(id: &str) -> &str {
-    id.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(id)
+/// The file's own name in the address under which Label Studio serves it.
+fn without_upload(id: &str) -> &str {
+    let uploaded = id.split_once("/upload/").map(|_| file_name(id)).and_then(|name| name.split_at_checked(9));
+    match uploaded {
+        Some((code, name))
+            if code.ends_with('-') && code.bytes().take(8).all(|byte| byte.is_ascii_hexdigit()) =>
+        {
+            name
+        }
+        _ => id.split_once("/?d=").map_or(id, |(_, path)| path),
+    }
 }
 
-/// The last `depth` parts of a path.
+/// The last `depth` parts of a path, normalised.
 pub(crate) fn tail(id: &str, depth: usize, fold: Fold) -> String {
+    let id = normalised(without_upload(id));
     let id = id.trim_end_matches(['/', '\\']);
     let id = if fold == Fold::CaseAndExtension { without_point_zero(without_extension(id)) } else { id };
     let start = id.rmatch_indices(['/', '\\']).nth(depth - 1).map_or(0, |(at, _)| at + 1);
@@ -57,7 +66,7 @@ pub(crate) fn stem(id: &str) -> String {
 }
 
 fn depth_of(id: &str) -> usize {
-    (id.trim_start_matches("./").matches(['/', '\\']).count() + 1).min(DEEPEST)
+    (without_upload(id).trim_start_matches("./").matches(['/', '\\']).count() + 1).min(DEEPEST)
 }
 
 /// How many parts of the paths it takes to tell these different ids apart.

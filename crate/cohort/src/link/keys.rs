@@ -1,11 +1,13 @@
 //! Which columns join two tables, and which case each row belongs to.
 
+use std::collections::HashSet;
+
 use cxr_table::{Distinct, IdKind, InputError, Table, counted, quoted};
 
 use crate::link::ids::{Found, match_ids, parent_folder};
-use crate::notice::Notices;
+use crate::notice::{Caution, Notices};
 use crate::read::Columns;
-use crate::reading::{Answer, ColumnRole, LeadingZeros, Reading};
+use crate::reading::{Answer, ColumnRole, LeadingZeros};
 use crate::terms::IdMatch;
 
 /// The case of each row of a table. Cases are numbered as the truth's ids first occur.
@@ -55,6 +57,8 @@ pub(crate) struct Attempt<'k, 'a> {
     pub link: Link,
     key: &'k Key<'a>,
     matches: usize,
+    /// Whether half of the shorter list of ids matches.
+    pub is_good: bool,
 }
 
 /// Tries the truth's id columns against the keys, the likeliest pair first, and stops at one that matches
@@ -98,6 +102,7 @@ pub(crate) fn best_attempt<'k, 'a>(
             (truth.distinct(truth_column).values, Distinct::new((0..table.row_count()).map(&key.cell)));
         let found = match_ids(&known, &seeking.values);
         let matches = found.iter().filter(|&&found| found != Found::Nothing).count();
+        let is_good = matches > 0 && 2 * matches >= known.len().min(seeking.values.len());
         if matches > best.as_ref().map_or(0, |best| best.matches) {
             let of_row = |&value: &u32| match (found[value as usize], key.by) {
                 (Found::One(case, IdMatch::Exact | IdMatch::Loose), Some(by)) => Found::One(case, by),
@@ -106,9 +111,9 @@ pub(crate) fn best_attempt<'k, 'a>(
             let found = seeking.of_row.iter().map(of_row).collect();
             let (truth_column, column) = (Some(truth_column), Some(key.column));
             let link = Link { found, truth_column, column, is_indirect: key.by.is_some() };
-            best = Some(Attempt { link, key, matches });
+            best = Some(Attempt { link, key, matches, is_good });
         }
-        if matches > 0 && 2 * matches >= known.len().min(seeking.values.len()) {
+        if is_good {
             break;
         }
     }
@@ -121,10 +126,9 @@ pub(crate) fn by_id(
     truth_column: Option<usize>,
     columns: &Columns<'_>,
     keys: &[Key<'_>],
-    reading: &Reading,
     notices: &mut Notices,
 ) -> Result<Link, InputError> {
-    let table = columns.table;
+    let (table, reading) = (columns.table, columns.reading);
     let truth_ids: Vec<(IdKind, usize)> =
         truth.ids.iter().copied().filter(|id| truth_column.is_none_or(|own| own == id.1)).collect();
     let attempt = best_attempt(truth.table, &truth_ids, table, keys);
@@ -160,6 +164,9 @@ pub(crate) fn by_id(
             _ => {}
         }
     }
+    if !link.is_indirect {
+        check_agreement(truth, truth_column, columns, &link, notices)?;
+    }
     let loose = link.found.iter().filter(|found| matches!(found, Found::One(_, IdMatch::Loose))).count();
     if loose > 0 || link.is_indirect || columns.chosen[key.column] != Some(ColumnRole::Id) {
         let how = (loose > 0).then(|| format!(" {} {}.", counted(loose, "row"), IdMatch::Loose.text()));
@@ -167,6 +174,88 @@ pub(crate) fn by_id(
         notices.guess(table.file(), format!("Joined by {own} to {other}.{}", how.unwrap_or_default()));
     }
     Ok(link)
+}
+
+/// Asks when other columns that both tables have would pair their rows differently.
+fn check_agreement(
+    truth: &Columns<'_>,
+    truth_column: usize,
+    columns: &Columns<'_>,
+    link: &Link,
+    notices: &mut Notices,
+) -> Result<(), InputError> {
+    let (table, column) = (columns.table, link.column.unwrap_or_default());
+    let mut is_confirmed = false;
+    for &(kind, other) in truth.ids.iter().filter(|id| id.1 != truth_column && !truth.table.counts_rows(id.1))
+    {
+        let is_same = |own: &&(IdKind, usize)| {
+            own.0 == kind
+                && own.1 != column
+                && (kind != IdKind::Unknown
+                    || table.column(own.1).name.flat == truth.table.column(other).name.flat)
+        };
+        let Some(&(_, own)) = columns.ids.iter().find(is_same) else { continue };
+        let (cases, known, seeking) =
+            (truth.table.distinct(truth_column), truth.table.distinct(other), table.distinct(own));
+        let pairs: HashSet<(u32, u32)> =
+            cases.of_row.iter().copied().zip(known.of_row.iter().copied()).collect();
+        let found = match_ids(&known.values, &seeking.values);
+        let both =
+            |row: usize| Some((row, (link.found[row].sure()?, found[seeking.of_row[row] as usize].sure()?)));
+        let (agreeing, differing): (Vec<_>, Vec<_>) =
+            (0..table.row_count()).filter_map(both).partition(|(_, pair)| pairs.contains(pair));
+        is_confirmed |= !agreeing.is_empty();
+        // A few rows that differ are slips in a column that is not used.
+        let Some(&(row, _)) = differing.first().filter(|_| 10 * differing.len() > agreeing.len()) else {
+            continue;
+        };
+        let names = [own, column].map(|at| table.name(at));
+        let problem = format!(
+            "Joined by {}, this row and {} more belong to cases of {} that have another {}.",
+            quoted(names[1]),
+            differing.len() - 1,
+            truth.table.file(),
+            quoted(names[0])
+        );
+        let choices = names.map(|name| Answer::IdColumn(name).choice(&format!("Join by {}", quoted(name))));
+        return Err(table
+            .cell_error(row, own, problem, "Choose the column that joins the files.")
+            .asking(choices.into()));
+    }
+    let is_chosen = columns.chosen[column] == Some(ColumnRole::Id);
+    let has_other_ids =
+        |own: &Columns<'_>| own.ids.iter().any(|id| id.0 != IdKind::Patient && !own.table.counts_rows(id.1));
+    if !is_confirmed
+        && !is_chosen
+        && table.counts_rows(column)
+        && truth.table.counts_rows(truth_column)
+        && has_other_ids(columns)
+        && has_other_ids(truth)
+    {
+        notices.warn(Caution::JoinedByRowNumber);
+    }
+    Ok(())
+}
+
+/// How a file's ids match those of the truth, if they are more than row numbers and most of them do.
+pub(crate) fn matching_ids(
+    truth: &Columns<'_>,
+    truth_column: Option<usize>,
+    columns: &Columns<'_>,
+) -> Option<Link> {
+    let is_case = |id: &(IdKind, usize)| id.0 != IdKind::Patient;
+    let known: Vec<_> = truth
+        .ids
+        .iter()
+        .copied()
+        .filter(|id| is_case(id) && truth_column.is_none_or(|own| own == id.1))
+        .collect();
+    let own: Vec<_> =
+        columns.ids.iter().copied().filter(|id| is_case(id) && !columns.table.counts_rows(id.1)).collect();
+    let keys = keys_of(columns.table, &own);
+    best_attempt(truth.table, &known, columns.table, &keys[..own.len()])
+        .filter(|attempt| attempt.is_good)
+        .map(|attempt| attempt.link)
 }
 
 fn no_match(truth: &Columns<'_>, truth_ids: &[(IdKind, usize)], columns: &Columns<'_>) -> InputError {

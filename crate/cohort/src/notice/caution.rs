@@ -4,7 +4,7 @@ use cxr_table::Label;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::reading::LabelPolicy;
+use crate::reading::{LabelPolicy, RoundedPatients};
 
 /// The subjects of warnings, the gravest first. Each occurs at most once in a cohort.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -24,6 +24,10 @@ pub enum CohortWarningKind {
     PartialRuns,
     /// Rows were joined by position, which nothing can check.
     JoinedByOrder,
+    /// An output never varies.
+    ConstantOutputs,
+    /// A spreadsheet has rounded the patient ids.
+    RoundedPatients,
     /// Predictions were left out for want of truth.
     MissingTruth,
     /// Outputs or truth classes are not scored, as they have no partner.
@@ -52,6 +56,12 @@ pub enum Caution {
     Folds { fewest: u32, most: u32, of: u32 },
     /// Rows were joined by position.
     JoinedByOrder,
+    /// Both tables were joined by columns that only number their rows.
+    JoinedByRowNumber,
+    /// The scores of these classes never vary.
+    ConstantOutputs { classes: Vec<String> },
+    /// A spreadsheet has rounded the patient ids.
+    RoundedPatients { rule: RoundedPatients },
     /// Rows of predictions have no truth.
     MissingTruth { rows: u32 },
     /// Outputs have no class in the truth.
@@ -75,7 +85,9 @@ impl Caution {
             Self::DuplicateImages { .. } => Kind::DuplicateImages,
             Self::MissingPredictions { .. } => Kind::MissingPredictions,
             Self::Folds { .. } => Kind::PartialRuns,
-            Self::JoinedByOrder => Kind::JoinedByOrder,
+            Self::JoinedByOrder | Self::JoinedByRowNumber => Kind::JoinedByOrder,
+            Self::ConstantOutputs { .. } => Kind::ConstantOutputs,
+            Self::RoundedPatients { .. } => Kind::RoundedPatients,
             Self::MissingTruth { .. } => Kind::MissingTruth,
             Self::OutputsWithoutTruth { .. } | Self::ClassesWithoutOutput { .. } => Kind::UnscoredClasses,
             Self::UnclearLabels { .. } => Kind::UnclearLabels,

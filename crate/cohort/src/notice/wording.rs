@@ -3,7 +3,7 @@
 use cxr_table::{Label, counted, listed};
 
 use crate::notice::caution::Caution;
-use crate::reading::LabelPolicy;
+use crate::reading::{LabelPolicy, RoundedPatients};
 use crate::terms::{FailureReason, IdMatch, LeftOutReason};
 
 impl LeftOutReason {
@@ -83,6 +83,15 @@ impl std::fmt::Display for Caution {
                 "The runs share no case, so they are taken as folds: each is scored on its own {fewest} to {most} of the {of} cases."
             ),
             Self::JoinedByOrder => "Predictions were joined to the truth by row order, on request. If either file was sorted or edited, every result is wrong.".to_owned(),
+            Self::JoinedByRowNumber => "The ids of both tables only number their rows. If each table was numbered on its own, every result is wrong.".to_owned(),
+            Self::ConstantOutputs { classes } => format!(
+                "A model gives every case the same score for {}. It may never have learnt that output, whose figures then mean nothing.",
+                listed(classes)
+            ),
+            Self::RoundedPatients { rule } => format!("A spreadsheet has rounded the patient ids. {}", match rule {
+                RoundedPatients::Keep => "They are used as they are, which may merge patients and widen the intervals.",
+                RoundedPatients::Ignore => "They are not used: cases are treated as independent, so the intervals may be too narrow.",
+            }),
             Self::MissingTruth { rows } => format!(
                 "No truth was found for {}. If there should be, check the ids in the ledger.",
                 some(rows, "prediction row")

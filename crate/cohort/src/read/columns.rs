@@ -2,10 +2,15 @@
 
 use std::collections::HashMap;
 
-use cxr_table::{IdKind, InputError, Name, Shape, Table, counted, has_image_extension, is_ruined, quoted};
+use cxr_table::{
+    Choice, Distinct, IdKind, InputError, Label, MAX_CASES, Name, Table, TextForm, cell, count_numbers,
+    counted, flat, is_negative_output, is_ruined, joined_spellings, listed, normalised, quoted, within,
+    without_point_zero,
+};
 
-use crate::notice::Notices;
-use crate::reading::{ColumnRole, DatasetRules, Reading};
+use crate::notice::{Caution, Notices};
+use crate::read::id_columns::{id_candidates, set_columns};
+use crate::reading::{Answer, ColumnRole, DatasetRules, Each, FileAnswer, Reading, RoundedPatients};
 
 /// What a table is being read for.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,18 +53,18 @@ pub(crate) struct Columns<'a> {
     pub model: Option<usize>,
     pub run: Option<usize>,
     pub rules: Option<&'a DatasetRules>,
-    /// Whether the table lists only what was flagged, so that an id may well have one row in long form.
-    lists_flagged: bool,
+    /// The reading as it holds for this file.
+    pub reading: &'a Reading,
 }
 
 impl<'a> Columns<'a> {
     pub fn new(table: &'a Table, side: Side, reading: &'a Reading) -> Result<Self, InputError> {
         let chosen = vec![None; table.width()];
-        let lists_flagged = side == Side::Predictions && reading.unlisted.is_some();
+
         let mut columns = Self {
             table,
             side,
-            lists_flagged,
+            reading,
             chosen,
             ids: Vec::new(),
             patient: None,
@@ -81,11 +86,17 @@ impl<'a> Columns<'a> {
             })
             .or_else(|| named(is_patient))
             .or_else(|| {
+                ["redcap_repeat_instrument", "Repeat Instrument"]
+                    .iter()
+                    .find_map(|name| table.find(name))
+                    .map(|_| 0)
+            })
+            .or_else(|| {
                 columns.with_role(ColumnRole::Id).find(|&column| is_patient(&table.column(column).name))
             });
         let (model, run) = (named(Name::is_model), named(Name::is_run));
         columns.patient = patient;
-        columns.ids = columns.id_candidates();
+        columns.ids = id_candidates(table, &columns.chosen, patient);
         if side != Side::Truth {
             let splits_cases = |column: &usize| columns.varies_within_id(*column);
             let model = columns.with_role(ColumnRole::Model).next().or(model.filter(splits_cases));
@@ -138,64 +149,6 @@ impl<'a> Columns<'a> {
         self.chosen[column] = Some(role);
     }
 
-    fn id_candidates(&self) -> Vec<(IdKind, usize)> {
-        let table = self.table;
-        let kind_of = |column: usize| match self.patient {
-            Some(patient) if patient == column => Some(IdKind::Patient),
-            _ => table.column(column).name.id_kind().filter(|&kind| kind != IdKind::Patient),
-        };
-        if let Some(column) = self.with_role(ColumnRole::Id).next() {
-            return vec![(kind_of(column).unwrap_or(IdKind::Unknown), column)];
-        }
-        let open = (0..table.width()).filter(|&column| {
-            matches!(self.chosen[column], None | Some(ColumnRole::Patient))
-                && table.column(column).profile.filled() > 0
-        });
-        let mut ids: Vec<(IdKind, usize)> =
-            open.clone().filter_map(|column| Some((kind_of(column)?, column))).collect();
-        if ids.iter().all(|&(kind, _)| kind == IdKind::Patient) {
-            let unknown = || open.clone().filter(|&column| kind_of(column).is_none());
-            let holds_images = |&column: &usize| table.cells(column).any(has_image_extension);
-            let texts = unknown().filter(|&column| table.column(column).profile.is_text());
-            let best = texts
-                .clone()
-                .find(holds_images)
-                .or_else(|| unknown().find(|&column| self.looks_like_id(column)));
-            ids.extend(best.map(|column| (IdKind::Unknown, column)));
-        }
-        ids.sort();
-        ids
-    }
-
-    /// For a column whose name says nothing.
-    fn looks_like_id(&self, column: usize) -> bool {
-        let table = self.table;
-        let (name, profile) = (&table.column(column).name, table.column(column).profile);
-        let numbered =
-            ["id", "nr", "number"].iter().any(|ending| name.flat.ends_with(ending)) && !name.is_finding();
-        if table.width() == 1 || name.mark.is_some() || name.label_rank().is_some() || name.is_descriptive() {
-            return false;
-        }
-        let different = || table.distinct(column).values.len();
-        if profile.is_text() {
-            let is_coded = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
-            let coded = 2 * table.cells(column).filter(|cell| is_coded(cell)).count() > table.row_count();
-            return numbered
-                || (column == 0 && coded && different() > 2)
-                || (column <= 1 && different() == table.row_count());
-        }
-        let is_whole = profile.is_numeric() && !profile.has_decimals() && profile.count(Shape::Integer) > 0;
-        let all_whole = (0..table.width()).all(|other| table.column(other).profile.count(Shape::Integer) > 0);
-        let counts_rows = || {
-            let limit = table.row_count() as f64;
-            table.has_header()
-                && table.column(column).is_unnamed()
-                && table.cells(column).all(|cell| cell.parse().is_ok_and(|n: f64| n <= limit))
-        };
-        is_whole
-            && (numbered || (column == 0 && !all_whole && !counts_rows() && different() == table.row_count()))
-    }
-
     /// The id of a table that is not joined by id. Rows of one patient are then separate cases.
     pub fn own_id(&self) -> Option<usize> {
         let &(kind, column) = self.ids.first()?;
@@ -225,13 +178,31 @@ impl<'a> Columns<'a> {
             let is_row_number = column.is_unnamed() && self.table.has_header();
             let is_taken = self.chosen[at].is_some() || self.is_key(at);
             let is_geometry = is_y_of_a_pair || (has_boxes && column.name.is_coordinate());
-            !(is_taken || is_geometry || is_row_number || column.name.is_descriptive())
+            let is_descriptive = column.name.is_descriptive() && !self.holds_a_reading(at);
+            !(is_taken || is_geometry || is_row_number || is_descriptive || column.hidden)
         })
     }
 
+    /// Whether a column headed "Radiologist" holds what was read, and not who read it.
+    fn holds_a_reading(&self, column: usize) -> bool {
+        let own = self.table.column(column);
+        let says_normal = |cell: &str| cell.len() < 12 && is_negative_output(&flat(cell));
+        own.name.is_reader()
+            && (own.profile.is_labels()
+                || (own.profile.is_text() && self.table.cells(column).any(says_normal)))
+            && !self.varies_within_id(column)
+    }
+
     pub fn has_boxes(&self) -> bool {
-        let names = || (0..self.table.width()).map(|column| &self.table.column(column).name);
-        names().any(Name::is_box) || names().filter(|name| name.is_coordinate()).count() >= 4
+        has_boxes(self.table)
+    }
+
+    /// Whether each cell of a column outlines a finding, or says that there is none.
+    pub fn holds_outlines(&self, column: usize) -> bool {
+        let own = self.table.column(column);
+        let is_outline = |cell: &str| count_numbers(cell) >= 4;
+        (own.name.is_mask() && self.table.cells(column).any(is_outline))
+            || (self.has_boxes() && own.name.is_coordinate())
     }
 
     /// Whether some id has rows that differ in this column.
@@ -252,13 +223,23 @@ impl<'a> Columns<'a> {
         let named = texts.clone().find(|&column| table.column(column).name.label_rank().is_some());
         let only =
             texts.clone().next().filter(|_| self.free().filter(|&column| column != value).count() == 1);
-        (named.filter(|_| self.lists_flagged))
+        // Where only findings are listed, an id may well have a single row.
+        let lists_findings =
+            self.side == Side::Predictions && (self.reading.unlisted.is_some() || self.has_boxes());
+        let numbered = || ["class_id", "category_id"].iter().find_map(|name| table.find(name));
+        let numbered = || numbered().filter(|&at| table.cells(at).any(|cell| cell != table.cell(0, at)));
+        (named.or_else(numbered).filter(|_| lists_findings))
             .or(named.or(only).filter(|&column| self.varies_within_id(column)))
     }
 
     /// Refuses ids that a spreadsheet has rounded.
     pub fn check_ids(&self, column: usize) -> Result<(), InputError> {
         self.table.check_unique(column)?;
+        if self.table.row_count() > MAX_CASES
+            && Distinct::up_to(MAX_CASES, self.table.cells(column)).is_none()
+        {
+            return within(self.table.file(), MAX_CASES + 1, MAX_CASES, "cases");
+        }
         let Some(row) = self.table.cells(column).position(is_ruined) else { return Ok(()) };
         let problem = format!(
             "{} is an id that a spreadsheet has rounded, and its last digits are lost.",
@@ -268,10 +249,102 @@ impl<'a> Columns<'a> {
         Err(self.table.cell_error(row, column, problem, fix))
     }
 
-    /// Says what was detected about the table as a whole.
-    pub fn announce(&self, reading: &Reading, notices: &mut Notices) {
+    /// Each row's patient, if a column names them. It is empty where unknown, and spelt in one way.
+    pub fn patients(&self, notices: &mut Notices) -> Result<Option<Vec<&'a str>>, InputError> {
+        let Some(column) = self.patient else { return Ok(None) };
+        match (self.check_ids(column), self.reading.rounded_patients) {
+            (Ok(()), _) => {}
+            (Err(other), _) if !self.table.cells(column).any(is_ruined) => return Err(other),
+            (Err(_), Some(rule)) => {
+                notices.warn(Caution::RoundedPatients { rule });
+                if rule == RoundedPatients::Ignore {
+                    return Ok(Some(vec![""; self.table.row_count()]));
+                }
+            }
+            (Err(rounded), None) => {
+                let answers = [
+                    (RoundedPatients::Keep, "Use the ids as they are, which can only merge patients"),
+                    (RoundedPatients::Ignore, "Treat the cases as independent"),
+                ];
+                let choices = answers.map(|(rule, label)| Answer::RoundedPatients(rule).choice(label)).into();
+                let fix =
+                    "Export the table again with this column formatted as text, or say how to go on.".into();
+                return Err(InputError { fix, choices, ..rounded });
+            }
+        }
+        let is_missing = |cell: &str| {
+            !cell.starts_with(|c: char| c.is_ascii_digit()) && cell::label(cell) == Some(Label::Blank)
+        };
+        let cells =
+            self.table.cells(column).map(|cell| if is_missing(cell) { "" } else { without_point_zero(cell) });
+        let is_plain = self.table.cells(column).all(str::is_ascii);
+        Ok(Some(if is_plain {
+            cells.collect()
+        } else {
+            joined_spellings(cells, &|cell| normalised(cell).into_owned())
+        }))
+    }
+
+    /// Refuses predictions in a layout that is not read, or whose rows cannot be told to be cases.
+    pub fn check_predictions(&self) -> Result<(), InputError> {
         let table = self.table;
+        let has_scores = || self.free().any(|column| table.column(column).profile.has_decimals());
+        if let Some(column) =
+            table.find("PredictionString").filter(|&column| self.chosen[column].is_none() && !has_scores())
+        {
+            let problem = "This is a detection submission, with scores and boxes packed into one cell. That layout is not read.";
+            return Err(table.cell_error(
+                0,
+                column,
+                problem,
+                "Save a row for each box, or a score for each image.",
+            ));
+        }
+        let is_open = |&column: &usize| {
+            self.chosen[column] != Some(ColumnRole::Other) && table.column(column).name.flat != "fold"
+        };
+        let unidentified = self.side == Side::Both && self.ids.is_empty();
+        let Some(column) = unidentified.then(|| set_columns(table).find(is_open)).flatten() else {
+            return Ok(());
+        };
+        let name = table.name(column);
+        let problem = format!(
+            "{} has several values, so a case may have several rows, but no id column was found.",
+            quoted(name)
+        );
+        let ids = self
+            .free()
+            .filter(|&at| !table.column(at).profile.has_decimals() && !table.column(at).profile.is_labels());
+        let mut choices: Vec<Choice> = ids
+            .take(10)
+            .map(|at| {
+                Answer::IdColumn(table.name(at)).choice(&format!("{} is the id", quoted(table.name(at))))
+            })
+            .collect();
+        choices.push(
+            FileAnswer::Roles(Each(&[name], ColumnRole::Other)).choice(table, "Each row is another case"),
+        );
+        Err(table.error(problem, "Choose the id column, or confirm that no case repeats.").asking(choices))
+    }
+
+    /// Says what was detected about the table as a whole.
+    pub fn announce(&self, notices: &mut Notices) {
+        let (table, reading) = (self.table, self.reading);
         let mut guess = |text| notices.guess(table.file(), text);
+        if let TextForm { encoding: Some(encoding), separator } = table.form() {
+            let separator =
+                separator.as_ref().map(|separator| format!(", with the separator {}", quoted(separator)));
+            guess(format!("Read as text in {encoding}{}.", separator.unwrap_or_default()));
+        }
+        table.notes().iter().cloned().for_each(&mut guess);
+        let hidden = (0..table.width())
+            .filter(|&at| table.column(at).hidden && self.chosen[at].is_none() && !self.is_key(at));
+        if let names @ [_, ..] = &hidden.map(|at| table.name(at)).collect::<Vec<_>>()[..] {
+            guess(format!(
+                "Hidden columns give no labels or scores unless they are chosen: {}.",
+                listed(names)
+            ));
+        }
         if let lines @ [first, ..] = table.skipped_lines() {
             guess(format!(
                 "Skipped {} around the table, the first being line {first}.",
@@ -291,4 +364,10 @@ impl<'a> Columns<'a> {
             guess(format!("A role is set for the column {}, which this table does not have.", quoted(name)));
         }
     }
+}
+
+/// Whether a table has columns for the sides of a box.
+pub(crate) fn has_boxes(table: &Table) -> bool {
+    let names = || (0..table.width()).map(|column| &table.column(column).name);
+    names().any(Name::is_box) || names().filter(|name| name.is_coordinate()).count() >= 4
 }

@@ -1,8 +1,8 @@
 //! Filters applied to the rows of one table.
 
-use cxr_table::{InputError, Table, cell, listed, quoted};
+use cxr_table::{InputError, Table, counted, listed, quantity, quoted};
 
-use crate::reading::{Filter, FilterTest};
+use crate::reading::{FileAnswer, Filter, FilterTest, HiddenRows, Reading};
 use crate::terms::LeftOutReason;
 
 /// The filters that apply to one table, by column.
@@ -20,7 +20,7 @@ impl<'a> Conditions<'a> {
         {
             let Some(column) = table.find(&filter.column) else { continue };
             if matches!(filter.test, FilterTest::AtLeast | FilterTest::AtMost)
-                && cell::number(&filter.value).is_none()
+                && quantity(&filter.value).is_none()
             {
                 let problem =
                     format!("The filter {} does not compare with a number.", quoted(&filter.to_string()));
@@ -80,4 +80,33 @@ fn meets(filters: &[&Filter], cell: &str) -> bool {
     let alternatives = || filters.iter().filter(|filter| filter.test == FilterTest::Is);
     (alternatives().next().is_none() || alternatives().any(|filter| filter.accepts(cell)))
         && filters.iter().all(|filter| filter.test == FilterTest::Is || filter.accepts(cell))
+}
+
+/// Every row as taking part, apart from those that a workbook hides if the user says so.
+pub(crate) fn visible_rows(
+    table: &Table,
+    reading: &Reading,
+) -> Result<Vec<Option<LeftOutReason>>, InputError> {
+    let mut excluded = vec![None; table.row_count()];
+    match (table.hidden_rows().next(), reading.for_file(table.file()).and_then(|own| own.hidden_rows)) {
+        (None, _) | (_, Some(HiddenRows::Take)) => {}
+        (_, Some(HiddenRows::Leave)) => {
+            table.hidden_rows().for_each(|row| excluded[row] = Some(LeftOutReason::Filtered))
+        }
+        (Some(first), None) => {
+            let (count, all) = (table.hidden_rows().count(), counted(table.row_count(), "row"));
+            let problem =
+                format!("The sheet has {count} of its {all} hidden or filtered out, this one first.");
+            let answers = [
+                (HiddenRows::Leave, "Use only the visible rows"),
+                (HiddenRows::Take, "Use the hidden rows too"),
+            ];
+            let choices = answers.map(|(rule, label)| FileAnswer::HiddenRows(rule).choice(table, label));
+            return Err(table
+                .error(problem, "Say whether they count.")
+                .at_line(table.line(first))
+                .asking(choices.into()));
+        }
+    }
+    Ok(excluded)
 }

@@ -1,6 +1,8 @@
 //! Which file, and which sheet of it, is which.
 
 use cxr_table::{Source, Table, file_name};
+use serde::Serialize;
+use ts_rs::TS;
 
 use crate::read::columns::{Columns, Layout, Side};
 use crate::read::score_columns::Candidates;
@@ -10,6 +12,7 @@ use crate::reading::Reading;
 use crate::terms::TableRole;
 
 const TRUTH_WORDS: [&str; 6] = ["truth", "ground", "label", "reference", "annotat", "metadata"];
+const REFERENCE_WORDS: [&str; 4] = ["reference", "expected", "parity", "golden"];
 const PREDICTION_WORDS: [&str; 7] = ["pred", "model", "reader", "output", "submission", "score", "vendor"];
 
 /// What a file looks like on its own. Hard-label predictions look like truth: see [`assign_roles`].
@@ -35,7 +38,10 @@ pub fn assign_roles(sources: &[&Source]) -> Vec<TableRole> {
         })
         .min_by_key(|&at| {
             let width = sources[at].tables()[0].width() as i32;
-            (says_training(at), roles[at] == TableRole::Both, -truth_hint(&names[at]), -width)
+            let is_labellers =
+                sources[at].tables()[0].is_labellers() && sources[at].tables()[0].cells(1).any(str::is_empty);
+            let hint = truth_hint(&names[at]).max(1) - i32::from(truth_hint(&names[at]) == 0 || is_labellers);
+            (says_training(at), roles[at] == TableRole::Both, -hint, is_labellers, -width)
         })
         .or_else(|| roles.iter().position(|&role| role == TableRole::Truth).filter(|_| roles.len() > 1));
     for (at, role) in roles.iter_mut().enumerate().filter(|(at, _)| Some(*at) != truth) {
@@ -48,6 +54,53 @@ pub fn assign_roles(sources: &[&Source]) -> Vec<TableRole> {
         };
     }
     roles
+}
+
+/// A file whose role [`assign_roles`] had to guess, although another would give other results.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct RoleDoubt {
+    /// What it looks like.
+    pub kind: RoleDoubtKind,
+    /// The question, to stand after the file's name.
+    pub text: String,
+}
+
+/// What a file in doubt looks like.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RoleDoubtKind {
+    /// Labels beside the truth: a newer truth, or a reader's decisions.
+    SecondTruth,
+    /// The output of a report labeller: the truth, or decisions to score.
+    Labeller,
+    /// Scores that an author published, with which to check a model run.
+    ReferenceScores,
+}
+
+/// For each file of a set, the doubt about its role, if there is one. The user should then be asked.
+pub fn doubt_roles(sources: &[&Source]) -> Vec<Option<RoleDoubt>> {
+    let doubt = |(source, role): (&&Source, TableRole)| {
+        let name = file_name(source.name()).to_lowercase();
+        let (kind, text) = match (role, guess_role(source)) {
+            (TableRole::Predictions, TableRole::Truth) if source.tables().iter().any(Table::is_labellers) => {
+                (
+                    RoleDoubtKind::Labeller,
+                    "This looks like a labeller's output. Is it the truth, or decisions to score?",
+                )
+            }
+            (TableRole::Predictions, TableRole::Truth) if truth_hint(&name) >= 0 => (
+                RoleDoubtKind::SecondTruth,
+                "This holds only labels. Is it the truth, or decisions to score?",
+            ),
+            (TableRole::Predictions, _) if REFERENCE_WORDS.iter().any(|word| name.contains(word)) => (
+                RoleDoubtKind::ReferenceScores,
+                "Are these an author's scores with which to check the model, or predictions to score?",
+            ),
+            _ => return None,
+        };
+        Some(RoleDoubt { kind, text: text.to_owned() })
+    };
+    sources.iter().zip(assign_roles(sources)).map(doubt).collect()
 }
 
 /// Above zero for a name that suggests truth, and below for one that suggests predictions.

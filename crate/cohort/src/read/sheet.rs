@@ -1,6 +1,6 @@
 //! Which sheet of a file serves as the truth, and which as the predictions.
 
-use cxr_table::{InputError, Source, Table, file_name, listed, quoted};
+use cxr_table::{ALL_ARRAYS, InputError, Source, Table, TextForm, file_name, listed, quoted, text_key};
 
 use crate::notice::Notices;
 use crate::read::columns::Side;
@@ -15,6 +15,8 @@ pub(crate) fn choose_table(
     reading: &Reading,
     notices: &mut Notices,
 ) -> Result<Table, InputError> {
+    let Reading { encoding, separator, .. } = reading.of_file(source.name());
+    let source = source.reopened(&TextForm { encoding, separator })?;
     let table = match source.tables() {
         [table] => table,
         tables => choose_sheet(tables, side, reading, notices)?,
@@ -25,7 +27,10 @@ pub(crate) fn choose_table(
 
 pub(crate) fn find_sheet<'a>(tables: &'a [Table], name: &str) -> Option<&'a Table> {
     let is_named = |table: &&Table| {
-        [table.sheet(), file_name(table.sheet())].iter().any(|own| own.eq_ignore_ascii_case(name))
+        let member = file_name(table.sheet());
+        [table.sheet(), member, member.trim_end_matches(".npy")]
+            .iter()
+            .any(|own| text_key(own) == text_key(name))
     };
     tables.iter().find(|table| table.sheet() == name).or_else(|| tables.iter().find(is_named))
 }
@@ -53,7 +58,9 @@ fn choose_sheet<'a>(
         return Ok(table);
     }
     let mut fitting = [in_role(wanted), in_role(TableRole::Both)].concat();
-    if fitting.is_empty() && for_predictions {
+    if tables[0].sheet() == ALL_ARRAYS {
+        fitting = vec![&tables[0]];
+    } else if fitting.is_empty() && for_predictions {
         fitting = in_role(TableRole::Truth);
     }
     let what = if for_predictions { "predictions" } else { "truth" };

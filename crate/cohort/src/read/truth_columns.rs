@@ -1,6 +1,6 @@
 //! Which columns hold the truth.
 
-use cxr_table::{InputError, Shape, alike, class_key, listed};
+use cxr_table::{InputError, Shape, alike, cell, class_key, count_numbers, flat, is_negative_output, listed};
 
 use crate::read::columns::{Columns, Layout, Side};
 use crate::read::words::{Items, LabelWords, OutputNames};
@@ -49,7 +49,8 @@ impl Search<'_> {
         let (name, profile) = (|at: usize| &table.column(at).name, |at: usize| table.column(at).profile);
         let is_score =
             |at: usize| name(at).is_score() && (self.columns.side == Side::Both || !profile(at).is_labels());
-        let free: Vec<usize> = self.columns.free().filter(|&at| !is_score(at)).collect();
+        let free: Vec<usize> =
+            self.columns.free().filter(|&at| !is_score(at) && !self.columns.holds_outlines(at)).collect();
         let those =
             |test: &dyn Fn(usize) -> bool| free.iter().copied().filter(|&at| test(at)).collect::<Vec<_>>();
         let words = LabelWords::new(self.reading);
@@ -82,16 +83,33 @@ impl Search<'_> {
 
         let rank = |at: usize| (!self.names_a_class(at), name(at).label_rank(), !is_labels(at));
         let named = those(&|at| {
-            name(at).label_rank().is_some() && profile(at).filled() > 0 && !profile(at).has_decimals()
+            let holds_boxes =
+                || profile(at).is_text() && table.cells(at).take(100).all(|cell| count_numbers(cell) >= 4);
+            name(at).label_rank().is_some()
+                && profile(at).filled() > 0
+                && !profile(at).has_decimals()
+                && !holds_boxes()
         });
         let ranks: Vec<_> = named.iter().map(|&at| rank(at)).collect();
-        if let Some(best) =
+        if let Some(&best) =
             ranks.iter().min().filter(|&&best| best != (true, Some(1), true) || flagged.is_empty())
         {
-            let tied: Vec<usize> =
-                named.iter().zip(&ranks).filter(|(_, rank)| *rank == best).map(|(&at, _)| at).collect();
-            let differ = tied.iter().any(|&at| !table.cells(at).eq(table.cells(tied[0])));
-            return if differ { Err(self.which_column(&tied)) } else { Ok(Layout::Single(tied[0])) };
+            // A heading such as `label` says no more than `outcome` or a finding's name, where each says yes or no.
+            let is_tied =
+                |own: (bool, Option<u8>, bool)| own == best || (!best.2 && !own.2 && own.0 == best.0);
+            let mut tied: Vec<usize> =
+                named.iter().zip(&ranks).filter(|(_, rank)| is_tied(**rank)).map(|(&at, _)| at).collect();
+            tied.sort_by_key(|&at| rank(at));
+            tied.extend(
+                flagged
+                    .iter()
+                    .filter(|&&at| !best.2 && self.outputs.keys.is_empty() && name(at).is_finding()),
+            );
+            return self.one_of(&tied).map(Layout::Single);
+        }
+        let outlines = |at: &usize| self.columns.holds_outlines(*at) && self.columns.chosen[*at].is_none();
+        if let Some(column) = (0..table.width()).find(outlines).filter(|_| flagged.is_empty()) {
+            return Ok(Layout::Single(column));
         }
         let texts = those(&|at| profile(at).is_text() && !is_labels(at));
         let naming = texts.iter().copied().find(|&at| self.names_a_class(at));
@@ -101,7 +119,18 @@ impl Search<'_> {
             &those(&|at| profile(at).filled() > 0 && !profile(at).has_decimals())[..],
         ) {
             (_, Some(column), _) | ([], _, &[column]) => Ok(Layout::Single(column)),
-            (&[column], ..) => Ok(self.alone(column)),
+            (&[column], ..) if name(column).is_finding() || name(column).is_generic() => {
+                Ok(self.alone(column))
+            }
+            (&[column], ..) => {
+                let says_normal = |cell: &str| cell.len() < 12 && is_negative_output(&flat(cell));
+                let rivals = those(&|at| {
+                    at == column
+                        || named.contains(&at)
+                        || (texts.contains(&at) && table.cells(at).any(says_normal))
+                });
+                self.one_of(&rivals).map(|column| self.alone(column))
+            }
             ([_, ..], ..) => Ok(Layout::Wide(flagged)),
             _ => {
                 let fix = format!("Choose the truth column among {}.", listed(table.names()));
@@ -114,6 +143,9 @@ impl Search<'_> {
     fn alone(&self, column: usize) -> Layout {
         let own = self.columns.table.column(column);
         let chosen_class = self.columns.with_role(ColumnRole::Class).next();
+        if self.columns.holds_outlines(column) {
+            return Layout::Single(column);
+        }
         if !own.name.is_generic() && chosen_class.is_none() {
             let names_its_class = own.profile.is_labels() || self.outputs.has(&own.name.key);
             return if names_its_class { Layout::Wide(vec![column]) } else { Layout::Single(column) };
@@ -129,7 +161,7 @@ impl Search<'_> {
     fn names_a_class(&self, column: usize) -> bool {
         let table = self.columns.table;
         let profile = table.column(column).profile;
-        if let Some(positive) = &self.reading.positive {
+        if let Some(positive) = self.reading.positive.as_ref().or(self.reading.negative.as_ref()) {
             let holds = |cell: &str| {
                 alike(cell, positive)
                     || cell.split(['|', ';', ',', '/']).any(|item| alike(item.trim(), positive))
@@ -143,12 +175,17 @@ impl Search<'_> {
             && Items::new(table, column, self.outputs).is_ok_and(|items| items.classes.iter().any(is_output))
     }
 
-    fn which_column(&self, tied: &[usize]) -> InputError {
+    /// The first of some columns if they all say the same, and otherwise the question of which is meant.
+    fn one_of(&self, tied: &[usize]) -> Result<usize, InputError> {
         let table = self.columns.table;
+        let agree =
+            |(a, b): (&str, &str)| a == b || cell::label(a).is_some_and(|own| cell::label(b) == Some(own));
+        if tied.iter().all(|&at| table.cells(at).zip(table.cells(tied[0])).all(agree)) {
+            return Ok(tied[0]);
+        }
         let names: Vec<&str> = tied.iter().map(|&column| table.name(column)).collect();
         let choices = names.iter().map(|name| Answer::TruthColumns(&[name]).choice(name)).collect();
-        table
-            .error(format!("The truth could be in any of {}.", listed(&names)), "Choose the truth column.")
-            .asking(choices)
+        let problem = format!("The truth could be in any of {}.", listed(&names));
+        Err(table.error(problem, "Choose the truth column.").asking(choices))
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use cxr_table::{
-    Distinct, InputError, Label, MAX_CLASSES, Table, alike, cell, class_key, is_no_finding, quoted, within,
+    Distinct, InputError, Label, MAX_CLASSES, Table, alike, cell, class_key, count_numbers, is_no_finding,
+    quoted, within,
 };
 
 use crate::reading::{Answer, Each, Reading};
@@ -13,16 +14,21 @@ use crate::reading::{Answer, Each, Reading};
 pub(crate) struct LabelWords<'a> {
     mapping: &'a BTreeMap<String, Label>,
     positive: Option<&'a str>,
+    negative: Option<&'a str>,
 }
 
 impl<'a> LabelWords<'a> {
     pub fn new(reading: &'a Reading) -> Self {
-        Self { mapping: &reading.labels, positive: None }
+        Self { mapping: &reading.labels, positive: None, negative: None }
     }
 
-    /// Counts one value as positive, and other values as negative.
-    pub fn with_positive(self, positive: Option<&'a str>) -> Self {
-        Self { positive, ..self }
+    /// For the truth, in which the user may have named the one value that is positive, or the one that is negative.
+    pub fn of_truth(reading: &'a Reading) -> Self {
+        Self {
+            positive: reading.positive.as_deref(),
+            negative: reading.negative.as_deref(),
+            ..Self::new(reading)
+        }
     }
 
     pub fn mapped(&self, cell: &str) -> Option<Label> {
@@ -30,6 +36,17 @@ impl<'a> LabelWords<'a> {
     }
 
     pub fn meaning(&self, cell: &str) -> Option<Label> {
+        if let Some(negative) = self.negative {
+            return self.mapped(cell).or(Some(match cell::label(cell) {
+                _ if alike(cell, negative) || keyed(cell).0 == keyed(negative).0 => Label::Negative,
+                Some(label) if label != Label::Positive && cell::label(negative) != Some(Label::Positive) => {
+                    label
+                }
+                Some(Label::Positive) if cell::label(negative) == Some(Label::Positive) => Label::Negative,
+                Some(unclear @ (Label::Blank | Label::Uncertain)) => unclear,
+                _ => Label::Positive,
+            }));
+        }
         let Some(positive) = self.positive else { return self.mapped(cell).or_else(|| cell::label(cell)) };
         self.mapped(cell).or_else(|| match (cell::label(cell), cell::label(positive)) {
             _ if alike(cell, positive) => Some(Label::Positive),
@@ -54,15 +71,19 @@ impl<'a> LabelWords<'a> {
             };
             let fix = "Map it to positive, negative or uncertain.";
             let error = table.cell_error(row, column, format!("{} is not a label.", quoted(cell)), fix);
-            error.asking(
-                [
-                    (Label::Positive, "positive"),
-                    (Label::Negative, "negative"),
-                    (Label::Uncertain, "uncertain"),
-                ]
-                .map(choice)
-                .into(),
-            )
+            let meanings = [
+                (Label::Positive, "positive"),
+                (Label::Negative, "negative"),
+                (Label::Uncertain, "uncertain"),
+            ];
+            let mut choices = Vec::from(meanings.map(choice));
+            if cell::number(cell).is_some() {
+                choices.push(choice((Label::Blank, "a missing value")));
+                choices.extend([cell, "1"].map(|code| {
+                    Answer::Positive(code).choice(&format!("Only {} is positive", quoted(code)))
+                }));
+            }
+            error.asking(choices)
         })
     }
 }
@@ -86,10 +107,41 @@ impl<'a> Items<'a> {
         let spellings = Distinct::new(lists.iter().flatten().map(|item| item.trim()));
         let named = |error: InputError| error.in_column(table.name(column));
         within(table.file(), spellings.values.len(), 4 * MAX_CLASSES, "different labels").map_err(named)?;
+        let list_of = |item: usize| {
+            lists.iter().position(|list| list.iter().any(|own| own.trim() == spellings.values[item]))
+        };
+        if let Some(list) = spellings
+            .values
+            .iter()
+            .position(|item| is_fragment(item) && !outputs.has(&class_key(item)))
+            .and_then(list_of)
+        {
+            let row = cells.of_row.iter().position(|&own| own as usize == list).unwrap_or(0);
+            let problem = format!(
+                "{} is neither a label nor a list of labels, and its layout is not read.",
+                quoted(cells.values[list])
+            );
+            return Err(table.cell_error(
+                row,
+                column,
+                problem,
+                "Choose another column, or save one value in each cell.",
+            ));
+        }
         let keyed: Vec<(String, String)> = spellings.values.iter().map(|item| keyed(item)).collect();
-        let mut classes: Vec<(String, String)> =
-            keyed.iter().filter(|(key, _)| !key.is_empty()).cloned().collect();
-        classes.sort();
+        // A class goes by the spelling that most rows give it.
+        let (mut rows, mut uses) = (vec![0i64; lists.len()], vec![0i64; keyed.len()]);
+        cells.of_row.iter().for_each(|&cell| rows[cell as usize] += 1);
+        let rows_of_items =
+            lists.iter().zip(rows).flat_map(|(list, rows)| std::iter::repeat_n(rows, list.len()));
+        spellings
+            .of_row
+            .iter()
+            .zip(rows_of_items)
+            .for_each(|(&spelling, rows)| uses[spelling as usize] += rows);
+        let mut order: Vec<usize> = (0..keyed.len()).filter(|&at| !keyed[at].0.is_empty()).collect();
+        order.sort_by_key(|&at| (&keyed[at].0, -uses[at], &keyed[at].1));
+        let mut classes: Vec<(String, String)> = order.into_iter().map(|at| keyed[at].clone()).collect();
         classes.dedup_by(|later, first| later.0 == first.0);
         within(table.file(), classes.len(), MAX_CLASSES, "classes").map_err(named)?;
         let class_of: Vec<Option<usize>> =
@@ -105,10 +157,12 @@ impl<'a> Items<'a> {
     /// What each different cell says of the classes for which `wanted` holds.
     pub fn labels(&self, words: LabelWords<'_>, wanted: &dyn Fn(&str) -> bool) -> Vec<Label> {
         let is_wanted: Vec<bool> = self.classes.iter().map(|(key, _)| wanted(key)).collect();
+        let is_unclear = |name: &str| matches!(words.mapped(name), Some(Label::Uncertain | Label::Blank));
+        let is_unclear: Vec<bool> = self.classes.iter().map(|(_, name)| is_unclear(name)).collect();
         let label = |(cell, named): (&&str, &Vec<u32>)| match words.mapped(cell) {
             Some(label @ (Label::Blank | Label::Uncertain | Label::Negative)) => label,
             _ if named.iter().any(|&class| is_wanted[class as usize]) => Label::Positive,
-            _ if *cell == "todo" => Label::Uncertain,
+            _ if *cell == "todo" || named.iter().any(|&class| is_unclear[class as usize]) => Label::Uncertain,
             _ if named.is_empty() && cell.eq_ignore_ascii_case("none") => Label::Negative,
             _ => cell::label(cell)
                 .filter(|label| matches!(label, Label::Blank | Label::Uncertain))
@@ -118,11 +172,28 @@ impl<'a> Items<'a> {
     }
 }
 
+/// Whether an item is a piece of some syntax or of a box, and so no class's name.
+fn is_fragment(item: &str) -> bool {
+    let unpaired = |open, close| item.matches(open).count() != item.matches(close).count();
+    item.contains(['{', '}', '='])
+        || item.starts_with(['"', '\'', '[', '<'])
+        || item.contains("\":")
+        || item.contains("':")
+        || unpaired('[', ']')
+        || (unpaired('(', ')') && count_numbers(item) > 0)
+        || item.contains("tensor(")
+        || count_numbers(item) >= 4
+}
+
 /// The names in a cell. A name that an output has is never taken apart, and spaces, `+`, `&` and `/`
 /// separate only names that outputs have.
 fn items_of<'a>(cell: &'a str, separators: &[char], outputs: &OutputNames) -> Vec<&'a str> {
     if cell.starts_with(['[', '(', '{']) && cell.ends_with([']', ')', '}']) {
         return literal_items(&cell[1..cell.len() - 1]);
+    }
+    // What is left of a Python list that has lost its outer brackets and quotes.
+    if cell.contains("', '") {
+        return cell.split("', '").map(|item| item.trim_matches(['\'', '[', ']', ' '])).collect();
     }
     if cell::label(cell) == Some(Label::Blank) || cell == "todo" {
         return Vec::new();

@@ -1,19 +1,25 @@
 //! The answers to questions, as changes to a reading. Their patches and flags are derived here alone.
 
+use std::collections::BTreeMap;
+
 use cxr_table::{Choice, Label, Table, file_name};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::reading::filter::Filter;
 use crate::reading::options::{
-    Collapse, ColumnRole, LabelPolicy, LeadingZeros, Reduce, ScoreKind, Unlisted, Unmatched,
+    Collapse, ColumnRole, HiddenRows, LabelPolicy, LeadingZeros, Reduce, RoundedPatients, ScoreKind,
+    Unlisted, Unmatched,
 };
 
 /// A new value for the field of the reading that has the variant's name.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Answer<'a> {
+    IdColumn(&'a str),
     Positive(&'a str),
+    Negative(&'a str),
+    RoundedPatients(RoundedPatients),
     TruthColumns(&'a [&'a str]),
     ScoreColumns(&'a [&'a str]),
     Classes(&'a [&'a str]),
@@ -31,6 +37,8 @@ pub(crate) enum Answer<'a> {
     Uncertain(LabelPolicy),
     Blank(LabelPolicy),
     ClassMap(Each<'a, &'a str>),
+    #[serde(rename = "class_map")]
+    ClassPairs(BTreeMap<&'a str, &'a str>),
     Unmatched(Each<'a, Unmatched>),
     LeadingZeros(LeadingZeros),
     SkipAmbiguousIds(bool),
@@ -46,6 +54,10 @@ pub(crate) enum FileAnswer<'a> {
     Sheet(&'a str),
     Scores(ScoreKind),
     FailureCodes(bool),
+    LogProbabilities(bool),
+    HiddenRows(HiddenRows),
+    Uncertain(LabelPolicy),
+    Blank(LabelPolicy),
     Roles(Each<'a, ColumnRole>),
 }
 

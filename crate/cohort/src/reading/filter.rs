@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use cxr_table::{InputError, Name, alike, cell, flat, has_image_extension, quoted};
+use cxr_table::{InputError, Name, alike, flat, has_image_extension, quantity, quoted};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -41,6 +41,9 @@ pub enum FilterTest {
     /// `COLUMN<=NUMBER`
     AtMost,
 }
+
+/// Stands for a value that could identify someone.
+pub(crate) const HIDDEN: &str = "(hidden)";
 
 const SIGNS: [(FilterTest, &str); 4] = [
     (FilterTest::IsNot, "!="),
@@ -80,7 +83,7 @@ impl fmt::Display for Filter {
 
 impl Filter {
     pub(crate) fn accepts(&self, cell: &str) -> bool {
-        let numbers = || cell::number(cell).zip(cell::number(&self.value));
+        let numbers = || quantity(cell).zip(quantity(&self.value));
         match self.test {
             FilterTest::Is => alike(cell, &self.value),
             FilterTest::IsNot => !alike(cell, &self.value),
@@ -96,7 +99,7 @@ impl Filter {
         let is_personal = name.flat.ends_with("id")
             || ["name", "date", "birth"].iter().any(|word| name.flat.contains(word));
         if is_key || is_personal || could_identify(&self.value) {
-            "(hidden)".clone_into(&mut self.value);
+            HIDDEN.clone_into(&mut self.value);
         }
     }
 }

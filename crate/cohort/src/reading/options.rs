@@ -92,6 +92,26 @@ pub enum LeadingZeros {
     Keep,
 }
 
+/// What to do with the rows that a workbook hides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum HiddenRows {
+    /// They count like the others.
+    Take,
+    /// They are left out, as by a filter.
+    Leave,
+}
+
+/// What to do with patient ids that a spreadsheet has rounded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RoundedPatients {
+    /// Use them as they are, which can only merge patients.
+    Keep,
+    /// Treat the cases as independent.
+    Ignore,
+}
+
 /// How the scores of several images become one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]

@@ -5,6 +5,10 @@ use std::io::{Cursor, Write};
 use cxr_cohort::{Cohort, InputError, Inputs, PredictionSource, Reading, Source, assemble};
 use zip::write::SimpleFileOptions;
 
+/// The 14 columns of the CheXpert labeller.
+pub const LABELLER: &str = "Edema,No Finding,Enlarged Cardiomediastinum,Cardiomegaly,Lung Opacity,Lung Lesion,\
+    Consolidation,Pneumonia,Atelectasis,Pneumothorax,Pleural Effusion,Pleural Other,Fracture,Support Devices";
+
 pub fn reading(json: &str) -> Reading {
     serde_json::from_str(&format!("{{{json}}}")).unwrap()
 }

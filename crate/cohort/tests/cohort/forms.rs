@@ -2,7 +2,9 @@
 
 use cxr_cohort::{IdMatch, LeftOutReason, ScoreKind};
 
-use crate::files::{assert_all, cells, gzip, join, join_bytes, lines, pairs, reading, sheet, workbook, zip};
+use crate::files::{
+    LABELLER, assert_all, cells, gzip, join, join_bytes, lines, pairs, reading, sheet, workbook, zip,
+};
 
 const TRUTH: &str = "id,label / a,1 / b,0 / c,1";
 const SCORES: &str = "id,score / a,0.9 / b,0.25 / c,0.5";
@@ -87,7 +89,7 @@ fn several_classes() {
         ("readers", "image_id,class_name,class_id,rad_id,x_min / a,Edema,1,R1,5 / a,Mass,2,R2,6 / b,No finding,14,R1, / c,Edema,1,R1,4 / c,No finding,14,R2,", WIDE_SCORES, ""),
         ("majority", "id,rad_id,Edema,Mass / a,1,1,1 / a,2,1,1 / b,1,1,0 / b,2,0,0 / c,1,1,1 / c,2,1,0 / c,3,0,0", WIDE_SCORES, r#""collapse":"majority""#),
         ("two classes to one output", "id,Edema,Nodule,Mass / a,1,1,0 / b,0,0,0 / c,1,0,0", WIDE_SCORES, r#""class_map":{"Nodule":"Mass"}"#),
-        ("a labeller's blanks", "subject_id,study_id,Edema,Mass / 1,a,1.0,1.0 / 2,b,,0.0 / 3,c,1.0,", WIDE_SCORES, ""),
+        ("a labeller's blanks", &format!("subject_id,study_id,Mass,{LABELLER} / 1,a,1.0,1.0,,,,,,,,,,,,, / 2,b,0.0,,,,,,,,,,,,,, / 3,c,,1.0,,,,,,,,,,,,,"), WIDE_SCORES, ""),
         ("uncertain as positive", "id,Edema,Mass / a,-1,1 / b,0,0 / c,uncertain,0", WIDE_SCORES, r#""uncertain":"positive""#),
         ("nested JSON", r#"{"a":["Edema","Mass"],"b":[],"c":["Edema"]}"#,
             r#"[{"id":"a","scores":{"Mass":0.7,"Edema":0.9}},{"id":"b","scores":{"Mass":0.1,"Edema":0.25}},{"id":"c","scores":{"Mass":0.3,"Edema":0.5}}]"#, ""),

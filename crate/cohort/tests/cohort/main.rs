@@ -1,6 +1,8 @@
 //! Tests of reading tables and joining them, through the crate's public interface.
 
 mod damage;
+mod doubts;
+mod exports;
 mod failures;
 mod files;
 mod forms;

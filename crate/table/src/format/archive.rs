@@ -8,14 +8,17 @@ use zip::result::ZipError;
 
 use crate::error::InputError;
 use crate::format::contents::Contents;
+use crate::format::npy::{NOT_A_MATRIX, UNREAD_TYPE};
 use crate::format::unread::{damaged, not_a_table};
-use crate::format::xlsx;
+use crate::format::workbook;
 use crate::limits::{MAX_FILE_BYTES, MAX_SHEETS, within};
 use crate::path::{file_name, is_junk_name};
 use crate::phrase::quoted;
 
-const TABLE_EXTENSIONS: [&str; 12] =
-    ["csv", "tsv", "tab", "psv", "txt", "dat", "json", "jsonl", "ndjson", "npy", "xlsx", "gz"];
+const TABLE_EXTENSIONS: [&str; 15] = [
+    "csv", "tsv", "tab", "psv", "txt", "dat", "json", "jsonl", "ndjson", "npy", "xlsx", "xls", "ods",
+    "parquet", "gz",
+];
 
 /// Reads a member of an archive.
 pub(super) type Inner<'a> = &'a dyn Fn(&mut Contents, &str, &[u8]) -> Result<(), InputError>;
@@ -43,14 +46,13 @@ pub(super) fn read_zip(
         let member = zip.by_index_raw(index).map_err(unreadable)?;
         members.push((index, String::from_utf8_lossy(member.name_raw()).into_owned()));
     }
-    if members.iter().any(|(_, path)| path == "[Content_Types].xml" || path == "xl/workbook.xml") {
-        for (index, _) in members {
-            measure(contents, &mut zip.by_index(index).map_err(unreadable)?, "workbook")?;
+    let has = |wanted: &str| members.iter().any(|(_, path)| path == wanted);
+    if has("[Content_Types].xml") || has("xl/workbook.xml") || has("content.xml") {
+        for (index, _) in &members {
+            measure(contents, &mut zip.by_index(*index).map_err(unreadable)?, "workbook")?;
         }
-        return xlsx::read(contents, name, bytes);
-    }
-    if members.iter().any(|(_, path)| path == "content.xml") {
-        return Err(InputError::new("", "OpenDocument files cannot be read.", "Save it as .xlsx or as CSV."));
+        let read = if has("content.xml") { workbook::read_ods } else { workbook::read_xlsx };
+        return read(contents, name, bytes);
     }
     members
         .retain(|(_, path)| !path.ends_with('/') && !is_junk_name(path) && !file_name(path).starts_with('.'));
@@ -64,15 +66,20 @@ pub(super) fn read_zip(
         return Err(not_a_table("the zip holds none"));
     }
     within("", members.len(), MAX_SHEETS, "tables in a zip")?;
+    let (before, mut passed_over) = (contents.sheets.len(), None);
     for (index, path) in members {
         let size = measure(contents, &mut zip.by_index(index).map_err(unreadable)?, "zip")?;
         let unpacked = unpack(&mut zip.by_index(index).map_err(unreadable)?, size, "zip")?;
-        inner(contents, &path, &unpacked).map_err(|mut error| {
-            error.problem = format!("In {}: {}", quoted(&path), error.problem).into();
-            error
-        })?;
+        let Err(mut error) = inner(contents, &path, &unpacked) else { continue };
+        // Images and pickled objects lie beside the labels in many an .npz.
+        let is_other_array = [NOT_A_MATRIX, UNREAD_TYPE].contains(&&*error.problem);
+        error.problem = format!("In {}: {}", quoted(&path), error.problem).into();
+        if !is_other_array {
+            return Err(error);
+        }
+        passed_over = Some(error);
     }
-    Ok(())
+    passed_over.filter(|_| contents.sheets.len() == before).map_or(Ok(()), Err)
 }
 
 fn measure(contents: &mut Contents, stream: &mut dyn Read, format: &str) -> Result<usize, InputError> {

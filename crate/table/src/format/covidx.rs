@@ -9,7 +9,7 @@ use crate::path::has_image_extension;
 const LABELS: [&str; 5] = ["positive", "negative", "COVID-19", "pneumonia", "normal"];
 
 /// Gives a COVIDx list its four columns, and returns any other grid as it is.
-pub(super) fn reshape(words: Grid) -> Result<Grid, InputError> {
+pub(super) fn as_list(words: Grid) -> Result<Grid, InputError> {
     let fits = |row: &usize| label_position(&words, *row).is_some();
     let rows = 0..words.row_count();
     let with_source =
@@ -20,6 +20,7 @@ pub(super) fn reshape(words: Grid) -> Result<Grid, InputError> {
         return Ok(words);
     }
     let mut list = Grid::new(FirstRow::Names);
+    list.remarks = words.remarks.clone();
     list.push_row(&["patient", "file", "label", "source"], 0)?;
     for row in rows {
         let cells: Vec<&str> = words.cells(row).collect();

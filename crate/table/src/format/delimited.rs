@@ -10,6 +10,7 @@ use crate::grid::{FirstRow, Grid};
 use crate::header::names_an_id;
 use crate::limits::MAX_CELLS;
 use crate::path::has_image_extension;
+use crate::phrase::quoted;
 
 /// In order of preference when they fit equally well.
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
@@ -17,21 +18,46 @@ const SAMPLE_ROWS: usize = 200;
 /// Stands for the delimiter of a file with one column.
 const NO_DELIMITER: u8 = b'\n';
 
-pub(super) fn read(text: &str) -> Result<Grid, InputError> {
+const NAMED: [(&str, u8); 6] = [
+    ("tab", b'\t'),
+    ("space", b' '),
+    ("none", NO_DELIMITER),
+    ("comma", b','),
+    ("semicolon", b';'),
+    ("pipe", b'|'),
+];
+
+pub(super) fn read(text: &str, separator: Option<&str>) -> Result<Grid, InputError> {
     let text = text.trim_end_matches('\u{1a}');
-    let (delimiter, body) = stated_delimiter(text).unwrap_or_else(|| (detect_delimiter(text), text));
+    let (stated, body) = stated_delimiter(text).map_or((None, text), |(own, body)| (Some(own), body));
+    let delimiter =
+        separator.map(delimiter_named).transpose()?.or(stated).unwrap_or_else(|| detect_delimiter(text));
     let mut grid = Grid::new(FirstRow::Unknown);
     grid.delimited = true;
+    let name = NAMED[..3].iter().find(|named| named.1 == delimiter).map(|named| named.0.to_owned());
+    grid.remarks.form.separator = Some(name.unwrap_or_else(|| char::from(delimiter).to_string()));
     let separators = body.bytes().filter(|&byte| byte == delimiter || byte == b'\n').count();
     if separators <= MAX_CELLS {
         grid.reserve(body.len() - separators, separators + 1);
     }
     if delimiter == b' ' {
         Splitter::new(&body.replace('\u{a0}', " "), delimiter).fill(&mut grid, usize::MAX)?;
-        return covidx::reshape(grid);
+        return covidx::as_list(grid);
     }
     Splitter::new(body, delimiter).fill(&mut grid, usize::MAX)?;
     Ok(grid)
+}
+
+fn delimiter_named(name: &str) -> Result<u8, InputError> {
+    match (NAMED.iter().find(|named| named.0.eq_ignore_ascii_case(name)), name.as_bytes()) {
+        (Some(&(_, byte)), _) | (_, &[byte @ (b'\t' | b' ' | b'!' | b'#'..=b'~')]) => Ok(byte),
+        (_, b"\\t") => Ok(b'\t'),
+        _ => Err(InputError::new(
+            "",
+            format!("{} is not a separator.", quoted(name)),
+            "Give one character, tab, space or none.",
+        )),
+    }
 }
 
 /// Excel's `sep=;` first line. Its line end stays, so that lines keep their numbers.

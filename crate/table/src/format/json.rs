@@ -6,11 +6,12 @@ use std::collections::HashMap;
 
 use crate::cell::Shape;
 use crate::error::InputError;
-use crate::format::json::node::{Node, each_record};
+use crate::format::json::node::{Node, each_record, list_of};
 use crate::format::unread::not_a_table;
 use crate::grid::{FirstRow, Grid};
 use crate::limits::{MAX_COLUMNS, within};
 use crate::names::Name;
+use crate::path::has_image_extension;
 
 /// Tells JSON from delimited text whose first cell happens to start with a bracket.
 pub(super) fn is_json(text: &str) -> bool {
@@ -34,7 +35,7 @@ pub(super) fn read(text: &str) -> Result<Grid, InputError> {
 }
 
 /// Rows whose columns become known as they arrive.
-struct Records {
+pub(super) struct Records {
     names: Vec<String>,
     columns: HashMap<String, usize>,
     rows: Grid,
@@ -42,7 +43,7 @@ struct Records {
 }
 
 impl Records {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             names: Vec::new(),
             columns: HashMap::new(),
@@ -57,7 +58,9 @@ impl Records {
         if let (Some(names), Some(rows)) = (list("columns"), list("data")) {
             return self.add_split(names, list("index").unwrap_or(&[]), rows);
         }
-        let holds_records = |node: &Node| matches!(node.items(), Some([Node::Map(_), ..]));
+        let is_scores = |node: &Node| node.named_scores().is_some_and(|_| !has_id(node));
+        let holds_records =
+            |node: &Node| matches!(node.items(), Some([Node::Map(_), ..])) && !is_scores(node);
         let mut lists = fields.iter().filter(|(key, node)| holds_records(node) && key != "schema");
         if let (Some((_, Node::List(records))), None) = (lists.next(), lists.next()) {
             return records.iter().zip(1..).try_for_each(|(record, line)| self.add(None, record, line));
@@ -123,10 +126,31 @@ impl Records {
         Ok(())
     }
 
-    fn add(&mut self, key: Option<&str>, record: &Node, line: u32) -> Result<(), InputError> {
+    /// A task of Label Studio has a row for each annotation, with the fields of its `data`.
+    fn add_task(&mut self, data: &Node, annotations: &[Node], line: u32) -> Result<(), InputError> {
+        let is_done =
+            |annotation: &&Node| annotation.field("was_cancelled").is_none_or(|flag| flag.text() != "true");
+        let done: Vec<Option<&Node>> = annotations.iter().filter(is_done).map(Some).collect();
+        for annotation in if done.is_empty() { vec![None] } else { done } {
+            let field = |name| annotation.and_then(|annotation| annotation.field(name));
+            self.set("data", data)?;
+            let annotator = field("completed_by").map(|who| who.field("id").unwrap_or(who).text());
+            self.put("annotator", annotator.unwrap_or("").to_owned())?;
+            self.put("choices", field("result").and_then(Node::chosen_labels).unwrap_or_default())?;
+            self.end_row(line)?;
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, key: Option<&str>, record: &Node, line: u32) -> Result<(), InputError> {
+        if let (Some(data), Some(annotations)) =
+            (record.field("data"), record.field("annotations").and_then(Node::items))
+        {
+            return self.add_task(data, annotations, line).map_err(|error| error.at_line(line));
+        }
         key.map_or(Ok(()), |key| self.put(INDEX, key.to_owned()))?;
         match record {
-            Node::List(cells) if key.is_none() => {
+            Node::List(cells) if key.is_none() && record.named_scores().is_none() => {
                 cells.iter().enumerate().try_for_each(|(at, cell)| self.set(&format!("{UNNAMED}{at}"), cell))
             }
             Node::Map(fields) => fields.iter().try_for_each(|(name, cell)| self.set(name, cell)),
@@ -138,6 +162,14 @@ impl Records {
 
     /// Nested objects and lists of numbers spread over columns; a list of names stays in one cell.
     fn set(&mut self, name: &str, cell: &Node) -> Result<(), InputError> {
+        if let Some(list) = cell.chosen_labels() {
+            return self.put(name, list);
+        }
+        if let Some(scores) = cell.items().and_then(|_| cell.named_scores()) {
+            return scores
+                .into_iter()
+                .try_for_each(|(label, score)| self.put(&format!("score {label}"), score));
+        }
         match cell {
             Node::Text(text) => self.put(name, text.clone()),
             Node::Map(fields) => {
@@ -154,8 +186,11 @@ impl Records {
                 items.iter().enumerate().try_for_each(|(at, item)| self.set(&format!("{name} {at}"), item))
             }
             Node::List(items) if items.iter().all(|item| matches!(item, Node::Text(_))) => {
-                let names: Vec<String> = items.iter().map(|item| format!("\"{}\"", item.text())).collect();
-                self.put(name, format!("[{}]", names.join(", ")))
+                self.put(name, list_of(items.iter().map(Node::text)))
+            }
+            // A batch of one, as in [[0.2, 0.8]].
+            Node::List(items) if matches!(items[..], [Node::List(_)]) && !name.contains("box") => {
+                self.set(name, &items[0])
             }
             // Boxes and the like: there is no one cell to make of them.
             Node::List(_) => Ok(()),
@@ -184,7 +219,7 @@ impl Records {
         self.rows.end_row(line)
     }
 
-    fn into_grid(self) -> Result<Grid, InputError> {
+    pub fn into_grid(self) -> Result<Grid, InputError> {
         if self.names.iter().all(|name| name.starts_with(UNNAMED)) {
             return Ok(self.rows);
         }
@@ -209,9 +244,28 @@ impl Records {
 const INDEX: &str = "\u{1}";
 const UNNAMED: &str = "\u{2}";
 
-/// Whether an object of objects is `{class: {id: score}}` rather than `{id: {class: score}}`.
+/// Whether the objects of a list say whose they are, and so are rows.
+fn has_id(list: &Node) -> bool {
+    matches!(list.items(), Some([Node::Map(fields), ..]) if fields.iter().any(|(key, _)| Name::new(key).id_kind().is_some()))
+}
+
+/// Whether an object of objects is `{class: {id: score}}` rather than `{id: {class: score}}`. Ids are the keys
+/// that name images, or else no scores or findings, or else hold digits, or else are more.
 fn inner_keys_are_ids(fields: &[(String, Node)]) -> bool {
-    let numbered =
-        |fields: &[(String, Node)]| fields.iter().all(|(key, _)| key.contains(|c: char| c.is_ascii_digit()));
-    !numbered(fields) && fields.iter().all(|(_, node)| matches!(node, Node::Map(inner) if numbered(inner)))
+    let likeness = |fields: &[(String, Node)]| {
+        let keys = || fields.iter().take(100).map(|(key, _)| key.as_str());
+        let names_class = |key: &str| {
+            let name = Name::new(key);
+            name.class != key || name.is_finding() || name.label_rank().is_some()
+        };
+        let are_numbered = keys().all(|key| key.contains(|c: char| c.is_ascii_digit()));
+        (
+            keys().any(has_image_extension),
+            !keys().any(names_class),
+            are_numbered,
+            are_numbered.then_some(fields.len()),
+        )
+    };
+    let outer = likeness(fields);
+    fields.iter().all(|(_, node)| matches!(node, Node::Map(inner) if likeness(inner) > outer))
 }

@@ -8,19 +8,15 @@ use crate::grid::{FirstRow, Grid};
 use crate::limits::{MAX_CELLS, MAX_COLUMNS, MAX_ROWS, within};
 
 const FORMAT: &str = ".npy file";
+pub(super) const NOT_A_MATRIX: &str = "This array is neither a vector nor a matrix.";
+pub(super) const UNREAD_TYPE: &str = "Arrays of this type cannot be read.";
 
 pub(super) fn read(bytes: &[u8]) -> Result<Grid, InputError> {
     // The library trusts the header's stated length, and takes ever longer over nested brackets.
     let header = bytes.get(10..).unwrap_or_default().iter().skip(2).take_while(|&&byte| byte != b'\n');
     let is_plain = header.filter(|byte| b"([{".contains(byte)).count() <= 2;
     let is_short = matches!(bytes.get(6..), Some([1, ..] | [_, _, _, _, 0, 0, ..]));
-    let unread = || {
-        InputError::new(
-            "",
-            "Arrays of this type cannot be read.",
-            "Save an array of plain numbers, or a CSV file.",
-        )
-    };
+    let unread = || InputError::new("", UNREAD_TYPE, "Save an array of plain numbers, or a CSV file.");
     let array = (is_plain && is_short)
         .then(|| NpyFile::new(bytes))
         .ok_or_else(unread)?
@@ -31,7 +27,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Grid, InputError> {
         [rows, columns] | [rows, 1, columns] | [rows, columns, 1] => (rows, columns),
         _ => {
             let fix = "Save one row for each case and one column for each class.";
-            return Err(InputError::new("", "This array is neither a vector nor a matrix.", fix));
+            return Err(InputError::new("", NOT_A_MATRIX, fix));
         }
     };
     let size @ [rows, columns] = [rows, columns].map(|size| usize::try_from(size).unwrap_or(usize::MAX));

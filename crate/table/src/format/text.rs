@@ -7,20 +7,31 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use crate::error::InputError;
 use crate::format::unread::not_a_table;
+use crate::phrase::quoted;
 
 /// The detector is slow, so it sees only this much beyond the ASCII with which a file starts.
 const SAMPLE_BYTES: usize = 1 << 18;
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
+/// The text and the name of its encoding. A byte order mark comes before the `stated` one.
+pub(super) fn decode<'a>(
+    bytes: &'a [u8],
+    stated: Option<&str>,
+) -> Result<(Cow<'a, str>, &'static str), InputError> {
     if bytes.starts_with(b"%PDF") {
         return Err(not_a_table("it is a PDF"));
     }
-    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, sample.len() == bytes.len());
-    // A Western domain makes Windows-1252 the answer where a few letters leave it open.
-    let text =
-        unmarked_utf16(bytes).unwrap_or(detector.guess(Some(b"de"), Utf8Detection::Allow)).decode(bytes).0;
+    let encoding = match stated {
+        None => unmarked_utf16(bytes).unwrap_or_else(|| detect(bytes)),
+        Some(name) => Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
+            let fix = "Name one such as UTF-8, UTF-16LE, windows-1252 or Shift_JIS.";
+            InputError::new("", format!("{} is not an encoding.", quoted(name)), fix)
+        })?,
+    };
+    let (text, encoding, has_errors) = encoding.decode(bytes);
+    if has_errors && (stated.is_some() || Encoding::for_bom(bytes).is_some()) {
+        let problem = format!("This file is damaged, or is not text in {}.", encoding.name());
+        return Err(InputError::new("", problem, "Save it again, or choose another encoding."));
+    }
     // A fold rather than `any`, so that the scan of a large file is vectorised.
     let is_binary = |byte: u8| byte < 9 || (14..26).contains(&byte);
     if text.bytes().fold(false, |found, byte| found | is_binary(byte)) {
@@ -30,7 +41,15 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
     if ["<?xml", "<html", "<!doc"].contains(&start.as_str()) {
         return Err(not_a_table("it is a web page or XML"));
     }
-    Ok(text)
+    Ok((text, encoding.name()))
+}
+
+fn detect(bytes: &[u8]) -> &'static Encoding {
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, sample.len() == bytes.len());
+    // A Western domain makes Windows-1252 the answer where a few letters leave it open.
+    detector.guess(Some(b"de"), Utf8Detection::Allow)
 }
 
 /// The one encoding that the detector never answers. In it, Latin text has a zero in every other byte.

@@ -7,6 +7,6 @@ pub(super) fn damaged(format: &str) -> InputError {
 }
 
 pub(super) fn not_a_table(what: &str) -> InputError {
-    let fix = "Use CSV or other delimited text, .xlsx, JSON or .npy, which may be gzipped or in a zip.";
+    let fix = "Use CSV or other delimited text, a workbook, JSON or .npy, which may be gzipped or in a zip.";
     InputError::new("", format!("This is not a table: {what}."), fix)
 }

@@ -1,5 +1,7 @@
 //! Numbers such as -1 or 999 that stand for no score, and would make the others look like logits.
 
+use cxr_table::is_all_one_digit;
+
 /// With fewer other values, a -1 could as well be one of them.
 const FEWEST_BESIDE_CODE: usize = 8;
 const MOST_CODES: usize = 4;
@@ -14,14 +16,6 @@ pub(super) enum Codes {
     Failures(Vec<f64>),
     /// Failures, or the lowest grades of a scale.
     Doubtful(Vec<f64>),
-}
-
-/// 99, 999, 888, 9998 and their like.
-fn is_all_one_digit(value: f64) -> bool {
-    let digits = value.abs().to_string();
-    let nines = digits.strip_suffix(['7', '8']).filter(|nines| nines.len() > 1 && nines.starts_with('9'));
-    let digits = nines.unwrap_or(&digits).as_bytes();
-    digits.len() < 8 && digits[0] > b'5' && digits.iter().all(|&digit| digit == digits[0])
 }
 
 /// Finds the few whole numbers that lie outside a scale which all other values keep to.

@@ -9,11 +9,12 @@ use crate::interpret::predictions::scores::{ScoreOutput, Scores};
 use crate::interpret::truth::cases::Truth;
 use crate::interpret::truth::classes::Class;
 use crate::interpret::truth::labels::Labels;
+use crate::interpret::truth::leftovers::all_but_normal;
 use crate::notice::Notices;
 use crate::read::Columns;
 use crate::reading::{Answer, ColumnRole, Each, Reading, ScoreKind, Unmatched};
 
-const MOST_CHOICES: usize = 20;
+pub(super) const MOST_CHOICES: usize = 20;
 
 /// The outputs of one model within a file. A file has several heads when each column is a model.
 #[derive(Debug)]
@@ -48,14 +49,15 @@ impl Head {
     }
 }
 
-pub(super) struct Pairing<'a> {
+pub(super) struct FilePairing<'a> {
+    pub is_alone: bool,
     pub columns: &'a Columns<'a>,
     pub truth: &'a Truth<'a>,
     pub classes: &'a [Class],
     pub reading: &'a Reading,
 }
 
-impl Pairing<'_> {
+impl FilePairing<'_> {
     pub fn heads(&self, scores: &mut Scores, notices: &mut Notices) -> Result<Vec<Head>, InputError> {
         self.number_outputs(scores, notices);
         let outputs = &scores.outputs;
@@ -251,14 +253,8 @@ impl Pairing<'_> {
         let likely: Vec<&str> = suggestions.iter().take(3).map(|choice| choice.label.as_str()).collect();
         let hint =
             if likely.is_empty() { String::new() } else { format!(" Perhaps {}.", likely.join(", or ")) };
-        let truth_names: Vec<&str> = self.classes.iter().map(|class| class.name.as_str()).collect();
         if class_output.iter().all(Option::is_none) {
-            let problem = format!(
-                "No output is named after a class. The outputs are {}, and the truth has {}.{hint}",
-                listed(&names),
-                listed(&truth_names)
-            );
-            return Err(table.error(problem, "Map each class to its output.").asking(suggestions));
+            return Err(self.no_class_matches(outputs, &hint, suggestions));
         }
         if let Some(first) = spare.first().filter(|_| self.truth.labels.open) {
             let problem = format!(
@@ -270,6 +266,7 @@ impl Pairing<'_> {
             suggestions.push(
                 Answer::Unmatched(Each(&names, Unmatched::Absent)).choice("No case has these findings"),
             );
+            suggestions.extend(all_but_normal(&self.truth.labels).filter(|_| outputs.len() <= 2));
             let fix = "Map it to a class of the truth, leave it unscored, or confirm that no case has it.";
             let error = table.error(problem, fix).in_column(table.name(first.column)).asking(suggestions);
             return Err(InputError { line: Some(table.header_line()).filter(|&line| line > 0), ..error });
@@ -319,7 +316,11 @@ impl Pairing<'_> {
         };
         let offered =
             members.filter(|_| outputs <= 2 && (self.truth.labels.open || !one_column)).take(MOST_CHOICES);
-        let choices = offered.map(|class| choice((&class.name, table.name(class.column)))).collect();
+        let rest = all_but_normal(&self.truth.labels).filter(|_| outputs <= 2);
+        let choices = rest
+            .into_iter()
+            .chain(offered.map(|class| choice((&class.name, table.name(class.column)))))
+            .collect();
         if outputs > 1 && !self.columns.table.has_header() {
             return self.unnamed_outputs(outputs, choices);
         }
@@ -327,7 +328,12 @@ impl Pairing<'_> {
         let Labels { open, classes, .. } = &self.truth.labels;
         let fix = if *open { "Choose the label that is positive." } else { "Choose the truth column." };
         let problem = "The scores do not say which class they are for";
-        let error = table.error(format!("{problem}, and the truth has {}.", listed(&names)), fix);
+        let problem = format!("{problem}, and the truth has {}.", listed(&names));
+        // The truth may well suit the other files.
+        if !self.is_alone {
+            return self.columns.table.error(problem, fix).asking(choices);
+        }
+        let error = table.error(problem, fix);
         let column = classes.first().filter(|_| one_column).map(|class| table.name(class.column).into());
         InputError { column, ..error.asking(choices) }
     }

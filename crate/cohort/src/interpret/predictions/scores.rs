@@ -259,6 +259,33 @@ impl Scores {
         Ok(outputs)
     }
 
+    /// Where each record has the score of only its best label, makes decisions of the labels.
+    pub fn keep_top_labels(&mut self) -> bool {
+        let count = self.outputs.len();
+        let listed = |record: usize| {
+            self.outputs.iter().map(move |output| output.values[record]).filter(|value| !value.is_nan())
+        };
+        let is_top = |record| {
+            listed(record).count() <= 1
+                && listed(record).all(|value| {
+                    (1.0..=count as f64).contains(&(value * count as f64 + 1e-9).min(count as f64))
+                })
+        };
+        if count < 2
+            || !self.outputs.iter().all(|output| output.named)
+            || !(0..self.failures.len()).all(is_top)
+        {
+            return false;
+        }
+        let has_label: Vec<bool> =
+            (0..self.failures.len()).map(|record| listed(record).next().is_some()).collect();
+        for output in &mut self.outputs {
+            let values = output.values.iter_mut().zip(&has_label).filter(|(_, has)| **has);
+            values.for_each(|(value, _)| *value = f64::from(!value.is_nan()));
+        }
+        true
+    }
+
     /// Applies the user's names to outputs that have none, or only a number.
     fn name_outputs(
         &mut self,

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use cxr_table::{Distinct, Groups, InputError, Label, Table, cell};
+use cxr_table::{Distinct, Groups, InputError, Table};
 
 use crate::interpret::truth::labels::{LabelReader, Labels};
 use crate::interpret::truth::merge::{Merge, disagreement};
-use crate::link::{patient_in_path, without_point_zero};
+use crate::link::patient_in_path;
 use crate::notice::Notices;
-use crate::read::{Columns, Conditions, Layout, OutputNames, Side};
+use crate::read::{Columns, Conditions, Layout, OutputNames, Side, visible_rows};
 use crate::reading::{ColumnRole, DatasetRules, Reading, SplitPart};
 use crate::split::plan::SplitPlan;
 use crate::terms::LeftOutReason;
@@ -52,7 +52,7 @@ impl<'a> Truth<'a> {
         notices: &mut Notices,
     ) -> Result<Self, InputError> {
         let table = columns.table;
-        id_column.into_iter().chain(columns.patient).try_for_each(|column| columns.check_ids(column))?;
+        id_column.map_or(Ok(()), |column| columns.check_ids(column))?;
         let ids = match id_column {
             Some(column) => table.distinct(column),
             None => Distinct {
@@ -108,7 +108,7 @@ impl<'a> Truth<'a> {
 
     fn read_patients(&self, notices: &mut Notices) -> Result<Vec<&'a str>, InputError> {
         let table = self.table();
-        let Some(column) = self.columns.patient else {
+        let Some((column, of_row)) = self.columns.patient.zip(self.columns.patients(notices)?) else {
             let patients: Vec<&str> =
                 self.ids.values.iter().map(|id| patient_in_path(id).unwrap_or("")).collect();
             if patients.iter().any(|patient| !patient.is_empty()) {
@@ -118,7 +118,7 @@ impl<'a> Truth<'a> {
         };
         let patient_of = |case: usize| {
             let rows = self.rows.of(case).iter().map(|&row| row as usize);
-            let named = rows.map(|row| (row, patient_cell(table, row, column)));
+            let named = rows.map(|row| (row, of_row[row]));
             let mut named = named.filter(|(_, patient)| !patient.is_empty());
             let Some((first, patient)) = named.next() else { return Ok("") };
             match named.find(|(_, other)| *other != patient) {
@@ -157,19 +157,11 @@ impl<'a> Truth<'a> {
     }
 }
 
-/// A patient id, or nothing for `NA` and its like.
-pub(crate) fn patient_cell(table: &Table, row: usize, column: usize) -> &str {
-    let cell = table.cell(row, column);
-    let is_missing =
-        !cell.starts_with(|c: char| c.is_ascii_digit()) && cell::label(cell) == Some(Label::Blank);
-    if is_missing { "" } else { without_point_zero(cell) }
-}
-
 /// Applies the benchmark's rules, the split and the user's filters, in that order: a filter must not
 /// change which patients the benchmark's split holds out.
 fn select_rows(columns: &Columns<'_>, reading: &Reading) -> Result<Vec<Option<LeftOutReason>>, InputError> {
     let table = columns.table;
-    let mut excluded = vec![None; table.row_count()];
+    let mut excluded = visible_rows(table, reading)?;
     if let Some(rules) = columns.rules {
         rules.filters.iter().try_for_each(|filter| table.require(&filter.column).map(drop))?;
         Conditions::new(table, &rules.filters, &[])?

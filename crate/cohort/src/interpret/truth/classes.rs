@@ -49,7 +49,8 @@ impl Truth<'_> {
                 }
             }
         }
-        let is_known = |from: &str| self.labels.classes.iter().any(|own| own.key == class_key(from));
+        let keys = || self.labels.classes.iter().map(|own| &own.key).chain(&self.labels.vocabulary);
+        let is_known = |from: &str| keys().any(|key| *key == class_key(from));
         for from in reading.class_map.keys().filter(|from| !is_known(from)) {
             let text = format!("A mapping names the class {}, which the truth does not have.", quoted(from));
             notices.guess(self.table().file(), text);
@@ -79,7 +80,7 @@ impl Truth<'_> {
         cases: &[usize],
         reading: &Reading,
     ) -> Result<(Outcomes, LabelCounts), InputError> {
-        let usual = if self.is_labeller_file() { LabelPolicy::Negative } else { LabelPolicy::LeaveOut };
+        let usual = if self.table().is_labellers() { LabelPolicy::Negative } else { LabelPolicy::LeaveOut };
         let blank_as = reading.blank.unwrap_or(usual);
         let mut counts = LabelCounts { uncertain: 0, uncertain_as: reading.uncertain, blank: 0, blank_as };
         let members = class
@@ -102,16 +103,6 @@ impl Truth<'_> {
             }
         };
         Ok((cases.iter().map(outcome).collect(), counts))
-    }
-
-    /// In the output of the CheXpert labeller, blank means that the report did not mention the finding.
-    fn is_labeller_file(&self) -> bool {
-        let table = self.table();
-        let classes =
-            (0..table.width()).filter(|&column| table.column(column).name.is_labeller_class()).count();
-        let has_their_ids = (table.find("subject_id").is_some() && table.find("study_id").is_some())
-            || self.ids.values.first().is_some_and(|id| id.to_ascii_lowercase().contains("chexpert"));
-        table.find("Enlarged Cardiomediastinum").is_some() && classes >= 5 || (has_their_ids && classes > 0)
     }
 
     /// Reports a fault in a class's labels, and asks what -1 means in a table that has only 1 and -1: left
@@ -159,8 +150,23 @@ impl Truth<'_> {
         class: &Class,
         cases: &[usize],
         counts: LabelCounts,
-        reading: &Reading,
+        notices: &mut Notices,
     ) -> Result<(), InputError> {
+        let (reading, file) = (self.columns.reading, self.table().file());
+        if counts.blank > 0 && reading.blank.is_none() && counts.blank_as == LabelPolicy::Negative {
+            let other = Answer::Blank(LabelPolicy::LeaveOut).choice("Leave those cases out for that class");
+            notices.offer(
+                file,
+                "This is a labeller's table, so a blank counts as negative.".to_owned(),
+                vec![other],
+            );
+        }
+        if counts.uncertain > 0 && reading.uncertain == LabelPolicy::LeaveOut {
+            let others =
+                [(LabelPolicy::Negative, "They are negative"), (LabelPolicy::Positive, "They are positive")];
+            let choices = others.map(|(policy, label)| Answer::Uncertain(policy).choice(label));
+            notices.offer(file, "Uncertain labels are left out for their class.".to_owned(), choices.into());
+        }
         let is_settled = reading.blank.is_some() || counts.blank_as != LabelPolicy::LeaveOut;
         if is_settled || f64::from(counts.blank) <= MOST_BLANKS * cases.len() as f64 {
             return Ok(());

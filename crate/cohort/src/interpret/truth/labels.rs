@@ -1,8 +1,8 @@
 //! The labels of every case, from any layout.
 
 use cxr_table::{
-    InputError, Label, MAX_CELLS, MAX_CLASSES, Shape, cell, class_key, counted, is_negative_output,
-    is_no_finding, listed, quoted, within,
+    Distinct, InputError, Label, MAX_CELLS, MAX_CLASSES, Mark, Shape, cell, class_key, count_numbers,
+    counted, is_negative_output, is_no_finding, listed, quoted, tick_box, within,
 };
 
 use crate::interpret::truth::merge::Merge;
@@ -23,6 +23,8 @@ pub(crate) struct Labels {
     pub open: bool,
     /// The keys of all the values of a column that names classes.
     pub vocabulary: Vec<String>,
+    /// The key and name of each value of a column in which some values are told from all others.
+    pub values: Vec<(String, String)>,
 }
 
 #[derive(Debug)]
@@ -64,7 +66,7 @@ impl<'a> LabelReader<'a> {
     }
 
     fn words(&self) -> LabelWords<'a> {
-        LabelWords::new(self.reading).with_positive(self.reading.positive.as_deref())
+        LabelWords::of_truth(self.reading)
     }
 
     fn guess(&mut self, text: String) {
@@ -86,8 +88,17 @@ impl<'a> LabelReader<'a> {
     /// Refuses a positive value that no cell holds, since every case would be negative.
     fn check_positive(&self, columns: &[usize]) -> Result<(), InputError> {
         let (table, words) = (self.columns.table, self.words());
-        let Some(positive) = &self.reading.positive else { return Ok(()) };
         let cells = || columns.iter().flat_map(|&column| table.cells(column));
+        if let Some(negative) = &self.reading.negative {
+            let problem = match &self.reading.positive {
+                Some(_) => "Both the positive and the negative label are named.".to_owned(),
+                None if cells().any(|cell| words.meaning(cell) == Some(Label::Negative)) => return Ok(()),
+                None => format!("No row has the label {}.", quoted(negative)),
+            };
+            let fix = format!("Name one label among {}.", listed(&table.distinct(columns[0]).sorted()));
+            return Err(table.error(problem, fix).in_column(table.name(columns[0])));
+        }
+        let Some(positive) = &self.reading.positive else { return Ok(()) };
         let is_flags = cell::label(positive).is_some() && cells().all(|cell| cell::label(cell).is_some());
         if is_flags || cells().any(|cell| words.meaning(cell) == Some(Label::Positive)) {
             return Ok(());
@@ -111,9 +122,11 @@ impl<'a> LabelReader<'a> {
         let given = Some(&self.reading.classes).filter(|names| names.len() == columns.len());
         let class = |(at, &column): (usize, &usize)| {
             let own = &table.column(column).name;
-            let spelt = if own.is_score() || own.class.is_empty() { table.name(column) } else { &own.class };
+            let has_prefix = own.mark == Some(Mark::Truth) || tick_box(table.name(column)).is_some();
+            let spelt = if has_prefix && !own.class.is_empty() { &own.class } else { table.name(column) };
             let labels = self.yes_or_no(column);
-            match (table.column(column).is_unnamed(), given) {
+            let is_numbered = given.is_some() && own.key.parse() == Ok(at);
+            match (table.column(column).is_unnamed() || is_numbered, given) {
                 (false, _) => TruthClass::new(Some(spelt), column, labels),
                 (true, Some(names)) => TruthClass::new(Some(&names[at]), column, labels),
                 (true, None) => TruthClass {
@@ -127,7 +140,18 @@ impl<'a> LabelReader<'a> {
             let names: Vec<&str> = columns.iter().map(|&column| table.name(column)).collect();
             self.guess(format!("The truth is in {}: {}.", counted(names.len(), "column"), listed(&names)));
         }
-        Ok(Labels { classes, layout: Some(TableLayout::ColumnPerClass), ..Labels::default() })
+        let values = match columns {
+            &[column] if self.reading.positive.is_some() || self.reading.negative.is_some() => {
+                self.whole_cells(column)
+            }
+            _ => Vec::new(),
+        };
+        Ok(Labels { classes, layout: Some(TableLayout::ColumnPerClass), values, ..Labels::default() })
+    }
+
+    fn whole_cells(&self, column: usize) -> Vec<(String, String)> {
+        let cells = Distinct::up_to(MAX_CLASSES, self.columns.table.cells(column)).unwrap_or_default();
+        cells.sorted().into_iter().filter(|cell| !cell.is_empty()).map(keyed).collect()
     }
 
     fn long(&mut self, class_column: usize, value: usize) -> Result<Labels, InputError> {
@@ -150,14 +174,27 @@ impl<'a> LabelReader<'a> {
         Ok(Labels { classes, layout: Some(TableLayout::Long), ..Labels::default() })
     }
 
+    /// An image with a mask or a box is positive. Only -1 or an empty list says that there is none.
+    fn outlined(&self, column: usize) -> Result<Vec<Label>, InputError> {
+        let table = self.columns.table;
+        let is_box = table.column(column).name.is_coordinate();
+        self.merge.labels(column, &|row| match table.cell(row, column) {
+            "-1" | "[]" => Ok(Some(Label::Negative)),
+            cell if count_numbers(cell) > 1 || (is_box && cell::number(cell).is_some()) => {
+                Ok(Some(Label::Positive))
+            }
+            _ => self.words().read(table, row, column).map(Some),
+        })
+    }
+
     fn single(&mut self, column: usize) -> Result<Labels, InputError> {
         let table = self.columns.table;
         let heading = quoted(table.name(column));
         let binary = |name, labels, vocabulary| Labels {
             classes: vec![TruthClass::new(name, column, labels)],
             layout: Some(TableLayout::LabelColumn),
-            open: false,
             vocabulary,
+            ..Labels::default()
         };
         if let Some(rules) =
             self.columns.rules.filter(|rules| table.find(&rules.truth_column) == Some(column))
@@ -171,7 +208,23 @@ impl<'a> LabelReader<'a> {
             let labels = self.merge.labels(column, &|row| Ok(Some(label(row))));
             return Ok(binary(Some(finding), labels, Vec::new()));
         }
+        if self.columns.holds_outlines(column) {
+            let is_mapped = self.reading.class_map.keys().any(|from| table.find(from) == Some(column));
+            self.guess(format!("A case is positive when {heading} has a mask or a box for it."));
+            return Ok(binary(is_mapped.then(|| table.name(column)), self.outlined(column), Vec::new()));
+        }
+        if let Some(negative) = &self.reading.negative {
+            self.check_positive(&[column])?;
+            self.guess(format!("In {heading}, everything but {} is positive.", quoted(negative)));
+            let name = &table.column(column).name;
+            let own = Some(name.class.as_str()).filter(|_| name.is_finding());
+            return Ok(Labels {
+                values: self.whole_cells(column),
+                ..binary(own, self.yes_or_no(column), Vec::new())
+            });
+        }
         let items = Items::new(table, column, self.outputs)?;
+        let values = items.classes.clone();
         let vocabulary: Vec<String> = items.classes.iter().map(|(key, _)| key.clone()).collect();
         let own = &table.column(column).name;
         let own_name = Some(own.class.as_str()).filter(|_| !own.is_generic());
@@ -184,32 +237,45 @@ impl<'a> LabelReader<'a> {
             self.check_positive(&[column])?;
             let is_reversed = positive.is_some_and(|value| cell::label(value) != Some(Label::Positive));
             let vocabulary = if is_reversed { vocabulary } else { Vec::new() };
-            return Ok(binary(own_name, self.yes_or_no(column), vocabulary));
+            let values = positive.map_or(Vec::new(), |_| {
+                values.into_iter().filter(|(_, name)| cell::label(name).is_none()).collect()
+            });
+            return Ok(Labels { values, ..binary(own_name, self.yes_or_no(column), vocabulary) });
         }
 
         let protocols = self.reading.target.iter().map(|name| class_key(name));
-        let targets: Vec<String> = match positive {
+        let mut targets: Vec<String> = match positive {
             Some(positive) => vec![keyed(positive).0],
             None => protocols.chain(self.abnormal_one(&items)).collect(),
         };
-        let (found, others): (Vec<_>, Vec<_>) =
-            items.classes.iter().partition(|(key, _)| targets.contains(key));
-        let others: Vec<&str> = others.iter().map(|(_, name)| name.as_str()).collect();
-        match (found.first(), positive) {
+        let named = items.classes.iter().find(|(key, _)| targets.contains(key));
+        if named.is_some() {
+            let is_mapped = |(key, name): &&(String, String)| {
+                let mut mapping = self.reading.class_map.iter();
+                mapping.any(|(from, to)| keyed(from).0 == *key && targets.contains(&keyed(to).0))
+                    || LabelWords::new(self.reading).mapped(name) == Some(Label::Positive)
+            };
+            targets.extend(
+                items.classes.iter().filter(is_mapped).map(|(key, _)| key.clone()).collect::<Vec<_>>(),
+            );
+        }
+        let others = items.classes.iter().filter(|(key, _)| !targets.contains(key));
+        let others: Vec<&str> = others.map(|(_, name)| name.as_str()).collect();
+        match (named, positive) {
             (Some((_, name)), _) => {
                 let (own, others) = (quoted(name), listed(&others));
                 self.guess(format!("In {heading}, {own} is positive; negative: {others}."));
                 let labels = self.naming(column, &items, &|key| targets.iter().any(|target| target == key));
                 let mut labels = binary(Some(name), labels, vocabulary);
                 labels.classes[0].named = cell::number(name).is_none();
-                Ok(labels)
+                Ok(Labels { values, ..labels })
             }
             // The value may be a whole cell that was taken for a list.
             (None, Some(positive)) => match self.check_positive(&[column]) {
                 Ok(()) => Ok(binary(Some(positive), self.yes_or_no(column), vocabulary)),
                 Err(_) => Err(self.which_is_positive(column, positive, &others)),
             },
-            (None, None) => Ok(Labels { vocabulary, ..self.open(column, &items)? }),
+            (None, None) => Ok(Labels { vocabulary, values, ..self.open(column, &items)? }),
         }
     }
 
@@ -241,6 +307,7 @@ impl<'a> LabelReader<'a> {
             let has_no_outputs =
                 self.outputs.keys.len() == self.reading.target.len() && self.outputs.unnamed == 0;
             let is_numbered = outputs > last
+                || (self.outputs.keys.len() == last + 1 && items.classes.len() == last + 1)
                 || self.outputs.has(&last.to_string())
                 || (has_no_outputs && !profile.is_labels());
             return last < 2 || !is_numbered || profile.count(Shape::Decimal) > 0;
@@ -286,7 +353,7 @@ impl<'a> LabelReader<'a> {
         };
         let layout = if items.is_list { TableLayout::List } else { TableLayout::LabelColumn };
         let classes = classes.iter().map(class).collect();
-        Ok(Labels { classes, layout: Some(layout), open: true, vocabulary: Vec::new() })
+        Ok(Labels { classes, layout: Some(layout), open: true, ..Labels::default() })
     }
 }
 

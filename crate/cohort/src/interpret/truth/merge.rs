@@ -39,7 +39,8 @@ impl<'a> Merge<'a> {
     ) -> Self {
         let table = columns.table;
         let reader = (0..table.width()).find(|&column| table.column(column).name.is_reader());
-        let has_boxes = columns.has_boxes();
+        let has_boxes =
+            columns.has_boxes() || (0..table.width()).any(|column| table.column(column).name.is_mask());
         let repeats = (0..rows.count()).any(|case| rows.of(case).len() > 1);
         let mut collapse = reading.collapse;
         if collapse.is_none()

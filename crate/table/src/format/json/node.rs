@@ -6,11 +6,11 @@ use hifijson::value::Value;
 use hifijson::{Expect, Read, SliceLexer};
 
 use crate::error::InputError;
-use crate::limits::{MAX_JSON_VALUES, MAX_NESTING, within};
+use crate::limits::{MAX_CLASSES, MAX_JSON_VALUES, MAX_NESTING, within};
 
-pub(super) type Fields = Vec<(String, Node)>;
+pub(crate) type Fields = Vec<(String, Node)>;
 
-pub(super) enum Node {
+pub(crate) enum Node {
     Text(String),
     List(Vec<Node>),
     Map(Fields),
@@ -25,10 +25,94 @@ impl Node {
         if let Self::List(items) = self { Some(items) } else { None }
     }
 
+    pub fn field(&self, name: &str) -> Option<&Node> {
+        let Self::Map(fields) = self else { return None };
+        fields.iter().find(|(key, _)| key == name).map(|(_, node)| node)
+    }
+
+    /// The scores of `{"Edema": 0.7}`, or of `[{"label": "Edema", "score": 0.7}]` as model servers answer.
+    /// A label that comes again, as boxes do, has its highest score.
+    pub fn named_scores(&self) -> Option<Vec<(String, String)>> {
+        let pairs: Vec<(&str, &str)> = match self {
+            Self::Map(fields) => fields.iter().map(|(name, score)| (name.as_str(), score.text())).collect(),
+            Self::List(items) if matches!(items[..], [Self::List(_)]) => return items[0].named_scores(),
+            Self::List(items) => items.iter().map(Self::label_and_score).collect::<Option<_>>()?,
+            Self::Text(_) => return None,
+        };
+        let mut scores: Vec<(&str, &str)> = Vec::new();
+        for (label, score) in pairs {
+            let value = score.parse::<f64>().ok().filter(|_| scores.len() <= MAX_CLASSES)?;
+            match scores.iter_mut().find(|held| held.0 == label) {
+                Some(held) if held.1.parse().is_ok_and(|held: f64| held < value) => held.1 = score,
+                Some(_) => {}
+                None => scores.push((label, score)),
+            }
+        }
+        (!scores.is_empty())
+            .then(|| scores.into_iter().map(|(label, score)| (label.into(), score.into())).collect())
+    }
+
+    fn label_and_score(&self) -> Option<(&str, &str)> {
+        let any = |names: &[&str]| names.iter().find_map(|name| self.field(name)).map(Self::text);
+        match self {
+            Self::List(pair) if pair.len() == 2 && pair[0].text().parse::<f64>().is_err() => {
+                Some((pair[0].text(), pair[1].text()))
+            }
+            _ => {
+                any(&["label", "name", "class_name", "className", "class", "tagName", "finding", "category"])
+                    .zip(any(&["score", "confidence", "probability", "prob", "conf"]))
+            }
+        }
+    }
+
+    /// The labels that were chosen in a Label Studio result, as a list in one cell.
+    pub fn chosen_labels(&self) -> Option<String> {
+        fn gather<'a>(node: &'a Node, labels: &mut Option<Vec<&'a str>>) {
+            match node {
+                Node::Text(_) => {}
+                Node::List(items) => items.iter().for_each(|item| gather(item, labels)),
+                Node::Map(fields) => fields.iter().for_each(|(key, node)| match node.items() {
+                    Some(items) if LABEL_STUDIO_LISTS.contains(&key.as_str()) => {
+                        labels.get_or_insert_default().extend(items.iter().map(Node::text))
+                    }
+                    _ if key == "value" => gather(node, labels),
+                    _ => {}
+                }),
+            }
+        }
+        let mut labels = None;
+        gather(self, &mut labels);
+        labels.map(|labels| list_of(labels.into_iter()))
+    }
+
     /// Whether this is an object that holds lists or objects.
     pub fn is_deep(&self) -> bool {
         matches!(self, Self::Map(fields) if fields.iter().any(|(_, node)| !matches!(node, Self::Text(_))))
     }
+}
+
+const LABEL_STUDIO_LISTS: [&str; 6] =
+    ["choices", "rectanglelabels", "polygonlabels", "brushlabels", "ellipselabels", "keypointlabels"];
+
+/// Names as a list in one cell.
+pub(super) fn list_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    format!("[{}]", names.map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", "))
+}
+
+/// A cell that holds JSON, or a list or dictionary as Python prints it.
+pub(crate) fn python_or_json(cell: &str) -> Option<Node> {
+    let mut json = if cell.contains('"') { cell.to_owned() } else { cell.replace('\'', "\"") };
+    for wrapper in ["np.float16(", "np.float32(", "np.float64(", "tensor("] {
+        let mut parts = json.split(wrapper);
+        json = parts
+            .next()
+            .map(str::to_owned)
+            .into_iter()
+            .chain(parts.map(|part| part.replacen(')', "", 1)))
+            .collect();
+    }
+    let lexer = &mut SliceLexer::new(json.as_bytes());
+    parse(lexer, 0, &mut 0).ok().filter(|_| lexer.ws_peek().is_none())
 }
 
 /// Why parsing stopped: at the syntax, or at an error that has its own words.
