@@ -1,6 +1,5 @@
 import initialise, * as bindings from "../generated/score/score.js";
 import { builtIn, bytesOf, textOf, type NamedFile } from "./file.js";
-import { isRecord } from "./record.js";
 import { refuseUnknown } from "./refusal.js";
 import type { ModelRun } from "./run.js";
 import { moduleAt } from "./wasm.js";
@@ -8,7 +7,11 @@ import { moduleAt } from "./wasm.js";
 const withModule = /* @__PURE__ */ moduleAt(new URL("../generated/score/score_bg.wasm", import.meta.url), initialise);
 
 /** Any part of a protocol, to any depth. Lists are replaced whole. */
-export type Settings<T = bindings.Protocol> = T extends unknown[] ? T : T extends object ? { [K in keyof T]?: Settings<T[K]> } : T;
+export type Settings<T = bindings.Protocol> = T extends unknown[]
+  ? T
+  : T extends object
+    ? { [K in keyof T]?: Settings<T[K]> }
+    : T;
 
 export interface ScoreRequest {
   truth: NamedFile;
@@ -20,6 +23,8 @@ export interface ScoreRequest {
   protocol?: string | NamedFile;
   /** Changes to that protocol. */
   settings?: Settings;
+  /** Whether to make the table of thresholds too. */
+  thresholds?: boolean;
 }
 
 export interface Scored extends bindings.EvaluationView {
@@ -29,12 +34,16 @@ export interface Scored extends bindings.EvaluationView {
   left_out: bindings.LeftOutRow[];
   /** The evaluation as the command line writes it. */
   files: Record<"results_csv" | "comparisons_csv" | "json" | "text" | "markdown", string>;
+  /** The protocol as a file, with what it chose or fitted locked in as numbers. */
+  protocol: string;
+  /** If asked for: what each threshold would find, clear and flag, as CSV. */
+  thresholds?: string;
 }
 
 /** Joins predictions to the truth and evaluates them, with intervals. */
 export function score(request: ScoreRequest): Promise<Scored> {
   return withModule((own) => {
-    const { truth, predictions, training, protocol = "clinical", settings = {}, ...rest } = request;
+    const { truth, predictions, training, protocol = "clinical", settings = {}, thresholds, ...rest } = request;
     refuseUnknown(rest);
     const scorer = own(new bindings.Scorer());
     const add = (file: NamedFile): number => {
@@ -55,11 +64,24 @@ export function score(request: ScoreRequest): Promise<Scored> {
       run: run && !otherRun ? recordOf(run) : null,
     };
 
-    const { guesses } = scorer.join(selection, merged(openProtocol(protocol), settings) as bindings.Protocol);
+    // JSON drops what is undefined. It would make null of NaN, which must be refused and not taken for "unset".
+    const patch: unknown = JSON.parse(
+      JSON.stringify(settings, (_, value: unknown) =>
+        typeof value === "number" && !Number.isFinite(value) ? String(value) : value,
+      ),
+    );
+    const { guesses } = scorer.join(selection, bindings.patchProtocol(openProtocol(protocol), patch));
     const view = scorer.evaluate(true);
     const forms = ["results_csv", "comparisons_csv", "json", "text", "markdown"] as const;
     const files = Object.fromEntries(forms.map((form) => [form, scorer.export(form)])) as Scored["files"];
-    return { ...view, guesses, left_out: scorer.leftOut(), files };
+    return {
+      ...view,
+      guesses,
+      left_out: scorer.leftOut(),
+      files,
+      protocol: bindings.saveProtocol(scorer.lockedProtocol()),
+      ...(thresholds && { thresholds: scorer.thresholdTable() }),
+    };
   });
 }
 
@@ -75,11 +97,4 @@ function openProtocol(protocol: string | NamedFile): bindings.Protocol {
   if (typeof protocol === "string") return builtIn("protocol", bindings.builtInProtocols(), protocol);
   const text = textOf(protocol);
   return bindings.openProtocol(protocol.name, text);
-}
-
-/** `base` with `changes` laid over it. Lists, and variants (which have a `kind`), are replaced whole. */
-function merged(base: unknown, changes: unknown): unknown {
-  if (changes === undefined) return base;
-  if (!isRecord(base) || !isRecord(changes) || "kind" in changes) return changes;
-  return { ...base, ...Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, merged(base[key], value)])) };
 }

@@ -1,10 +1,10 @@
 import { colour, type Pen } from "./palette";
-import { element, label, shortened, symbol, textWidth } from "./svg";
+import { element, label, symbol, textWidth, wrapped } from "./svg";
 
 /** One line of a legend. */
 export interface LegendEntry {
   name: string;
-  /** Follows the name, and is kept whole when the name must be shortened. */
+  /** Follows the name, and is kept on one line. */
   detail?: string;
   pen: Pen;
   swatch: "line" | "symbol" | "line_and_symbol" | "block" | "tick";
@@ -40,12 +40,17 @@ export function legend(entries: LegendEntry[], width: number, top: number): { no
   const pitch = SWATCH + 6 + widest + GAP;
   const columns = Math.max(1, Math.floor((width + GAP) / pitch));
   const node = element("g", {});
+  let row = 0;
   entries.forEach((entry, index) => {
+    // A name too long for a line has the one column to itself, and goes on below.
+    const lines = textWidth(entry.name) + detailWidth(entry) > room ? wrapped(entry.name, room) : [entry.name];
+    if (entry.detail && textWidth(lines.at(-1) ?? "") + detailWidth(entry) > room) lines.push("");
     const x = 1 + (index % columns) * pitch;
-    const y = top + (Math.floor(index / columns) + 0.5) * ROW;
-    const text = label(x + SWATCH + 6, y, shortened(entry.name, room - detailWidth(entry)));
-    if (entry.detail) text.append(element("tspan", { dx: 4, fill: colour("muted") }, ` ${entry.detail}`));
-    node.append(...swatch(entry, x, y), text);
+    const y = (line: number): number => top + (row + line + 0.5) * ROW;
+    const texts = lines.map((text, line) => label(x + SWATCH + 6, y(line), text));
+    if (entry.detail) texts.at(-1)?.append(element("tspan", { dx: 4, fill: colour("muted") }, ` ${entry.detail}`));
+    node.append(...swatch(entry, x, y(0)), ...texts);
+    if ((index + 1) % columns === 0 || index + 1 === entries.length) row += lines.length;
   });
-  return { node, height: Math.ceil(entries.length / columns) * ROW };
+  return { node, height: row * ROW };
 }

@@ -86,7 +86,15 @@ export function shortened(text: string, width: number): string {
 /** Breaks `text` between words into lines of at most `width` pixels. */
 export function wrapped(text: string, width: number): string[] {
   const lines: string[] = [];
-  for (const word of text.split(/\s+/).map((word) => shortened(word, width))) {
+  // A word that is wider than a line is broken, so that nothing is lost.
+  const pieces = (word: string): string[] => {
+    const letters = [...word];
+    const half = Math.ceil(letters.length / 2);
+    return letters.length > 1 && textWidth(word) > width
+      ? [letters.slice(0, half), letters.slice(half)].flatMap((part) => pieces(part.join("")))
+      : [word];
+  };
+  for (const word of text.split(/\s+/).flatMap(pieces)) {
     const longer = `${lines.at(-1) ?? ""} ${word}`;
     if (lines.length > 0 && textWidth(longer) <= width) lines[lines.length - 1] = longer;
     else lines.push(word);

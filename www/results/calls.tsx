@@ -23,6 +23,7 @@ export function Calls(props: SectionProps): JSX.Element {
   const points = tablesOn("operating_points", props);
   if (!result || !detail) return <></>;
   const isPredicted = Boolean(result.estimates.classes[index]?.prevalence?.n);
+  const isOwnScale = result.kind === "score" || Boolean(evaluation.cohort.classes[index]?.members.length);
   const movable = isLive.value && isPredicted && result.kind !== "decision";
   return (
     <>
@@ -34,7 +35,7 @@ export function Calls(props: SectionProps): JSX.Element {
           <Select label="Class" value={name} options={names} onChange={(next) => (wantedClass.value = next)} />
         )}
       </Heading>
-      {movable && <Slider live={live} name={name} result={result} detail={detail} />}
+      {movable && <Slider live={live} name={name} isOwnScale={isOwnScale} detail={detail} />}
       <Outcomes live={live} result={result} model={model} index={index} level={evaluation.protocol.statistics.level} />
       {charts.length > 0 && (
         <div class="columns wide">
@@ -71,16 +72,17 @@ function ruleInWords({ rule }: ClassDetail, { kind }: ModelResult): string {
 function Slider({
   live: { slid, slide, settle },
   name,
-  result,
+  isOwnScale,
   detail: { rule, histogram },
 }: {
   live: LiveThreshold;
   name: string;
-  result: ModelResult;
+  /** Whether the scores are anything but probabilities. */
+  isOwnScale: boolean;
   detail: ClassDetail;
 }): JSX.Element {
   const { protocol } = useWorkspace();
-  const [low, high] = result.kind === "score" ? [histogram[0]?.from ?? 0, histogram.at(-1)?.to ?? 1] : [0, 1];
+  const [low, high] = isOwnScale ? [histogram[0]?.from ?? 0, histogram.at(-1)?.to ?? 1] : [0, 1];
   // A power of ten that gives some hundreds of steps, so that every stop is a round number.
   const step = Number(`1e${Math.ceil(Math.log10(high - low || 1)) - 3}`);
   const onStep = (value: number): number => Number((value * step).toPrecision(12));
@@ -92,7 +94,7 @@ function Slider({
         label="Threshold"
         value={value}
         placeholder="none"
-        {...(result.kind !== "score" && { min: 0, max: 1 })}
+        {...(!isOwnScale && { min: 0, max: 1 })}
         onChange={(typed) => settle(name, typed)}
       />
       <input

@@ -8,17 +8,23 @@ import { Tables } from "./tables";
 export function Classes(props: SectionProps): JSX.Element {
   const { evaluation, model } = props;
   const [wanted, setWanted] = useState<Metric>();
+  const isInSummary = props.presentation.models[model]?.by_finding;
   const metric = wanted ?? plansOf(props, "figures").find((plan) => plan.kind === "class_forest")?.metric ?? "auroc";
   return (
     <>
       <Heading title="Class by class" about="Choose a class to see its 2 × 2 table and curves." />
-      <Tables untitled tables={[...tablesOn("classes", props), ...tablesOn("groups", props)]} />
+      <Tables
+        untitled
+        tables={[...tablesOn(isInSummary ? "more_by_class" : "classes", props), ...tablesOn("groups", props)]}
+      />
       <Disclosure summary="Counts for every class">
         <Tables untitled tables={tablesOn("counts", props)} />
       </Disclosure>
-      <Disclosure summary="More metrics for every class">
-        <Tables untitled tables={tablesOn("more_by_class", props)} />
-      </Disclosure>
+      {!isInSummary && (
+        <Disclosure summary="More metrics for every class">
+          <Tables untitled tables={tablesOn("more_by_class", props)} />
+        </Disclosure>
+      )}
       <div class="inline-fields">
         <MetricSelect label="Plot by class" value={metric} among={plottable(props)} onChange={setWanted} />
       </div>

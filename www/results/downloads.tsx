@@ -24,9 +24,14 @@ export function ExportButton({
 }
 
 export function SaveProtocolButton(): JSX.Element {
-  const { attempt, noteSaved, protocol, scorer } = useWorkspace();
+  const { attempt, evaluation, isFinal, isLive, noteSaved, protocol, scorer } = useWorkspace();
   const save = async (): Promise<void> => {
-    if (protocol.value) download("protocol.json", await scorer.ask("saveProtocol", protocol.value));
+    const isFitted = isLive.value && isFinal.value && evaluation.value?.origin === "chosen_here";
+    const saved =
+      isFitted && protocol.value
+        ? { ...(await scorer.ask("lockedProtocol")), report: protocol.value.report }
+        : protocol.value;
+    if (saved) download("protocol.json", await scorer.ask("saveProtocol", saved));
     noteSaved("statements");
   };
   return (

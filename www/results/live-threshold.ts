@@ -24,7 +24,9 @@ function createLiveThreshold({
   classIndex,
   modelIndex,
   scorer,
+  undo,
   view,
+  wasLast,
   whilePending,
 }: Workspace) {
   /** Where the slider stands while the evaluation has not caught up with it. */
@@ -86,7 +88,13 @@ function createLiveThreshold({
       await new Promise((rested) => setTimeout(rested, REST_MS));
       if (move !== moves) return;
       ahead = false;
-      changeProtocol(({ decisions }) => {
+      // Emptying the box takes back the slider's moves, and so brings back a threshold from the settings.
+      if (threshold === null && wasLast(`threshold of ${className}`)) return undo();
+      changeProtocol(({ decide, decisions }) => {
+        // A threshold that is set by hand is no longer chosen, nor moved with a class that it is part of.
+        const setsIt = (name: string | null): boolean =>
+          name === null || name === className || Boolean(decide.any[name]?.includes(className));
+        if (threshold !== null) decide.choose = decide.choose.filter((aim) => !setsIt(aim.class));
         // Models have their own scales, so among several the slider moves only the one on show.
         const models = view.peek()?.evaluation.models ?? [];
         const name = models.length > 1 ? models[modelIndex.peek()]?.source_name : undefined;
@@ -96,6 +104,8 @@ function createLiveThreshold({
             : (decisions.model_thresholds[name] ??= { threshold: null, class_thresholds: {} });
         if (threshold === null) delete own.class_thresholds[className];
         else own.class_thresholds[className] = threshold;
+        for (const name of Object.keys(decide.any))
+          if (name !== className && setsIt(name)) delete own.class_thresholds[name];
         const isSet = (any?: ModelThresholds): boolean => Object.keys(any?.class_thresholds ?? {}).length > 0;
         if (name !== undefined && own.threshold === null && !isSet(own)) delete decisions.model_thresholds[name];
         decisions.exploratory &&= [decisions, ...Object.values(decisions.model_thresholds)].some(isSet);

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Decision, hasDecision } from "../decide/decision";
 import { prepareNumbers } from "../figures";
 import type { EvaluationView } from "../generated/score/score.js";
 import { Button, Select } from "../ui";
@@ -25,6 +26,7 @@ interface Part {
 const PARTS: Part[] = [
   { name: "Summary", Content: Summary },
   { name: "Models", Content: Models, applies: ({ evaluation }) => evaluation.leaderboard !== null },
+  { name: "Decision", Content: Decision, applies: hasDecision },
   { name: "Threshold", Content: Calls },
   { name: "Classes", Content: Classes, applies: ({ evaluation }) => evaluation.cohort.classes.length > 1 },
   { name: "Metrics", Content: MoreMetrics },
@@ -38,7 +40,18 @@ const PARTS: Part[] = [
 ];
 
 /** The sections of the document that those parts show, or that only the report needs. */
-const SHOWN = ["summary", "cases", "models", "results", "figures", "subgroups", "limits", "methods", "record"];
+const SHOWN = [
+  "summary",
+  "cases",
+  "models",
+  "results",
+  "decision",
+  "figures",
+  "subgroups",
+  "limits",
+  "methods",
+  "record",
+];
 
 /** Any other section follows the comparison of models, as it stands. */
 function partsOf(shown: EvaluationView, isLive: boolean): Part[] {

@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
 import type { HeadlineFigure, Metric, Severity, WarningLine } from "../generated/score/score.js";
-import { Badge, Disclosure, Notice, plural, type Tone } from "../ui";
-import { Heading, tablesOn, type SectionProps } from "./section";
+import { Badge, Button, Disclosure, Notice, plural, type Tone } from "../ui";
+import { useWorkspace } from "../workspace/context";
+import { goTo, Heading, tablesOn, type SectionProps } from "./section";
 import { Tables } from "./tables";
 
 const TONES: Record<Severity, Tone> = { serious: "error", warning: "warning", note: "info" };
 
 export function Summary(props: SectionProps): JSX.Element {
   const { evaluation, presentation, model } = props;
-  const { sentences = [], headlines = [] } = presentation.models[model] ?? {};
+  const { sentences = [], opening = [], by_finding, awaits_choice: awaitsChoice } = presentation.models[model] ?? {};
   // Each line words the caution in the same place, which says what models it is about.
   const others = presentation.warnings.filter((line, index) => {
     const about = evaluation.warnings[index]?.models ?? [];
@@ -16,6 +17,7 @@ export function Summary(props: SectionProps): JSX.Element {
   });
   const withSeverity = (severity: Severity): WarningLine[] =>
     presentation.warnings.filter((line) => line.severity === severity && !others.includes(line));
+  const { isLive } = useWorkspace();
   const notes = withSeverity("note");
   const result = evaluation.models[model];
   const awaitsThreshold = result?.classes.every(({ rule }) => rule.kind === "unset");
@@ -32,7 +34,15 @@ export function Summary(props: SectionProps): JSX.Element {
           <p key={sentence}>{sentence}</p>
         ))}
       </div>
-      <Headlines figures={headlines.filter(({ metric }) => !awaitsThreshold || isDefined(metric))} />
+      {awaitsChoice && isLive.value && (
+        <div>
+          <Button onClick={() => goTo("decision")}>Choose a threshold</Button>
+        </div>
+      )}
+      {by_finding && <Tables untitled tables={tablesOn("classes", props)} />}
+      {opening.length > 0 && (
+        <Headlines figures={opening.filter(({ metric }) => !awaitsThreshold || isDefined(metric))} />
+      )}
       <Tables untitled tables={tablesOn("criteria", props)} />
       {presentation.warnings.some(({ severity }) => severity !== "serious") && (
         <div class="stack">

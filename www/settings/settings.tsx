@@ -1,6 +1,7 @@
 /** Every field of the protocol, a few to a page. A change is scored at once. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Deciding } from "../decide/settings";
 import { FailureNotice } from "../intake/questions";
 import { SaveProtocolButton } from "../results/downloads";
 import { Button, Dialog } from "../ui";
@@ -16,6 +17,7 @@ import type { PageName } from "./wording";
 
 const PAGES: [name: PageName, Page: (props: PageProps) => JSX.Element][] = [
   ["Thresholds", Thresholds],
+  ["Deciding", Deciding],
   ["Criteria", Criteria],
   ["Which cases", Cases],
   ["Failed studies", FailedStudies],

@@ -5,6 +5,7 @@ import { isForOneFile } from "../work/settings";
 
 export type PageName =
   | "Thresholds"
+  | "Deciding"
   | "Criteria"
   | "Which cases"
   | "Failed studies"
@@ -27,6 +28,16 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
     prevalence: "Expected prevalence%",
     at_specificity: "Specificity to aim for%",
     at_sensitivity: "Sensitivity to aim for%",
+  },
+  Deciding: {
+    any: "“*” is any of",
+    choose: "Thresholds to choose",
+    confidence: "Confidence%",
+    recalibrate: "Recalibration",
+    lines: "Recalibrations fitted earlier",
+    zones: "Three zones",
+    margin: "Non-inferiority margin%",
+    partial_auroc: "Specificities of the partial AUROC",
   },
   Criteria: { criteria: "Criteria", in_each: "Criteria hold in each", check: "Fail a command-line run" },
   "Which cases": {

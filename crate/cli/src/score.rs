@@ -1,6 +1,7 @@
 //! `cxr-eval score`: truth and predictions to results.
 
 mod analysis_flags;
+mod decide_flags;
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +11,7 @@ use cxr_run::RunAccount;
 use cxr_stats::Verdict;
 
 use self::analysis_flags::AnalysisFlags;
+use self::decide_flags::DecideFlags;
 use crate::failure::Failure;
 use crate::reading_flags::{PredictionFlags, TruthFlags};
 use crate::run_record::{self, SavedRun};
@@ -24,6 +26,8 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     analysis: AnalysisFlags,
+    #[command(flatten)]
+    decide: DecideFlags,
     #[command(flatten)]
     truth: TruthFlags,
     #[command(flatten)]
@@ -59,7 +63,10 @@ struct Files {
     /// Write every row that was left out, as CSV; it holds ids
     #[arg(long, value_name = "FILE")]
     left_out: Option<PathBuf>,
-    /// Write the protocol with all flags applied, to run the same analysis again
+    /// Write what each threshold would find, clear and flag, as CSV
+    #[arg(long, value_name = "FILE")]
+    thresholds: Option<PathBuf>,
+    /// Write the protocol with all flags applied, and with what it chose or fitted locked in as numbers
     #[arg(long, value_name = "FILE")]
     save_protocol: Option<PathBuf>,
 }
@@ -79,6 +86,7 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     args.truth.apply(&mut protocol.reading)?;
     args.predictions.apply(&mut protocol.reading);
     args.analysis.apply(&mut protocol);
+    args.decide.apply(&mut protocol);
     protocol.validate().map_err(|refusal| Failure::Usage(refusal.to_string()))?;
     if protocol.check != CriterionCheck::Off && protocol.criteria.is_empty() {
         return Err(Failure::Usage(
@@ -101,7 +109,8 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     };
     write(&files.comparisons, &|| evaluation.export(ExportForm::ComparisonsCsv))?;
     write(&files.left_out, &|| study.cohort().ledger.left_out_csv())?;
-    write(&files.save_protocol, &|| protocol.to_json())?;
+    write(&files.save_protocol, &|| study.locked_protocol().to_json())?;
+    write(&files.thresholds, &|| study.threshold_table())?;
     let results = evaluation.export(match args.format {
         Format::Text => ExportForm::Text,
         Format::Csv => ExportForm::ResultsCsv,
@@ -126,7 +135,7 @@ impl Files {
             .chain(&self.train)
             .chain(&self.image_index)
             .chain(&records);
-        let named = [&self.out, &self.comparisons, &self.left_out, &self.save_protocol];
+        let named = [&self.out, &self.comparisons, &self.left_out, &self.thresholds, &self.save_protocol];
         let outputs: Vec<&Path> = named.into_iter().flatten().map(PathBuf::as_path).collect();
         output::reserve(&outputs, &Vec::from_iter(inputs.map(PathBuf::as_path)))?;
         if self.out.is_none() { output::reserve_standard_output(&outputs) } else { Ok(()) }

@@ -9,6 +9,17 @@ pub(crate) mod comparison {
     pub mod section;
 }
 
+pub(crate) mod decide {
+    pub mod combined;
+    pub mod lock;
+    pub mod measure;
+    pub mod plan;
+    pub mod result;
+    pub mod rows;
+    pub mod section;
+    pub mod table;
+}
+
 pub(crate) mod failures {
     pub mod measure;
     pub mod result;

@@ -34,6 +34,8 @@ mod scoring;
 pub use analyses::comparison::result::{
     ChangedCalls, Leaderboard, PairedComparison, RunRanks, Standing, Unranked,
 };
+pub use analyses::decide::plan::{Aim, DecidePlan, Line, Lock, Recalibrate, ZoneLimits};
+pub use analyses::decide::result::{Chosen, Decided, FittedLine, Origin, ThresholdChoice, Zone, Zones};
 pub use analyses::failures::result::{ClassFailures, Failed, Failures, MissingClasses};
 pub use analyses::subgroups::result::{Gap, SubgroupColumn, SubgroupLevel, SubgroupResult};
 pub use cxr_saved::{from_json_value, saved_format};

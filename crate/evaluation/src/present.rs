@@ -61,6 +61,11 @@ pub struct ModelPresentation {
     pub sentences: Vec<String>,
     /// The primary metric first.
     pub headlines: Vec<HeadlineFigure>,
+    /// Those of them that open the results. With few or none, the table of classes does.
+    pub opening: Vec<HeadlineFigure>,
+    pub by_finding: bool,
+    /// Whether nobody set a threshold and the default does not suit, so that choosing one is the next step.
+    pub awaits_choice: bool,
     pub verdicts: Vec<VerdictLine>,
 }
 
@@ -76,6 +81,9 @@ impl Evaluation {
         let model = |at: usize| ModelPresentation {
             sentences: sentences::about(self, at),
             headlines: headlines::figures(self, &self.models[at]),
+            opening: headlines::opening(self, &self.models[at]),
+            by_finding: self.leads_with_findings(),
+            awaits_choice: sentences::awaits_choice(self, at),
             verdicts: headlines::verdicts(self, at),
         };
         let blocks = document.sections.iter().flat_map(|section| &section.blocks);

@@ -10,6 +10,7 @@ use cxr_stats::{Bound, Metric, StatsSettings};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::analyses::decide::plan::DecidePlan;
 use crate::refusal::Refusal;
 use crate::saved;
 
@@ -31,6 +32,8 @@ pub struct Protocol {
     pub headlines: Vec<Headline>,
     /// How scores become yes or no.
     pub decisions: Decisions,
+    /// Combined classes, choosing thresholds, zones and recalibration.
+    pub decide: DecidePlan,
     /// Intervals, calibration bins and clinical use.
     pub statistics: StatsSettings,
     /// What the model must achieve.
@@ -221,6 +224,8 @@ pub struct ComparisonPlan {
     pub reference: Option<String>,
     /// Also score the mean of each model's runs, or of all models if none has runs.
     pub ensemble: bool,
+    /// How much worse than the reference a model may be and still count as not inferior.
+    pub margin: Option<f64>,
 }
 
 /// What the report says beyond the numbers. Empty statements are reported as "not stated".

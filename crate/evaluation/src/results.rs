@@ -15,6 +15,7 @@ use self::judged::{CriterionVerdict, OtherCount, RunSpread};
 use self::scoped::Scoped;
 use self::warning::ResultWarning;
 use crate::analyses::comparison::result::Leaderboard;
+use crate::analyses::decide::result::{Decided, Origin};
 use crate::analyses::failures::result::{Failures, MissingClasses};
 use crate::analyses::subgroups::result::SubgroupColumn;
 use crate::protocol::Protocol;
@@ -41,6 +42,9 @@ pub struct Evaluation {
     pub subgroups: Vec<SubgroupColumn>,
     /// Present with two models or more.
     pub leaderboard: Option<Leaderboard>,
+    /// Present if thresholds were chosen or probabilities recalibrated, here or in a locked protocol.
+    #[serde(default)]
+    pub origin: Option<Origin>,
     /// The gravest first.
     pub warnings: Vec<ResultWarning>,
 }
@@ -89,6 +93,9 @@ pub struct ClassSummary {
     /// The uncertain and blank labels, and what they counted as.
     pub unclear: LabelCounts,
     pub training_prevalence: Option<f64>,
+    /// For "any of these findings", those findings.
+    #[serde(default)]
+    pub members: Vec<usize>,
 }
 
 /// A named set of classes.
@@ -141,6 +148,9 @@ pub struct ModelResult {
     /// Present if the truth has classes that it does not predict.
     #[serde(default)]
     pub missing_classes: Option<MissingClasses>,
+    /// Its chosen thresholds, zones and recalibrations, if it has any.
+    #[serde(default)]
+    pub decided: Option<Decided>,
 }
 
 /// The decision rule and the figures' data for one class of one model.

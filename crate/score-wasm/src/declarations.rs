@@ -22,12 +22,14 @@ pub fn declarations() -> String {
     declare![
         cxr_cohort::{
             FailureReason, FilterEffect, HiddenRows, RoleDoubt, RoleDoubtKind, RoundedPatients, Unlisted,
-            Choice, Collapse, ColumnRole, DatasetRules, FileReading, Filter, FilterTest, Guess, IdMatch,
+            Caution, Choice, Collapse, ColumnRole, DatasetRules, FileReading, Filter, FilterTest, Guess, IdMatch,
             Label, LabelCounts, LabelPolicy, LeadingZeros, Leakage, LeakedIds, LedgerSummary, LeftOutCount,
             LeftOutReason, LeftOutRow, MatchCount, MonteCarlo, Preview, PreviewColumn, Reading, Reduce,
             ScoreKind, Shortcut, SplitPart, SplitPlan, TableLayout, TableLedger, TableRole, Unmatched
         },
         cxr_evaluation::{
+            Aim, Chosen, DecidePlan, Decided, FittedLine, Line, Lock, Origin, Recalibrate, ThresholdChoice, Zone,
+            ZoneLimits, Zones,
             Block, CaseQuery, CaseRow, Cell, CellSubject, ChangedCalls, ClassFailures, Concern, Document, Failed,
             Failures, FigurePlan, Footnote, Gap, MissingClasses, ModelThresholds, OtherCount, Section, Table, Unranked,
             ClassDetail, ClassGroup, ClassGroups, ClassSummary, CohortSummary,

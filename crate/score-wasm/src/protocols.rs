@@ -71,6 +71,17 @@ pub fn choose_option(
     send(&Protocol { reading: protocol.reading.patched(&choice.patch)?, ..protocol })
 }
 
+/// The protocol after a JSON merge patch.
+#[wasm_bindgen(js_name = patchProtocol, unchecked_return_type = "Protocol")]
+pub fn patch_protocol(
+    #[wasm_bindgen(unchecked_param_type = "Protocol")] protocol: JsValue,
+    patch: JsValue,
+) -> Answer {
+    let mut protocol = receive("protocol", protocol)?;
+    cxr_cohort::merge_patch(&mut protocol, &receive("settings", patch)?);
+    send(&protocol)
+}
+
 /// The protocol after a column of one file was given a role.
 #[wasm_bindgen(js_name = setColumnRole, unchecked_return_type = "Protocol")]
 pub fn set_column_role(
@@ -81,6 +92,13 @@ pub fn set_column_role(
 ) -> Answer {
     let (protocol, role): (Protocol, ColumnRole) = (receive("protocol", protocol)?, receive("role", role)?);
     send(&Protocol { reading: protocol.reading.with_column_role(file, column, role), ..protocol })
+}
+
+/// The paths that an operating system or an archiver left, and nobody meant to add.
+#[wasm_bindgen(js_name = junkAmong)]
+pub fn junk_among(mut paths: Vec<String>) -> Vec<String> {
+    paths.retain(|path| cxr_cohort::is_junk_name(path));
+    paths
 }
 
 /// Text that no spreadsheet will run as a formula.

@@ -190,6 +190,18 @@ impl Scorer {
         Ok(self.study()?.cohort().ledger.left_out_csv())
     }
 
+    /// The joined protocol, with what it chose and fitted written in as numbers.
+    #[wasm_bindgen(js_name = lockedProtocol, unchecked_return_type = "Protocol")]
+    pub fn locked_protocol(&self) -> Answer {
+        send(&self.study()?.locked_protocol())
+    }
+
+    /// What each threshold would find, clear and flag, as CSV.
+    #[wasm_bindgen(js_name = thresholdTable)]
+    pub fn threshold_table(&self) -> Answer<String> {
+        Ok(self.study()?.threshold_table())
+    }
+
     /// One class's 2 x 2 table at any threshold.
     #[wasm_bindgen(unchecked_return_type = "TwoByTwo")]
     pub fn tally(&self, #[wasm_bindgen(unchecked_param_type = "CaseQuery")] query: JsValue) -> Answer {

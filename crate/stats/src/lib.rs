@@ -30,6 +30,7 @@
 
 mod analysis;
 mod comparison;
+mod decision;
 mod distribution;
 mod estimate;
 mod intervals;
@@ -47,6 +48,7 @@ pub use comparison::difference::{Difference, TestMethod, compare, contrast};
 pub use comparison::ranks::{first_rank_shares, holm, resamples_to_reject};
 pub use comparison::share::Share;
 pub use comparison::shortfall::shortfall_p;
+pub use decision::{Promise, folds};
 pub use estimate::{Estimate, IntervalMethod};
 pub use intervals::runs::{RunSummary, mean_over_runs, summarise_runs};
 pub use limits::{MAX_BINS, MAX_RESAMPLES, max_resamples};

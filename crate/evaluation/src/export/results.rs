@@ -3,12 +3,18 @@
 use cxr_stats::Scope;
 
 use super::rows::{Rows, Sheet};
-use crate::analyses::{comparison, failures, subgroups};
+use crate::analyses::{comparison, decide, failures, subgroups};
 use crate::results::{DecisionRule, Evaluation};
 
 /// What writes each model's rows, in their order.
-const ROWS: &[fn(&mut Rows)] =
-    &[estimates, thresholds, comparison::rows::rows, failures::rows::rows, subgroups::rows::rows];
+const ROWS: &[fn(&mut Rows)] = &[
+    estimates,
+    thresholds,
+    decide::rows::rows,
+    comparison::rows::rows,
+    failures::rows::rows,
+    subgroups::rows::rows,
+];
 
 pub(super) fn write(evaluation: &Evaluation) -> String {
     let mut sheet = Sheet::new("model,subgroup,scope,class,metric,estimate,lower,upper,n,sd,method,note");
@@ -42,7 +48,16 @@ fn thresholds(rows: &mut Rows) {
         let own = model.estimates.get(scope, cxr_stats::Metric::Prevalence);
         let n = own.map_or(summary.positives.saturating_add(summary.negatives), |own| own.n);
         if let DecisionRule::Threshold { value } = detail.rule {
-            rows.plain(scope, "threshold", Some(value), n, "a setting: scores from here up are positive");
+            let origin =
+                if evaluation.was_chosen(model, class) { "chosen on these cases" } else { "a setting" };
+            let scale = if summary.members.is_empty() { "scores" } else { "margins" };
+            rows.plain(
+                scope,
+                "threshold",
+                Some(value),
+                n,
+                &format!("{origin}: {scale} from here up are positive"),
+            );
         }
         let curves = &detail.curves;
         for (key, point) in [

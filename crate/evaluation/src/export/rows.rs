@@ -112,7 +112,7 @@ impl<'e> Rows<'_, 'e> {
             let mut notes = Vec::from_iter(
                 spread.map(|runs| format!("runs range from {} to {}", runs.lowest, runs.highest)),
             );
-            notes.extend(self.remarks(metric, estimate));
+            notes.extend(self.remarks(scope, metric, estimate));
             for verdict in
                 verdicts.iter().filter(|verdict| (verdict.scope, verdict.criterion.metric) == (scope, metric))
             {
@@ -141,15 +141,25 @@ impl<'e> Rows<'_, 'e> {
     }
 
     /// What the protocol makes of an estimate.
-    fn remarks(&self, metric: Metric, estimate: &Estimate) -> impl Iterator<Item = String> + use<> {
+    fn remarks(
+        &self,
+        scope: Scope,
+        metric: Metric,
+        estimate: &Estimate,
+    ) -> impl Iterator<Item = String> + use<> {
         let Evaluation { protocol, cohort, .. } = self.evaluation;
         let uses_threshold = metric.basis() == MetricBasis::Decisions || metric == Metric::NetBenefit;
         // Where an exploratory metric has a value, its own note says so.
         let is_exploratory = (metric.is_exploratory() && estimate.value.is_none())
             || (protocol.decisions.exploratory && uses_threshold);
+        let is_its = |class: usize| !matches!(scope, Scope::Class(own) if own != class);
+        let is_optimistic = uses_threshold
+            && (0..cohort.classes.len())
+                .any(|class| is_its(class) && self.evaluation.was_chosen(self.model(), class));
         let assumes_independence = cohort.patients.is_none() && estimate.method.is_some();
         [
             is_exploratory.then_some("exploratory"),
+            is_optimistic.then_some("optimistic: the threshold was chosen on these cases"),
             assumes_independence.then_some("independence of cases assumed"),
         ]
         .into_iter()

@@ -10,15 +10,21 @@ use crate::protocol::Headline;
 use crate::results::{Evaluation, ModelResult};
 
 /// Given for each class, where the protocol does not lead with them.
-const FURTHER: [Metric; 5] =
-    [Metric::PpvAtPrevalence, Metric::NpvAtPrevalence, Metric::AveragePrecision, Metric::F1, Metric::Ece];
+const FURTHER: [Metric; 6] = [
+    Metric::PpvAtPrevalence,
+    Metric::NpvAtPrevalence,
+    Metric::AveragePrecision,
+    Metric::F1,
+    Metric::Ece,
+    Metric::NetBenefit,
+];
 
 /// The results of an only class are the main results, so it gets just its counts.
 pub(super) fn by_class(evaluation: &Evaluation, model: &ModelResult) -> Vec<Table> {
     if evaluation.is_binary() {
         return vec![counts(evaluation, model)];
     }
-    let led_with = evaluation.protocol.leading_metrics();
+    let led_with = first_columns(evaluation);
     let is_further = |&metric: &Metric| {
         let has_value = model
             .estimates
@@ -37,8 +43,15 @@ pub(super) fn by_class(evaluation: &Evaluation, model: &ModelResult) -> Vec<Tabl
         .collect()
 }
 
+/// Where this table opens the results, it leaves net benefit to the next and so fits the screen.
+fn first_columns(evaluation: &Evaluation) -> Vec<Headline> {
+    let mut metrics = evaluation.protocol.leading_metrics();
+    metrics.retain(|headline| headline.metric != Metric::NetBenefit || !evaluation.leads_with_findings());
+    metrics
+}
+
 pub(super) fn leading(evaluation: &Evaluation, model: &ModelResult) -> Table {
-    classes(evaluation, model, evaluation.protocol.leading_metrics(), TableTopic::Classes, "Results by class")
+    classes(evaluation, model, first_columns(evaluation), TableTopic::Classes, "Results by class")
 }
 
 fn classes(
@@ -51,9 +64,10 @@ fn classes(
     let is_at_prevalence = metrics.iter().any(|headline| headline.metric.needs_prevalence());
     let mut columns = Columns::new(evaluation, metrics, Scope::Class(0));
     let mut table = columns.table(topic, title, &["Class", "Positive / all"]);
-    let classes =
-        (0..evaluation.cohort.classes.len()).filter(|&class| model.predicts(class)).map(Scope::Class);
-    for scope in classes.chain((!evaluation.is_binary()).then_some(Scope::Macro)) {
+    let classes = evaluation.classes_in_order(model).into_iter().map(Scope::Class);
+    for scope in
+        classes.chain((!evaluation.is_binary() && !evaluation.leads_with_findings()).then_some(Scope::Macro))
+    {
         let first = row![evaluation.scope_cell(scope), Columns::positives(&model.estimates, scope)];
         table.rows.push([first, columns.cells(&model.estimates, scope)].concat());
     }
@@ -135,6 +149,20 @@ pub(super) fn operating_points(evaluation: &Evaluation, model: &ModelResult) -> 
     table.note("These thresholds were chosen on the very cases that they are judged on, so they will do worse on new ones.");
     if model.runs > 1 {
         table.note("From the first run.");
+    }
+    table
+}
+
+/// The findings on the first sheet: estimates alone, of as many as fit.
+pub(super) fn brief(evaluation: &Evaluation, model: &ModelResult) -> Table {
+    const MOST_ROWS: usize = 16;
+    let mut table = leading(evaluation, model);
+    table.notes.clear();
+    table.note(format!("Results gives all {}, with their intervals and notes.", table.rows.len()));
+    table.rows.truncate(MOST_ROWS);
+    let has_room = table.rows.len() <= MOST_ROWS / 2;
+    for cell in table.rows.iter_mut().flatten() {
+        (cell.interval, cell.mark) = (cell.interval.take().filter(|_| has_room), None);
     }
     table
 }

@@ -22,7 +22,10 @@ pub(super) fn sentence(evaluation: &Evaluation) -> String {
             };
             format!(": {} positive{finding} and {} negative.", count(only.positives), count(only.negatives))
         }
-        classes => format!(", scored on {} classes.", classes.len()),
+        classes => format!(
+            ", scored on {} classes.",
+            classes.iter().filter(|class| class.members.is_empty()).count()
+        ),
     };
     let truth = evaluation.ledger.tables.iter().take(1);
     let left_out: u64 = truth.flat_map(|table| &table.left_out).map(|reason| u64::from(reason.count)).sum();

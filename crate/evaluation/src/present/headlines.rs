@@ -55,6 +55,16 @@ pub(super) fn figures(evaluation: &Evaluation, model: &ModelResult) -> Vec<Headl
     chosen(evaluation, model).into_iter().filter_map(figure).collect()
 }
 
+/// Those that open the results. Where findings come one by one, the means stand among the other metrics.
+pub(super) fn opening(evaluation: &Evaluation, model: &ModelResult) -> Vec<HeadlineFigure> {
+    let mut figures = figures(evaluation, model);
+    figures.retain(|figure| {
+        !evaluation.leads_with_findings()
+            || matches!(figure.metric, Metric::TopLabelAccuracy | Metric::FailureRate)
+    });
+    figures
+}
+
 fn basis(evaluation: &Evaluation, estimate: &Estimate) -> String {
     let method =
         estimate.method.map(|method| format!("; {} interval: {}", evaluation.level(), method.label()));
@@ -203,7 +213,7 @@ pub(super) fn tables(evaluation: &Evaluation, at: usize) -> [Table; 3] {
     let (model, scope) = (&evaluation.models[at], evaluation.leading_scope());
     let interval = format!("{} interval", evaluation.level());
     let header = ["Metric", "Estimate", interval.as_str(), "n", "Method"];
-    let shown = figures(evaluation, model);
+    let shown = opening(evaluation, model);
 
     let (mut leading, mut footnotes) =
         (Table::new(TableTopic::Headlines, "Main results", header), Footnotes::default());

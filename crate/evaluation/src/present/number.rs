@@ -123,6 +123,33 @@ impl NumberStyle {
         self
     }
 
+    /// Adds decimals until no number of an estimate with an interval rounds onto 0 or 1, and its ends differ.
+    fn fine_enough(mut self, estimate: &Estimate) -> Self {
+        let (Some(value), Some(lower), Some(upper)) = (estimate.value, estimate.lower, estimate.upper) else {
+            return self;
+        };
+        let most = self.decimals + 4;
+        let is_coarse = |style: Self| {
+            [value, lower, upper].iter().any(|&x| style.rounds_onto_end(x).is_some())
+                || style.bare(lower) == style.bare(upper)
+        };
+        while self.decimals < most && is_coarse(self) {
+            self.decimals += 1;
+        }
+        self
+    }
+
+    /// Whether a value would read as 1, or else as 0, without being it.
+    fn rounds_onto_end(self, value: f64) -> Option<bool> {
+        let value = if self.complement { 1.0 - value } else { value };
+        let reads_as =
+            |end: f64| fixed(self.scaled(value), self.decimals) == fixed(self.scaled(end), self.decimals);
+        let bounded = matches!(self.unit, MetricUnit::Fraction | MetricUnit::Index);
+        (bounded && value < 1.0 && reads_as(1.0))
+            .then_some(true)
+            .or((value > 0.0 && reads_as(0.0)).then_some(false))
+    }
+
     fn scaled(self, value: f64) -> f64 {
         if self.percent { value * 100.0 } else { value }
     }
@@ -133,19 +160,13 @@ impl NumberStyle {
 
     /// Never rounds a value onto 0 or 1: "100.0%" means that there was no error at all.
     fn bare(self, value: f64) -> String {
-        let value = if self.complement { 1.0 - value } else { value };
-        if self.unit == MetricUnit::Count && value.fract() == 0.0 {
-            return count(value as u64);
-        }
-        let text = fixed(self.scaled(value), self.decimals);
+        let (end, value) = (self.rounds_onto_end(value), if self.complement { 1.0 - value } else { value });
         let step = libm::pow(10.0, -(self.decimals as f64));
-        let bounded = matches!(self.unit, MetricUnit::Fraction | MetricUnit::Index);
-        if bounded && value < 1.0 && text == fixed(self.scaled(1.0), self.decimals) {
-            format!(">{}", fixed(self.scaled(1.0) - step, self.decimals))
-        } else if value > 0.0 && text == fixed(0.0, self.decimals) {
-            format!("<{}", fixed(step, self.decimals))
-        } else {
-            text
+        match end {
+            _ if self.unit == MetricUnit::Count && value.fract() == 0.0 => count(value as u64),
+            Some(true) => format!(">{}", fixed(self.scaled(1.0) - step, self.decimals)),
+            Some(false) => format!("<{}", fixed(step, self.decimals)),
+            None => fixed(self.scaled(value), self.decimals),
         }
     }
 
@@ -159,7 +180,7 @@ impl NumberStyle {
     }
 
     pub fn value(self, estimate: &Estimate) -> String {
-        estimate.value.map_or_else(|| "undefined".into(), |value| self.number(value))
+        estimate.value.map_or_else(|| "undefined".into(), |value| self.fine_enough(estimate).number(value))
     }
 
     /// "91.7 to 97.6%".
@@ -169,7 +190,7 @@ impl NumberStyle {
     }
 
     pub fn interval(self, estimate: &Estimate) -> Option<String> {
-        Some(self.range(estimate.lower?, estimate.upper?))
+        Some(self.fine_enough(estimate).range(estimate.lower?, estimate.upper?))
     }
 
     /// "95.5% (91.7 to 97.6%)".
@@ -215,6 +236,23 @@ mod tests {
             ("mean count", Metric::Tp, 193.4, "193.4"),
         ] {
             assert_eq!(NumberStyle::of(metric, false).number(value), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn an_interval_gets_the_digits_that_it_needs() {
+        for (metric, [value, lower, upper], expected) in [
+            (Metric::Specificity, [0.9998, 0.9995, 0.99993], "99.98% (99.95 to 99.99%)"),
+            (Metric::NetBenefit, [0.0002, -0.0001, 0.0004], "0.0002 (-0.0001 to 0.0004)"),
+            (Metric::Specificity, [1.0, 0.9, 1.0], "100.0% (90.0 to 100.0%)"),
+        ] {
+            let estimate = Estimate {
+                value: Some(value),
+                lower: Some(lower),
+                upper: Some(upper),
+                ..Estimate::default()
+            };
+            assert_eq!(NumberStyle::of(metric, false).estimate(&estimate), expected);
         }
     }
 

@@ -5,7 +5,7 @@ use cxr_stats::Metric;
 use super::document::{Block, Document, FigurePlan, Section};
 use super::number::counted;
 use super::{class_tables, cohort, headlines, methods, sentences, summary};
-use crate::analyses::{comparison, failures, subgroups};
+use crate::analyses::{comparison, decide, failures, subgroups};
 use crate::results::Evaluation;
 
 /// An analysis that gives `None` has nothing to say of this evaluation.
@@ -14,6 +14,7 @@ const SECTIONS: &[fn(&Evaluation) -> Option<Section>] = &[
     cases,
     comparison::section::section,
     results,
+    decide::section::section,
     failures::section::section,
     figures,
     subgroups::section::section,
@@ -61,9 +62,15 @@ fn results(evaluation: &Evaluation) -> Option<Section> {
         }
         let [leading, criteria, others] = headlines::tables(evaluation, at);
         let last = [others, class_tables::operating_points(evaluation, model)];
-        let tables =
-            [leading, criteria].into_iter().chain(class_tables::by_class(evaluation, model)).chain(last);
-        section.tables(tables.map(|table| table.about(evaluation, at)));
+        let mut tables: Vec<_> = [leading, criteria]
+            .into_iter()
+            .chain(class_tables::by_class(evaluation, model))
+            .chain(last)
+            .collect();
+        if evaluation.leads_with_findings() {
+            tables[..3].rotate_right(1);
+        }
+        section.tables(tables.into_iter().map(|table| table.about(evaluation, at)));
     }
     Some(section)
 }

@@ -4,7 +4,8 @@ use cxr_stats::{Estimate, Metric, Scope};
 
 use super::number::{stated_percent, threshold};
 use super::terms::in_sentence;
-use crate::analyses::{failures, subgroups};
+use crate::analyses::{decide, failures, subgroups};
+use crate::protocol::Decisions;
 use crate::results::{DecisionRule, Evaluation, ModelResult};
 
 pub(super) fn about(evaluation: &Evaluation, at: usize) -> Vec<String> {
@@ -19,6 +20,13 @@ pub(super) fn about(evaluation: &Evaluation, at: usize) -> Vec<String> {
             reader.against_baseline(Metric::Accuracy, Metric::MajorityBaseline),
             reader.ranking(),
         ]);
+    } else if evaluation.leads_with_findings() {
+        lines.extend(reader.findings().into_iter().map(Some));
+        lines.extend([
+            reader.extremes(),
+            reader.against_baseline(Metric::TopLabelAccuracy, Metric::TopLabelBaseline),
+        ]);
+        lines.push(failures::section::missing_classes(model).map(|words| words + "."));
     } else {
         lines.extend([
             reader.primary_mean(),
@@ -26,10 +34,19 @@ pub(super) fn about(evaluation: &Evaluation, at: usize) -> Vec<String> {
             reader.against_baseline(Metric::TopLabelAccuracy, Metric::TopLabelBaseline),
         ]);
     }
-    lines.extend([reader.rule(), reader.in_practice(), failures::section::sentence(evaluation, model)]);
+    lines.extend([reader.unsuited().or_else(|| reader.rule())]);
+    lines.extend(decide::section::sentences(evaluation, model).into_iter().map(Some));
+    lines.extend([
+        reader.in_practice().filter(|_| !evaluation.leads_with_findings()),
+        failures::section::sentence(evaluation, model),
+    ]);
     lines.extend(subgroups::section::sentences(evaluation, at).into_iter().map(Some));
     lines.push((model.runs > 1).then(|| format!("These are means of {} runs.", model.runs)));
     lines.into_iter().flatten().collect()
+}
+
+pub(super) fn awaits_choice(evaluation: &Evaluation, at: usize) -> bool {
+    Reader { evaluation, model: &evaluation.models[at] }.unsuited().is_some()
 }
 
 struct Reader<'a> {
@@ -43,6 +60,11 @@ impl Reader<'_> {
             .estimates
             .get(self.evaluation.leading_scope(), metric)
             .filter(|estimate| estimate.value.is_some())
+    }
+
+    /// Whether the model predicts a class, and it is no combined one.
+    fn is_finding(&self, class: usize) -> bool {
+        self.model.predicts(class) && self.evaluation.cohort.classes[class].members.is_empty()
     }
 
     fn value(&self, metric: Metric) -> Option<f64> {
@@ -106,8 +128,7 @@ impl Reader<'_> {
     fn primary_mean(&self) -> Option<String> {
         let metric = self.defined_leader()?;
         let name = in_sentence(&self.evaluation.full_name(metric, Scope::Macro));
-        let all =
-            (0..self.evaluation.cohort.classes.len()).filter(|&class| self.model.predicts(class)).count();
+        let all = (0..self.evaluation.cohort.classes.len()).filter(|&class| self.is_finding(class)).count();
         let counts_empty =
             self.model.defined_means.as_ref().is_some_and(|means| means.get(Scope::Macro, metric).is_some())
                 || (metric == Metric::AveragePrecision
@@ -129,7 +150,10 @@ impl Reader<'_> {
     /// Each defined value with its class.
     fn class_values(&self, metric: Metric) -> Vec<(f64, usize)> {
         let of_class = |class| Some((self.model.estimates.get(Scope::Class(class), metric)?.value?, class));
-        (0..self.evaluation.cohort.classes.len()).filter_map(of_class).collect()
+        (0..self.evaluation.cohort.classes.len())
+            .filter(|&class| self.is_finding(class))
+            .filter_map(of_class)
+            .collect()
     }
 
     fn extremes(&self) -> Option<String> {
@@ -148,8 +172,57 @@ impl Reader<'_> {
         (lowest.0 < highest.0).then(|| format!("{name} runs from {} to {}.", end(lowest), end(highest)))
     }
 
+    /// A line for each finding if there are few, and else for the combined classes alone.
+    fn findings(&self) -> Vec<String> {
+        const MOST: usize = 5;
+        let classes = &self.evaluation.cohort.classes;
+        let line = |class: usize| {
+            let estimate = |metric| {
+                self.model.estimates.get(Scope::Class(class), metric).filter(|own| own.value.is_some())
+            };
+            let written = |metric| Some(self.evaluation.style(metric).value(estimate(metric)?));
+            Some(format!(
+                "{}: found {} of positive cases and cleared {} of negative ones.",
+                classes[class].name,
+                written(Metric::Sensitivity)?,
+                written(Metric::Specificity)?
+            ))
+        };
+        let all = self.evaluation.classes_in_order(self.model).into_iter();
+        all.filter(|&class| classes.len() <= MOST || !classes[class].members.is_empty())
+            .filter_map(line)
+            .collect()
+    }
+
+    /// Where nobody set a threshold, and the default gets most of one side wrong though the scores rank.
+    fn unsuited(&self) -> Option<String> {
+        let Evaluation { protocol, cohort, origin, .. } = self.evaluation;
+        let is_default = protocol.decisions == Decisions::default()
+            && origin.is_none()
+            && !protocol.statistics.recipe_means
+            && self.model.runs == 1;
+        let findings =
+            (0..cohort.classes.len()).filter(|&class| is_default && cohort.classes[class].members.is_empty());
+        let worse_side = |class: usize| {
+            let value = |metric| self.model.estimates.get(Scope::Class(class), metric)?.value;
+            let is_cut = matches!(self.model.classes[class].rule, DecisionRule::Threshold { .. })
+                && value(Metric::Auroc)? > 0.5;
+            Some(value(Metric::Sensitivity)?.min(value(Metric::Specificity)?)).filter(|_| is_cut)
+        };
+        let sides: Vec<f64> = findings.filter_map(worse_side).collect();
+        let which = match (sides.iter().filter(|&&side| side < 0.5).count(), sides.len()) {
+            (0, _) => return None,
+            (1, 1) => "does not suit this finding".to_owned(),
+            (some, all) if some == all => "suits none of the findings".to_owned(),
+            (some, all) => format!("does not suit {some} of the {all} findings"),
+        };
+        Some(format!(
+            "The default threshold of 0.5 {which}: it gets most positive or most negative cases wrong. The next step is to choose a threshold."
+        ))
+    }
+
     fn rule(&self) -> Option<String> {
-        let classes = self.model.classes.iter().enumerate().filter(|&(class, _)| self.model.predicts(class));
+        let classes = self.model.classes.iter().enumerate().filter(|&(class, _)| self.is_finding(class));
         let rules: Vec<DecisionRule> = classes.map(|(_, detail)| detail.rule).collect();
         match *rules.first()? {
             first if rules.iter().any(|&rule| rule != first) => {

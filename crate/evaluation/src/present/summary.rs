@@ -5,7 +5,7 @@ use cxr_stats::{Metric, Verdict};
 use super::document::{Block, FigurePlan, Section};
 use super::lines::VerdictLine;
 use super::number::counted;
-use super::{cohort, headlines, methods, sentences};
+use super::{class_tables, cohort, headlines, methods, sentences};
 use crate::analyses::comparison;
 use crate::results::Evaluation;
 use crate::results::warning::Severity;
@@ -25,7 +25,7 @@ pub(super) fn section(evaluation: &Evaluation) -> Option<Section> {
     match &evaluation.leaderboard {
         None => {
             section.blocks.push(Block::List { items: sentences::about(evaluation, 0) });
-            let mut figures = headlines::figures(evaluation, &evaluation.models[0]);
+            let mut figures = headlines::opening(evaluation, &evaluation.models[0]);
             // What the user asked for, and what failed, displace the last of the protocol's own.
             let may_go = |metric: Metric| !metric.needs_prevalence() && metric != Metric::FailureRate;
             while let Some(last) = figures
@@ -35,7 +35,12 @@ pub(super) fn section(evaluation: &Evaluation) -> Option<Section> {
             {
                 figures.remove(last);
             }
-            extract.push(Block::Headlines { figures });
+            extract.extend((!figures.is_empty()).then_some(Block::Headlines { figures }));
+            extract.extend(
+                evaluation
+                    .leads_with_findings()
+                    .then(|| Block::Table { table: class_tables::brief(evaluation, &evaluation.models[0]) }),
+            );
         }
         Some(board) => {
             let mut items = comparison::section::sentences(evaluation);

@@ -5,9 +5,10 @@ use cxr_stats::{Bound, Metric, MetricUnit, Scope, Verdict};
 
 use super::number::{NumberStyle, listed, listed_some, stated_percent, threshold};
 use super::table::{Cell, CellSubject};
+use crate::analyses::decide::result::Origin;
 use crate::protocol::Headline;
 use crate::results::scoped::Scopes;
-use crate::results::{DecisionRule, Evaluation};
+use crate::results::{DecisionRule, Evaluation, ModelResult};
 
 impl Evaluation {
     pub(crate) fn leading_scope(&self) -> Scope {
@@ -55,6 +56,30 @@ impl Evaluation {
         }
     }
 
+    /// The classes that a model predicts, the combined ones first.
+    pub(crate) fn classes_in_order(&self, model: &ModelResult) -> Vec<usize> {
+        let mut classes: Vec<usize> =
+            (0..self.cohort.classes.len()).filter(|&class| model.predicts(class)).collect();
+        classes.sort_by_key(|&class| self.cohort.classes[class].members.is_empty());
+        classes
+    }
+
+    /// Whether findings come one by one. A mean sensitivity answers no clinical question, but a benchmark has its own means.
+    pub(crate) fn leads_with_findings(&self) -> bool {
+        let statistics = &self.protocol.statistics;
+        let is_about_calls =
+            self.protocol.leading_metrics()[0].metric.basis() == cxr_stats::MetricBasis::Decisions;
+        !self.is_binary() && is_about_calls && !statistics.recipe_means && !statistics.empty_class_ap_zero
+    }
+
+    /// Whether a class's threshold was chosen on these very cases, for itself or for a class that it is part of.
+    pub(crate) fn was_chosen(&self, model: &ModelResult, class: usize) -> bool {
+        let mut here = model.decided.iter().flat_map(|own| own.deciding()).map(|choice| choice.class);
+        let lock = self.protocol.decide.lock.as_ref().filter(|_| self.origin == Some(Origin::LockedHere));
+        here.any(|chosen| chosen == class || self.cohort.classes[chosen].members.contains(&class))
+            || lock.is_some_and(|lock| !lock.aims.is_empty())
+    }
+
     /// The model that a figure with room for only one shows: the best of those that give scores.
     pub(crate) fn leading_model(&self) -> usize {
         let mut models =
@@ -96,8 +121,13 @@ impl Evaluation {
             (_, Some(own)) => own,
             (Metric::PpvAtPrevalence, _) => stated("PPV", prevalence, "prevalence"),
             (Metric::NpvAtPrevalence, _) => stated("NPV", prevalence, "prevalence"),
+            (Metric::FlaggedShareAtPrevalence, _) => stated("Share flagged", prevalence, "prevalence"),
             (Metric::MissesPer1000 | Metric::FalseAlarmsPer1000, _) => {
                 stated(metric.label(), prevalence, "prevalence")
+            }
+            (Metric::PartialAuroc, _) => {
+                let [from, to] = statistics.partial_auroc_range().map(stated_percent);
+                format!("Partial AUROC, specificity {from} to {to}")
             }
             (Metric::SensitivityAtSpecificity, _) => {
                 stated("Sensitivity", statistics.at_specificity, "specificity")

@@ -4,7 +4,7 @@ use cxr_stats::Metric;
 
 use super::lines::WarningLine;
 use super::number::{count, counted, listed};
-use crate::analyses::{comparison, failures, subgroups};
+use crate::analyses::{comparison, decide, failures, subgroups};
 use crate::results::Evaluation;
 use crate::results::warning::Concern;
 
@@ -46,8 +46,11 @@ impl Evaluation {
         let column = |&at: &usize| self.subgroups.get(at).map(|own| &own.column);
         let percent = self.style(Metric::Prevalence);
         Some(match concern {
+            Concern::Cohort { cautions } => cautions.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "),
             Concern::Exploratory => "Exploratory: the threshold was chosen after seeing these cases, which flatters the result. \
                 Fix it beforehand and test it on new cases.".into(),
+            Concern::ThresholdOrigin => decide::section::origin_warning(self)?,
+            Concern::Unattained { model } => decide::section::unattained(self, self.models.get(*model)?)?,
             Concern::NoPatients => "No patient column was found, so independence of all cases was assumed. If some patients have \
                 several images, the intervals are too narrow: choose the patient column.".into(),
             Concern::EmptyClasses { classes } => {

@@ -11,6 +11,19 @@ impl Protocol {
     pub fn validate(&self) -> Result<(), Refusal> {
         self.validate_statistics()?;
         self.validate_groups()?;
+        self.decide.validate()?;
+        fraction("margin", self.comparison.margin)?;
+        if self
+            .statistics
+            .partial_auroc
+            .is_some_and(|ends| ends[0] == ends[1] || ends.iter().any(|end| !(0.0..=1.0).contains(end)))
+        {
+            return Err(Refusal::setting(
+                "partial_auroc",
+                "it is no range of specificity.",
+                "Give two fractions, such as 0.9,1.",
+            ));
+        }
         for criterion in &self.criteria {
             let (least, most) = criterion.metric.bounds();
             if !(criterion.value.is_finite() && (least..=most).contains(&criterion.value)) {

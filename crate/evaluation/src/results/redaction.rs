@@ -29,6 +29,13 @@ impl Evaluation {
                 numbered.find(|name| self.models.iter().all(|other| other.name != *name)).unwrap_or_default();
             let is_its =
                 |name: &String| position(name, &[model.source_name.clone(), model.name.clone()]).is_some();
+            let plan_of = &mut report.protocol.decide;
+            let named = plan_of
+                .lines
+                .iter_mut()
+                .map(|line| &mut line.model)
+                .chain(plan_of.zones.iter_mut().map(|zone| &mut zone.model));
+            let mentions: Vec<&mut String> = named.flatten().filter(|name| is_its(name)).collect();
             let own = thresholds
                 .keys()
                 .find(|name| is_its(name))
@@ -37,6 +44,7 @@ impl Evaluation {
             if model.named_after_file && plan.display_name(&model.source_name).is_none() {
                 model.name = free + if model.ensemble_of.is_some() { " (ensemble)" } else { "" };
             }
+            mentions.into_iter().for_each(|name| name.clone_from(&model.name));
             report.protocol.decisions.model_thresholds.extend(own.map(|own| (model.name.clone(), own)));
             model.source_name = model.name.clone();
             model.named_after_file = false;
@@ -68,7 +76,7 @@ impl Evaluation {
 }
 
 impl ReportPlan {
-    fn display_name(&self, source_name: &str) -> Option<&str> {
+    pub(crate) fn display_name(&self, source_name: &str) -> Option<&str> {
         self.model_names.get(source_name).map(|name| name.trim()).filter(|name| !name.is_empty())
     }
 }

@@ -70,6 +70,16 @@ impl Evaluation {
         self.fits(&model.estimates)
             && model.classes.len() == self.cohort.classes.len()
             && self.fits_judged(&model.beside, &model.verdicts)
+            && model.decided.iter().all(|own| {
+                let classes = own
+                    .choices
+                    .iter()
+                    .map(|choice| choice.class)
+                    .chain(own.zones.iter().map(|zones| zones.class));
+                classes
+                    .chain(own.lines.iter().map(|line| line.class))
+                    .all(|class| class < model.classes.len())
+            })
             && model.defined_means.iter().all(|means| self.fits(means))
             && model.failures.iter().all(|failures| failures.classes.len() == model.classes.len())
     }

@@ -1,5 +1,6 @@
 //! The warnings that travel with a result, as values. `present::warnings` words them.
 
+use cxr_cohort::Caution;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -33,7 +34,15 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Concern {
+    /// What reading and joining the tables found, on one subject.
+    Cohort {
+        cautions: Vec<Caution>,
+    },
     Exploratory,
+    ThresholdOrigin,
+    Unattained {
+        model: usize,
+    },
     NoPatients,
     EmptyClasses {
         classes: Vec<usize>,

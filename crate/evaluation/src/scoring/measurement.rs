@@ -125,7 +125,7 @@ impl<'a> Measurement<'a> {
     fn sample_of(&self, runs: Range<usize>) -> Sample<'_> {
         let (cohort, model) = (self.setup.cohort, self.model);
         let is_one_call = runs.len() == 1
-            && model.runs[runs.start].classes.iter().all(|scores| {
+            && model.runs[runs.start].classes[..model.findings].iter().all(|scores| {
                 scores.as_ref().is_some_and(|scores| {
                     model.kind == ScoreKind::Decision || scores.rule == DecisionRule::Argmax
                 })

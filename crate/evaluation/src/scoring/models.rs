@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use cxr_cohort::{FailureReason, LabelPolicy, PredictionSet, ScoreKind};
+use cxr_cohort::{FailureReason, PredictionSet, ScoreKind};
 
 use super::ensemble::ensembles;
 use super::scores::ClassScores;
+use crate::analyses::decide::result::Decided;
 use crate::names::find_name;
 use crate::protocol::{ModelThresholds, Protocol};
 use crate::refusal::Refusal;
@@ -22,6 +23,11 @@ pub(crate) struct Model {
     pub shares_threshold: bool,
     /// The classes where a threshold took the place of the file's own calls.
     pub replaced_calls: Vec<usize>,
+    /// The classes that are no combined ones, which come first.
+    pub findings: usize,
+    /// For a combined class, the margin that was set for it.
+    pub margins: Vec<Option<f64>>,
+    pub decided: Option<Decided>,
 }
 
 /// One set of scores of a model.
@@ -69,7 +75,7 @@ pub(super) fn gather(
 }
 
 /// A model may go by the name it came with or by its display name.
-pub(super) fn find_model(
+pub(crate) fn find_model(
     field: &str,
     wanted: &str,
     names: &[String],
@@ -92,13 +98,22 @@ impl Model {
         let (first, decisions) = (&sets[0], &protocol.decisions);
         let (name, named_after_file, kind, exclusive) =
             (first.model.clone(), first.named_after_file, first.kind, first.exclusive);
+        let findings = first.has_class.len();
+        let mut margins = by_class(None, &decisions.class_thresholds, classes)?;
+        for (margin, own) in margins
+            .iter_mut()
+            .zip(own.map_or(Ok(Vec::new()), |own| by_class(None, &own.class_thresholds, classes))?)
+        {
+            *margin = own.or(*margin);
+        }
+        margins[..findings].fill(None);
         let shared = by_class(decisions.threshold, &decisions.class_thresholds, classes)?;
         let own = own.map_or(Ok(vec![None; classes.len()]), |own| {
             by_class(own.threshold, &own.class_thresholds, classes)
         })?;
         let thresholds: Vec<Option<f64>> =
             own.iter().zip(&shared).map(|(own, shared)| own.or(*shared)).collect();
-        let predicted = || (0..classes.len()).filter(|&class| first.has_class[class]);
+        let predicted = || (0..findings).filter(|&class| first.has_class[class]);
 
         let outside =
             predicted().filter_map(|class| thresholds[class]).find(|value| !(0.0..=1.0).contains(value));
@@ -122,6 +137,9 @@ impl Model {
             kind,
             exclusive,
             ensemble_of,
+            findings,
+            margins,
+            decided: None,
         })
     }
 
@@ -143,10 +161,7 @@ impl Run {
             .collect();
         let (name, file, failures, lost_images) =
             (set.run.clone(), set.file, set.failures.clone(), set.lost_images);
-        let mut classes = ClassScores::of_set(set, thresholds, protocol.decisions.even_call);
-        if protocol.failed_as() == LabelPolicy::Positive {
-            classes.iter_mut().flatten().for_each(ClassScores::flag_gaps);
-        }
+        let classes = ClassScores::of_set(set, thresholds, protocol.decisions.even_call);
         Self { name, file, unasked, failures, classes, lost_images }
     }
 }

@@ -1,12 +1,14 @@
 //! From a file's numbers to what each class is ranked by, its probability and its decision.
 
 use cxr_cohort::{LabelPolicy, PredictionSet, ScoreKind};
-use cxr_stats::{ClassSample, log_sum_exp, sigmoid};
+use cxr_stats::{ClassSample, log_sum_exp, logit, sigmoid};
 
 use crate::protocol::EvenCall;
 use crate::results::DecisionRule;
 
-const DEFAULT_THRESHOLD: f64 = 0.5;
+pub(crate) const DEFAULT_THRESHOLD: f64 = 0.5;
+/// Log-odds beyond those of any probability but 0 and 1, which stand in for theirs where a margin is taken.
+const FURTHEST_LOGIT: f64 = 800.0;
 
 /// One class of one run, for every case of the cohort.
 #[derive(Clone)]
@@ -20,6 +22,8 @@ pub(crate) struct ClassScores {
     pub gaps: Vec<usize>,
     /// The cases that the file does not list, which hold the same.
     pub unlisted: Vec<usize>,
+    /// Where the probabilities were fitted to these cases: each one as it is without its own patient.
+    held_out: Option<Vec<f64>>,
     /// The same scores with the gaps called positive, if the protocol counts them so.
     flagging_gaps: Option<Box<Self>>,
 }
@@ -49,12 +53,12 @@ impl ClassScores {
         thresholds: &[Option<f64>],
         even_call: EvenCall,
     ) -> Vec<Option<Self>> {
-        let winners = set.exclusive.then(|| argmax(&set));
+        let (classes, winners) = (set.has_class.len(), set.exclusive.then(|| argmax(&set)));
         let of_class = |class: usize| {
             set.has_class[class]
                 .then(|| Self::of_class(&mut set, class, thresholds[class], winners.as_deref(), even_call))
         };
-        (0..thresholds.len()).map(of_class).collect()
+        (0..classes).map(of_class).collect()
     }
 
     fn of_class(
@@ -95,14 +99,128 @@ impl ClassScores {
             DecisionRule::Given => None,
             _ => (!set.exclusive || set.outputs.len() == 2).then_some(DEFAULT_THRESHOLD),
         });
-        let mut scores =
-            Self { values, decision, rule, turning_probability, gaps, unlisted, flagging_gaps: None };
-        scores.fill(&[&scores.gaps[..], &scores.unlisted].concat(), false);
+        let mut scores = Self {
+            values,
+            decision,
+            rule,
+            turning_probability,
+            gaps,
+            unlisted,
+            held_out: None,
+            flagging_gaps: None,
+        };
+        scores.lower_absent();
         scores
+    }
+
+    /// The scores of "any of these findings": margins, unless the members are yes or no.
+    pub fn combined(
+        margins: Option<Vec<f64>>,
+        decision: Option<Vec<bool>>,
+        rule: DecisionRule,
+        gaps: Vec<usize>,
+    ) -> Self {
+        let answers = || {
+            Values::Decision(decision.iter().flatten().map(|&called| f64::from(u8::from(called))).collect())
+        };
+        let values = margins.map_or_else(answers, Values::Score);
+        Self {
+            values,
+            decision,
+            rule,
+            turning_probability: None,
+            gaps,
+            unlisted: Vec::new(),
+            held_out: None,
+            flagging_gaps: None,
+        }
+    }
+
+    fn lower_absent(&mut self) {
+        self.fill(&[&self.gaps[..], &self.unlisted].concat(), false);
+    }
+
+    /// `None` unless the scores are probabilities.
+    pub fn log_odds(&self) -> Option<Vec<f64>> {
+        match &self.values {
+            Values::LogOdds { rank, .. } => Some(rank.clone()),
+            Values::Probability(rank) | Values::Saturated { rank, .. } => {
+                Some(rank.iter().map(|&own| if own > 1.0 { own - 1.0 } else { logit(own) }).collect())
+            }
+            Values::Score(_) | Values::Decision(_) => None,
+        }
+    }
+
+    /// Takes new log-odds, in the same order, and makes the calls again. A vendor's own calls stay.
+    pub fn recalibrate(&mut self, rank: Vec<f64>, held_out: Option<Vec<f64>>) {
+        self.values = Values::LogOdds { probability: rank.iter().copied().map(sigmoid).collect(), rank };
+        self.held_out = held_out;
+        if self.rule != DecisionRule::Given {
+            self.cut_at(self.threshold());
+            self.decision = Some(self.calls_at(self.threshold(), LabelPolicy::Negative));
+        }
+    }
+
+    /// Where the calls turn, or would.
+    fn threshold(&self) -> f64 {
+        match self.rule {
+            DecisionRule::Threshold { value } => value,
+            _ if self.is_probability() => DEFAULT_THRESHOLD,
+            _ => 0.0,
+        }
+    }
+
+    pub fn cut_at(&mut self, value: f64) {
+        (self.rule, self.turning_probability) =
+            (DecisionRule::Threshold { value }, self.is_probability().then_some(value));
+        self.decision = Some(self.shown().iter().map(|&score| score >= value).collect());
+        self.lower_absent();
+    }
+
+    /// The scores, with those of absent cases beyond any threshold.
+    pub fn for_cutting(&self, failed_as: LabelPolicy) -> Vec<f64> {
+        let mut values = self.shown().to_vec();
+        let far = if failed_as == LabelPolicy::Positive { f64::INFINITY } else { f64::NEG_INFINITY };
+        self.gaps.iter().for_each(|&case| values[case] = far);
+        self.unlisted.iter().for_each(|&case| values[case] = f64::NEG_INFINITY);
+        values
+    }
+
+    fn to_margin_scale(&self, value: f64) -> f64 {
+        if self.is_probability() && value.is_finite() {
+            logit(value).clamp(-FURTHEST_LOGIT, FURTHEST_LOGIT)
+        } else {
+            value
+        }
+    }
+
+    /// How far each score lies above the threshold: in logits, for probabilities.
+    pub fn margins(&self) -> Vec<f64> {
+        let threshold = self.to_margin_scale(self.threshold());
+        self.for_cutting(LabelPolicy::Negative)
+            .into_iter()
+            .map(|score| self.to_margin_scale(score) - threshold)
+            .collect()
+    }
+
+    /// The threshold moved by a margin. Rounding moves no case across it.
+    pub fn threshold_at_margin(&self, margin: f64) -> f64 {
+        let moved = self.to_margin_scale(self.threshold()) + margin;
+        let cases = self
+            .margins()
+            .into_iter()
+            .zip(self.for_cutting(LabelPolicy::Negative))
+            .filter(|(_, score)| score.is_finite());
+        cases.fold(if self.is_probability() { sigmoid(moved) } else { moved }, |threshold, (own, score)| {
+            if own >= margin { threshold.min(score) } else { threshold.max(score.next_up()) }
+        })
     }
 
     fn fill(&mut self, cases: &[usize], called: bool) {
         self.values.fill(cases, called);
+        self.held_out
+            .iter_mut()
+            .for_each(|own| cases.iter().for_each(|&case| own[case] = f64::from(u8::from(called))));
         if let Some(decision) = &mut self.decision {
             cases.iter().for_each(|&case| decision[case] = called);
         }
@@ -122,7 +240,13 @@ impl ClassScores {
 
     /// The calls at any threshold.
     pub fn calls_at(&self, threshold: f64, failed_as: LabelPolicy) -> Vec<bool> {
-        let mut calls: Vec<bool> = self.shown().iter().map(|&score| score >= threshold).collect();
+        let mut calls: Vec<bool> = self
+            .held_out
+            .as_deref()
+            .unwrap_or(self.shown())
+            .iter()
+            .map(|&score| score >= threshold)
+            .collect();
         self.gaps.iter().for_each(|&case| calls[case] = failed_as == LabelPolicy::Positive);
         self.unlisted.iter().for_each(|&case| calls[case] = false);
         calls
@@ -133,7 +257,7 @@ impl ClassScores {
             name,
             truth,
             rank: self.rank(),
-            probability: self.values.probability(),
+            probability: self.held_out.as_deref().or(self.values.probability()),
             decision: self.decision.as_deref(),
             threshold: self.turning_probability,
         }

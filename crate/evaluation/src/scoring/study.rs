@@ -1,6 +1,6 @@
 //! A study: one cohort under one protocol, ready to be evaluated and asked about.
 
-use cxr_cohort::{Cohort, Inputs, assemble_every_case};
+use cxr_cohort::{Cohort, Inputs, LabelPolicy, assemble_every_case};
 use cxr_stats::{
     Analysis, Estimate, IntervalChoice, Metric, Scope, StatsSettings, histogram, max_resamples,
     resamples_to_reject,
@@ -9,10 +9,11 @@ use cxr_stats::{
 use super::measurement::{Measurement, Setup};
 use super::models::{Model, find_model, gather};
 use super::scored::{Figures, Scored};
+use super::scores::ClassScores;
 use super::summary::counted_cases;
 use super::{class_groups, warnings};
 use crate::analyses::subgroups::levels::Levels;
-use crate::analyses::{comparison, failures, subgroups};
+use crate::analyses::{comparison, decide, failures, subgroups};
 use crate::limits::MAX_BREAKDOWNS;
 use crate::names::{find_name, position};
 use crate::protocol::Protocol;
@@ -39,6 +40,7 @@ pub struct Study {
     criterion_scopes: Vec<Scope>,
     pub(crate) reference: usize,
     inputs: Vec<InputDigest>,
+    case_digests: Vec<String>,
     run: Option<RunRecord>,
 }
 
@@ -59,10 +61,18 @@ impl Study {
         let mut sets = std::mem::take(&mut cohort.predictions);
         // Columns that are models come in the order in which they were named, so that the first is the reference.
         sets.sort_by_key(|set| (set.file, position(&set.model, &protocol.reading.score_columns)));
-        let models = gather(sets, &cohort.classes, protocol)?;
+        let (findings, case_digests) =
+            (cohort.classes.len(), decide::lock::case_digests(&cohort, &sets[0], protocol));
+        let members = decide::combined::add_classes(&mut cohort, &protocol.decide)?;
+        let mut models = gather(sets, &cohort.classes, protocol)?;
+        decide::measure::decide(&cohort, &members, &mut models, protocol)?;
+        if protocol.failed_as() == LabelPolicy::Positive {
+            let runs = models.iter_mut().flat_map(|model| &mut model.runs);
+            runs.flat_map(|run| run.classes.iter_mut().flatten()).for_each(ClassScores::flag_gaps);
+        }
         failures::measure::check_tasks(inputs, &cohort, &models, protocol)?;
         let counted = counted_cases(&cohort, &models, protocol.failed_as());
-        let summary = CohortSummary::of(&cohort, &counted);
+        let summary = CohortSummary::of(&cohort, &counted, &members);
         let mut protocol = protocol.clone();
         for (name, value) in std::mem::take(&mut protocol.statistics.class_prevalences) {
             let class = find_name("prevalence", "class", &name, &cohort.classes)?;
@@ -80,7 +90,7 @@ impl Study {
             None => Ok(Scopes::leading(cohort.classes.len())),
         };
         let study = Self {
-            groups: class_groups::resolve(&protocol.class_groups, &summary.classes)?,
+            groups: class_groups::resolve(&protocol.class_groups, &summary.classes[..findings])?,
             levels: Levels::all(&cohort, &protocol)?,
             criterion_scopes: protocol
                 .criteria
@@ -91,6 +101,7 @@ impl Study {
             inputs: digests(inputs),
             protocol,
             counted,
+            case_digests,
             cohort,
             models,
             summary,
@@ -105,6 +116,22 @@ impl Study {
         &self.cohort
     }
 
+    /// The protocol with what it chose and fitted on these cases written in as numbers, to be confirmed on others.
+    pub fn locked_protocol(&self) -> Protocol {
+        decide::lock::locked(
+            &self.protocol,
+            &self.cohort.classes,
+            &self.models,
+            &self.inputs,
+            &self.case_digests,
+        )
+    }
+
+    /// What each threshold would find, clear and flag, as CSV.
+    pub fn threshold_table(&self) -> String {
+        decide::table::thresholds(&self.cohort, &self.models, &self.protocol)
+    }
+
     /// Computes the results. The same tables and protocol give the same bytes on every platform.
     pub fn evaluate(&self, depth: Depth) -> Evaluation {
         let resamples = if depth == Depth::Full { self.resamples() } else { 0 };
@@ -116,7 +143,11 @@ impl Study {
                 groups: self.groups.len(),
                 always_mean: self.protocol.statistics.empty_class_ap_zero,
             },
-            settings: StatsSettings { resamples, ..self.protocol.statistics.clone() },
+            settings: StatsSettings {
+                resamples,
+                apart: self.protocol.decide.any.keys().cloned().collect(),
+                ..self.protocol.statistics.clone()
+            },
             criteria: self.protocol.criteria.iter().zip(self.criterion_scopes.iter().copied()).collect(),
         };
         let scored: Vec<Scored> =
@@ -138,6 +169,7 @@ impl Study {
             leaderboard: (scored.len() > 1)
                 .then(|| comparison::measure::leaderboard(&scored, &self.protocol, self.reference)),
             subgroups: subgroups::measure::break_down(&scored, &self.levels, &self.counted),
+            origin: decide::lock::origin(&self.protocol, &self.inputs, &self.case_digests),
             warnings: Vec::new(),
         };
         evaluation.warnings = warnings::collect(&evaluation, &scored, &self.levels);
@@ -168,6 +200,7 @@ impl Study {
                 Analysis::recommended_mean_ap,
             ),
             defined_means: measurement.defined_means(&estimates),
+            decided: model.decided.clone(),
             spread: measurement.spread(),
             failures: failures::measure::failures(scored),
             missing_classes: failures::measure::missing_classes(&self.cohort, model, &self.protocol),

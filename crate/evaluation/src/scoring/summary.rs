@@ -18,7 +18,7 @@ pub(super) fn counted_cases(cohort: &Cohort, models: &[Model], failed_as: LabelP
 }
 
 impl CohortSummary {
-    pub(super) fn of(cohort: &Cohort, counted: &[bool]) -> Self {
+    pub(super) fn of(cohort: &Cohort, counted: &[bool], members: &[Vec<usize>]) -> Self {
         let class = |(at, name): (usize, &String)| {
             let is_on = |side: bool, case: usize| counted[case] && cohort.truth[at][case] == Some(side);
             let cases = |side: bool| (0..counted.len()).filter(|&case| is_on(side, case)).count() as u32;
@@ -29,6 +29,7 @@ impl CohortSummary {
                 negatives: cases(false),
                 positive_patients: patients(true),
                 negative_patients: patients(false),
+                members: members[at].clone(),
                 unclear: cohort.label_counts[at],
                 training_prevalence: cohort.training.as_ref().and_then(|training| training[at].prevalence()),
             }

@@ -6,6 +6,7 @@ use cxr_stats::{Caution, Estimate, Metric, Scope};
 use super::class_groups::frequency_from_training;
 use super::measurement::Measurement;
 use super::scored::Scored;
+use crate::analyses::decide::result::Origin;
 use crate::analyses::subgroups::levels::Levels;
 use crate::analyses::{failures, subgroups};
 use crate::names::position;
@@ -32,8 +33,13 @@ pub(super) fn collect(evaluation: &Evaluation, models: &[Scored], columns: &[Lev
         concern: Some(concern),
         text: String::new(),
     };
-    let mut warnings: Vec<_> =
-        cohort.warnings.iter().map(|warning| worded(severity(warning.kind), &warning.text)).collect();
+    let mut warnings: Vec<_> = cohort
+        .warnings
+        .iter()
+        .map(|own| {
+            unworded((severity(own.kind), Concern::Cohort { cautions: own.cautions.clone() }), Vec::new())
+        })
+        .collect();
     warnings.extend(
         evaluation.run.iter().flat_map(|run| &run.warnings).map(|text| worded(Severity::Warning, text)),
     );
@@ -48,6 +54,9 @@ pub(super) fn collect(evaluation: &Evaluation, models: &[Scored], columns: &[Lev
         let mut own =
             Concerns { evaluation, found: failures::measure::concerns(at, scored.leading.model, result) };
         own.found.extend(subgroups::measure::concerns(at, &evaluation.subgroups));
+        let unattained =
+            result.decided.iter().flat_map(|own| &own.choices).any(|choice| choice.chosen.is_none());
+        own.add_if(unattained, Severity::Warning, Concern::Unattained { model: at });
         own.about_scores(result, &scored.leading);
         own.about_resamples(&scored.leading);
         for found in own.found {
@@ -101,6 +110,9 @@ impl Concerns<'_> {
     fn about_cohort(&mut self, models: &[Scored]) {
         let Evaluation { cohort, protocol, resamples, .. } = self.evaluation;
         self.add_if(protocol.decisions.exploratory, Severity::Warning, Concern::Exploratory);
+        let is_optimistic = matches!(self.evaluation.origin, Some(Origin::LockedHere | Origin::Changed))
+            || !protocol.decide.choose.is_empty();
+        self.add_if(is_optimistic, Severity::Warning, Concern::ThresholdOrigin);
         self.add_if(cohort.patients.is_none(), Severity::Warning, Concern::NoPatients);
         let counts_as_zero =
             |class: usize| protocol.statistics.empty_class_ap_zero && cohort.classes[class].positives == 0;
@@ -128,7 +140,7 @@ impl Concerns<'_> {
             let from_training = frequency_from_training(&cohort.classes);
             self.add_for(
                 Severity::Note,
-                |class| from_training && trained(class).is_none(),
+                |class| from_training && trained(class).is_none() && cohort.classes[class].members.is_empty(),
                 |classes| Concern::NotInTraining { classes },
             );
             self.add_if(!from_training, Severity::Note, Concern::FrequencyFromTestSet);

@@ -1,7 +1,8 @@
 //! Ranks, paired differences and Holm's correction.
 
 use cxr_stats::{
-    Analysis, Difference, Metric, MetricUnit, Note, Reason, Scope, compare, first_rank_shares, holm,
+    Analysis, Bound, Difference, Estimate, Metric, MetricUnit, Note, Reason, Scope, Verdict, compare,
+    first_rank_shares, holm, judge,
 };
 
 use super::changes;
@@ -40,7 +41,17 @@ pub(crate) fn leaderboard(models: &[Scored], protocol: &Protocol, reference: usi
         let rows = differences([model, reference].map(|side| &models[side].leading), protocol).into_iter();
         comparisons.extend(rows.map(|(at, compared, difference)| {
             let primary = is_like_for_like && (at, compared) == (scope, metric);
-            PairedComparison { model, scope: at, metric: compared, difference, primary, p_holm: None }
+            let non_inferior =
+                protocol.comparison.margin.and_then(|margin| non_inferior(&difference, compared, margin));
+            PairedComparison {
+                non_inferior,
+                model,
+                scope: at,
+                metric: compared,
+                difference,
+                primary,
+                p_holm: None,
+            }
         }));
     }
     correct_for_multiplicity(&mut comparisons);
@@ -128,6 +139,27 @@ fn differences(whole: [&Measurement; 2], protocol: &Protocol) -> Vec<(Scope, Met
         }
     }
     rows
+}
+
+/// A margin is a fraction, so it applies to shares and indices alone.
+fn non_inferior(difference: &Difference, metric: Metric, margin: f64) -> Option<Verdict> {
+    let is_higher_better = metric
+        .higher_is_better()
+        .filter(|_| matches!(metric.unit(), MetricUnit::Fraction | MetricUnit::Index))?;
+    let estimate = Estimate {
+        value: Some(difference.value?),
+        lower: difference.lower,
+        upper: difference.upper,
+        ..Estimate::default()
+    };
+    Some(
+        if is_higher_better {
+            judge(&estimate, Bound::AtLeast, -margin)
+        } else {
+            judge(&estimate, Bound::AtMost, margin)
+        }
+        .on_interval,
+    )
 }
 
 /// Whether no class of a scope has enough patients for a test in all of these models.

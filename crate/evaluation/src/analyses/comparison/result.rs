@@ -1,6 +1,6 @@
 //! Several models side by side.
 
-use cxr_stats::{Difference, Metric, Scope};
+use cxr_stats::{Difference, Metric, Scope, Verdict};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -66,6 +66,9 @@ pub struct PairedComparison {
     /// Whether it belongs to Holm's family. The others are exploratory.
     pub primary: bool,
     pub p_holm: Option<f64>,
+    /// With a stated margin: whether the whole interval lies on its better side.
+    #[serde(default)]
+    pub non_inferior: Option<Verdict>,
 }
 
 /// Why no ranking is claimed.

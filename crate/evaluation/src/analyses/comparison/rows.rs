@@ -1,9 +1,9 @@
 //! Ranks and changed calls in the results CSV, and the rows of the comparisons CSV.
 
-use cxr_stats::Scope;
+use cxr_stats::{Scope, Verdict};
 
 use super::result::Leaderboard;
-use super::section::unranked;
+use super::section::{inferiority, unranked};
 use crate::export::rows::{Rows, Sheet};
 use crate::results::Evaluation;
 
@@ -36,6 +36,18 @@ pub(crate) fn rows(rows: &mut Rows) {
         );
     }
     let against = format!("against {}", evaluation.models[board.reference].name);
+    for row in board.comparisons.iter().filter(|row| row.model == model) {
+        let Some(verdict) = row.non_inferior else { continue };
+        let (key, shown) =
+            (format!("{}_non_inferior", row.metric.key()), f64::from(u8::from(verdict == Verdict::Met)));
+        rows.plain(
+            row.scope,
+            &key,
+            Some(shown),
+            evaluation.cohort.cases,
+            &format!("{} {against}", inferiority(verdict)),
+        );
+    }
     for (_, scope, key, count, n) in changes(board).filter(|change| change.0 == model) {
         rows.plain(scope, key, Some(count.into()), n, &against);
     }
@@ -61,8 +73,13 @@ pub(crate) fn comparisons(evaluation: &Evaluation) -> String {
     let names = |model: usize| [model, board.reference].map(|side| evaluation.models[side].name.as_str());
     for row in &board.comparisons {
         let difference = &row.difference;
-        let notes: Vec<String> =
-            difference.note.iter().cloned().chain((!row.primary).then(|| "exploratory".into())).collect();
+        let notes: Vec<String> = difference
+            .note
+            .iter()
+            .cloned()
+            .chain((!row.primary).then(|| "exploratory".into()))
+            .chain(row.non_inferior.map(|verdict| format!("against the margin: {}", inferiority(verdict))))
+            .collect();
         let numbers = [difference.value, difference.lower, difference.upper, difference.p, row.p_holm];
         sheet.row(
             evaluation,

@@ -1,7 +1,7 @@
 //! What the comparison of models found, in words and tables.
 
 use cxr_cohort::LabelPolicy;
-use cxr_stats::{Metric, Reason, Scope};
+use cxr_stats::{Metric, Reason, Scope, Verdict};
 
 use super::result::{ChangedCalls, Leaderboard, PairedComparison, Unranked};
 use crate::present::columns::Columns;
@@ -57,6 +57,17 @@ pub(crate) fn sentences(evaluation: &Evaluation) -> Vec<String> {
         let [model, reference] = [first.model, board.reference].map(|side| &evaluation.models[side].name);
         lines.push(format!("{model} misses {missed} of the positives that {reference} finds, and finds {found} that it misses."));
     }
+    for row in board.comparisons.iter().filter(|row| row.primary) {
+        let Some((verdict, margin)) = row.non_inferior.zip(evaluation.protocol.comparison.margin) else {
+            continue;
+        };
+        let [model, reference] = [row.model, board.reference].map(|side| &evaluation.models[side].name);
+        let margin = evaluation.style(row.metric).distance(margin);
+        lines.push(format!(
+            "Against {reference}, with a margin of {margin} in {metric}, {model} is {}.",
+            inferiority(verdict)
+        ));
+    }
     if let Some(runs) = &board.run_ranks {
         lines.push(format!(
             "In {} of {} runs, the order by {metric} differs from the order of the means.",
@@ -65,6 +76,14 @@ pub(crate) fn sentences(evaluation: &Evaluation) -> Vec<String> {
         ));
     }
     lines
+}
+
+pub(super) fn inferiority(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Met => "non-inferior",
+        Verdict::NotMet => "inferior",
+        Verdict::Inconclusive => "inconclusive",
+    }
 }
 
 fn leader(evaluation: &Evaluation, board: &Leaderboard, metric: &str) -> String {
@@ -203,8 +222,11 @@ fn differences(evaluation: &Evaluation, board: &Leaderboard) -> Table {
     const MOST_CLASS_ROWS: usize = 30;
     let title = format!("Paired differences from {}", evaluation.models[board.reference].name);
     let difference = format!("Difference ({} interval)", evaluation.level());
-    let mut table =
-        Table::new(TableTopic::Comparisons, title, ["Model", "Metric", &difference, "p", "Holm's p", "Test"]);
+    let mut table = Table::new(
+        TableTopic::Comparisons,
+        title,
+        ["Model", "Metric", &difference, "p", "Holm's p", "Test", "Against the margin"],
+    );
     let leading: Vec<Metric> =
         evaluation.protocol.leading_metrics().iter().map(|headline| headline.metric).collect();
     let with_classes = evaluation.cohort.classes.len() * (evaluation.models.len() - 1) <= MOST_CLASS_ROWS;
@@ -229,8 +251,10 @@ fn differences(evaluation: &Evaluation, board: &Leaderboard) -> Table {
             Cell::number(p_value(difference.p)),
             Cell::number(if row.primary { p_value(row.p_holm) } else { "exploratory".into() }),
             difference.method.map_or("", |method| method.label()),
+            row.non_inferior.map_or("", inferiority),
         ]);
     }
+    table.keep_columns(|column| column < 6 || evaluation.protocol.comparison.margin.is_some());
     table.note("A difference that is not detected is no evidence of equivalence: read the interval.");
     footnotes.close(table, evaluation)
 }

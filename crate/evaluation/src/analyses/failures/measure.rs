@@ -44,10 +44,9 @@ pub(crate) fn failures(scored: &Scored) -> Option<Failures> {
 
 /// `None` if the model predicts every class of the truth.
 pub(crate) fn missing_classes(cohort: &Cohort, model: &Model, protocol: &Protocol) -> Option<MissingClasses> {
-    let lacking = (0..cohort.classes.len()).filter(|&class| !model.has_class(class));
+    let lacking = (0..model.findings).filter(|&class| !model.has_class(class));
     let mut names: Vec<String> = lacking.map(|class| cohort.classes[class].clone()).collect();
-    let (scored, count) =
-        (cohort.classes.len() - names.len(), names.len() + cohort.unpredicted_classes.len());
+    let (scored, count) = (model.findings - names.len(), names.len() + cohort.unpredicted_classes.len());
     let is_listed = |name: &String| tasks(protocol).iter().any(|task| position(name, task).is_some());
     names.extend(
         cohort
@@ -132,7 +131,7 @@ pub(crate) fn concerns(at: usize, model: &Model, result: &ModelResult) -> Vec<(S
 /// zeros, so there they count only if they are more than twice as common as the next score up.
 fn zero_scores(model: &Model) -> u32 {
     let counts = model.runs.iter().filter(|_| model.kind != ScoreKind::Decision).map(|run| {
-        let classes: Vec<_> = run.classes.iter().flatten().collect();
+        let classes: Vec<_> = run.classes[..model.findings].iter().flatten().collect();
         let scoring = |value: f64| {
             let is_given = |case: usize| {
                 classes.iter().all(|own| {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cxr_cohort::Cohort;
+use cxr_cohort::{Cohort, quantity};
 
 use super::labels::{are_serial, has_few_digits, identifies, is_common, words};
 use crate::limits::MAX_SUBGROUP_LEVELS;
@@ -55,7 +55,7 @@ impl Levels {
             }
             (cells, _) => cells?,
         };
-        let numbers: Vec<Option<f64>> = cells.iter().map(|cell| number(cell)).collect();
+        let numbers: Vec<Option<f64>> = cells.iter().map(|cell| quantity(cell)).collect();
         let plan = protocol.subgroups.iter().find(|plan| plan.column.eq_ignore_ascii_case(column));
         match plan.map(|plan| &plan.bands).filter(|bands| !bands.is_empty()) {
             Some(_) if numbers.iter().all(Option::is_none) => {
@@ -178,20 +178,6 @@ fn identifying(column: &str) -> Refusal {
         problem,
         "Choose a column of categories, such as sex, site or month, or give it bands of your own.",
     )
-}
-
-/// A plain number, one with a decimal comma, or an age as DICOM writes it (058Y).
-fn number(cell: &str) -> Option<f64> {
-    let per_year = [('Y', 1.0), ('M', 12.0), ('W', 365.25 / 7.0), ('D', 365.25)];
-    let age = per_year
-        .iter()
-        .find_map(|&(unit, per)| Some((cell.strip_suffix(unit).filter(|n| n.len() == 3)?, per)));
-    let (digits, per) = age.unwrap_or((cell, 1.0));
-    // 1,250 may be a thousand or one and a quarter.
-    if digits.rsplit_once(',').is_some_and(|(_, after)| after.len() == 3) {
-        return None;
-    }
-    digits.replace(',', ".").parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| value / per)
 }
 
 fn is_measurement(cells: &[String], numbers: &[Option<f64>]) -> bool {
