@@ -46,11 +46,11 @@ pageTest("changed calls open their cases, and the slider moves one model alone",
     }),
   );
   await drawn(app);
-  await app.click("2 newly missed");
+  await app.click("2 newly missed", "button");
   await app.waitForText("Case 1 of 2");
   assert.match(await app.text("dialog"), /c0[^]*c1\b/);
   await app.click("Close");
-  await app.fill("Threshold", "0.1");
+  await app.fill("Threshold", "0.1", "textbox");
   await app.waitForText("Exploratory threshold");
   const rows = await results(app);
   assert.deepEqual(

@@ -24,7 +24,7 @@ export function ExportButton({
 }
 
 export function SaveProtocolButton(): JSX.Element {
-  const { attempt, evaluation, isFinal, isLive, noteSaved, protocol, scorer } = useWorkspace();
+  const { attempt, evaluation, isFinal, isLive, noteSaved, protocolToSave: protocol, scorer } = useWorkspace();
   const save = async (): Promise<void> => {
     const isFitted = isLive.value && isFinal.value && evaluation.value?.origin === "chosen_here";
     const saved =
