@@ -120,7 +120,7 @@ def defaults_and_unsorted_axes() -> onnx.ModelProto:
 
 
 def pitfalls() -> onnx.ModelProto:
-    """An output for each kind of step that tract, left to itself, gets wrong without an error."""
+    """An output for each kind of step that tract, left to itself, gets wrong or refuses."""
     g = Graph(0)
     g.opset, g.image = 20, Value("image", (1, 3, 9, 9))
     x, pads = g.image, g.integers([0, 0, 2, 1, 0, 0, 1, 2])
@@ -129,6 +129,7 @@ def pitfalls() -> onnx.ModelProto:
     normal = g.add("InstanceNormalization", x, g.between(1, 2, 3), g.between(0, 1, 3))
     rounded = g.add("DequantizeLinear", g.add("QuantizeLinear", x, *levels), *levels)
     grey = g.over_axes("ReduceMax", x, [1])
+    statistics = [g.over_axes(name, x, [0, 2, 3], keepdims=0) for name in ("ReduceMean", "ReduceL1")]
     large, huge = g.scalar("Mul", x, 100), g.scalar("Mul", x, 1e12)
     outputs = [
         *[g.add("Pad", x, pads, g.constant(0), mode=mode) for mode in ("reflect", "edge")],
@@ -144,6 +145,7 @@ def pitfalls() -> onnx.ModelProto:
         g.add("Softplus", large),
         g.over_axes("ReduceLogSumExp", large, [2, 3], keepdims=0),
         g.add("Tanh", g.add("Gelu", huge, approximate="tanh")),
+        g.add("BatchNormalization", x, g.between(1, 2, 3), g.between(0, 1, 3), *statistics, epsilon=0.1),
     ]
     return g.model(outputs)
 

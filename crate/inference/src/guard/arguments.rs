@@ -14,6 +14,7 @@ const LONGEST_WINDOW: i64 = 1 << 14;
 pub(crate) struct Arguments {
     pub operator: String,
     opset: i64,
+    pub epsilon: f32,
     /// For each of the operator's inputs, its place among those that the step supplies.
     places: Vec<Option<usize>>,
     integers: HashMap<String, Vec<i64>>,
@@ -53,7 +54,8 @@ impl Arguments {
             ensure!(integers.insert(attribute.name.clone(), values).is_none(), "repeated attribute");
         }
         let modes = node.attribute.iter().map(|attribute| attribute.s.clone()).collect();
-        let arguments = Self { operator: node.op_type.clone(), opset, places, integers, modes };
+        let epsilon = node.get_attr_opt("epsilon")?.unwrap_or(1e-5);
+        let arguments = Self { operator: node.op_type.clone(), opset, epsilon, places, integers, modes };
         for name in ["kernel_shape", "strides", "dilations", "group", "blocksize", "pads"] {
             let allowed = i64::from(name != "pads")..=LONGEST_WINDOW;
             let values = arguments.attribute(name).unwrap_or_default();

@@ -58,6 +58,28 @@ impl Expansion for FlooredMod {
     }
 }
 
+/// A batch norm whose statistics are computed, as the dynamo exporter standardises weights. tract needs them stored.
+pub(super) fn batch_norm(
+    name: &str,
+    graph: &mut TypedModel,
+    inputs: &[OutletId],
+    epsilon: f32,
+) -> TractResult<TVec<OutletId>> {
+    let &[x, scale, shift, mean, variance] = inputs else { bail!("not five inputs") };
+    let fact = graph.outlet_fact(x)?.without_value();
+    let epsilon = graph.add_const(format!("{name}.epsilon"), tensor1(&[epsilon]))?;
+    let spread = graph.wire_node(format!("{name}.variance"), math::add(), &[variance, epsilon])?;
+    let spread = graph.wire_node(format!("{name}.spread"), math::sqrt(), &spread)?[0];
+    let mut by_channel = tvec![1.to_dim(); fact.rank()];
+    by_channel[1] = fact.shape[1].clone();
+    let reshape = AxisOp::Reshape(0, tvec![fact.shape[1].clone()], by_channel);
+    let steps = [(math::sub(), mean), (math::div(), spread), (math::mul(), scale), (math::add(), shift)];
+    steps.into_iter().enumerate().try_fold(tvec![x], |value, (at, (operator, operand))| {
+        let operand = graph.wire_node(format!("{name}.operand{at}"), reshape.clone(), &[operand])?;
+        graph.wire_node(format!("{name}.{at}"), operator, &[value[0], operand[0]])
+    })
+}
+
 /// tract's `Squeeze` takes its axes to be in ascending order.
 pub(crate) fn sorted_squeeze(axes: &[i64], rank: i64) -> Box<dyn InferenceOp> {
     let mut axes: Vec<_> = axes.iter().map(|axis| axis.rem_euclid(rank) as isize).collect();

@@ -148,8 +148,14 @@ impl InferenceOp for Guarded {
             node.inputs.iter().map(|input| Ok(InferenceFact::from(target.outlet_fact(mapping[input])?)));
         let inputs: Facts = inputs.collect::<TractResult<_>>()?;
         self.blame(self.arguments.check(&inputs.iter().collect::<TVec<_>>(), &self.step))?;
+        let wires: TVec<_> = node.inputs.iter().map(|input| mapping[input]).collect();
         if let Some(ours) = corrections::replacement(&self.arguments, &inputs) {
-            return target.wire_node(&node.name, ours, &[mapping[&node.inputs[0]]]);
+            return target.wire_node(&node.name, ours, &wires[..1]);
+        }
+        if self.arguments.operator == "BatchNormalization"
+            && !inputs[1..].iter().all(|input| input.value.is_concrete())
+        {
+            return self.blame(corrections::batch_norm(&node.name, target, &wires, self.arguments.epsilon));
         }
         self.blame(self.inner.to_typed(source, node, target, mapping))
     }
