@@ -95,7 +95,7 @@ impl Row<'_> {
             ($abreast:expr, $maximum:expr, $across:expr) => {
                 V::enter(
                     #[inline(always)]
-                    // SAFETY: the caller's promises hold, and the match leaves `across` as it is and `$abreast` within it.
+                    // SAFETY: the caller vouches for the lengths, and the match for `$abreast` positions.
                     || unsafe {
                         self.slide::<V, $abreast, $maximum>($across, weights.unwrap_or_default(), out)
                     },
