@@ -146,13 +146,30 @@ pageTest("history", async (app, t) => {
     },
   );
 
+  await t.test("the encoding and separator are shown, and can be set", async (t) => {
+    await restart(app);
+    // These bytes are "Épanchement" in Mac Roman, which no detector tells from Windows-1252.
+    const mac = (text) => Buffer.from(text.replaceAll(",", ";").replace("Effusion", "\x83panchement"), "latin1");
+    await add(app, t, { "truth.csv": mac(truth()), "scores.csv": scores().replace("Effusion", "Épanchement") });
+    await app.click("truth.csv", "button");
+    assert.equal(await (await app.find("Separator")).evaluate((select) => select.selectedOptions[0].text), "Semicolon");
+    await app.select("Encoding", "macintosh");
+    await app.find("Role of Épanchement");
+    await app.select("Separator", "tab");
+    await app.find("Role of id;Épanchement");
+    await app.select("Separator", ";");
+    await app.click("Done");
+    assert.deepEqual(await cells(app), AT_HALF);
+    assert.match(await app.text(".in-force"), /Encoding: macintosh/);
+  });
+
   await t.test("the page opts out of translation and spell-checking", async () => {
     const optedIn = await app.page.$$eval("*", (all) => all.filter((one) => one.translate || one.spellcheck).length);
     assert.equal(optedIn, 0);
   });
 
   await t.test("a workbook saved by LibreOffice is read as it is shown", async (t) => {
-    for (const name of ["truth.xlsx"]) {
+    for (const name of ["truth.xlsx", "truth.ods", "truth.xls"]) {
       await restart(app);
       await app.addFiles([fixture("libreoffice", name), saved(t, "scores.csv", scores())]);
       assert.deepEqual(await cells(app), AT_HALF, name);

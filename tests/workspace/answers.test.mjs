@@ -1,8 +1,9 @@
 // Files, their roles, and the answers and settings that go with them.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { csv } from "../e2e/steps.mjs";
-import { findRow, parseCsv } from "../support/index.mjs";
+import { data, findRow, needsData, parseCsv } from "../support/index.mjs";
 import { add, answer, cells, exported, give, opened, page, services, settled, tableNamed } from "./workspace.mjs";
 
 // By hand: at 0.5, a and b are found, c is missed and d is a false alarm. Of the 12 pairs, c loses to d and g.
@@ -51,6 +52,52 @@ test("an answer goes with its file, and settles no later file's question", async
   for (const name of ["later.csv", "bare.csv"]) remove(workspace, name);
   await assertAuroc(workspace, "scores");
   assert.deepEqual(workspace.work.value.settings, []);
+});
+
+test("an answer reaches no other file, here or through the saved protocol", async (t) => {
+  const pair = (order) => csv(CASES.map(([id, , score]) => [id, ...order([1 - score, score])]));
+  const files = {
+    ...PAIR,
+    "bare.csv": withoutIds,
+    "usual.csv": pair((two) => two),
+    "turned.csv": pair((two) => two.reverse()),
+  };
+  const workspace = await opened(t, files);
+  await answer(workspace, /order/);
+  const guess = workspace.joined.value.guesses.find(
+    ({ file, choices }) => file === "turned.csv" && /Positive comes first/.test(choices[0]?.label),
+  );
+  workspace.answer([{ ...guess, owner: tableNamed(workspace, "turned.csv").source }], guess.choices[0].label);
+  const again = await opened(t, {
+    ...files,
+    "protocol.json": await workspace.scorer.ask("saveProtocol", workspace.protocolToSave.value),
+  });
+  for (const model of ["scores", "bare", "usual", "turned"])
+    for (const one of [workspace, again]) await assertAuroc(one, model);
+});
+
+test("CheXpert's labeller beside the truth is asked about, and can be scored as decisions", needsData, async (t) => {
+  const read = (...path) => readFileSync(data("chexpert", ...path), "utf8");
+  const [truth, labeller] = [read("groundtruth.csv"), read("chexpert_labels.csv")];
+  const workspace = await opened(t);
+  workspace.changeProtocol(({ statistics }) => (statistics.resamples = 0));
+  await add(workspace, {
+    "groundtruth.csv": truth,
+    "chexpert_labels.csv": labeller,
+    "drnet.csv": read("predictions", "drnet_predictions.csv"),
+  });
+  assert.deepEqual([tableNamed(workspace, "chexpert_labels.csv").doubt, models(workspace)], ["truth", ["drnet"]]);
+  workspace.setRole(tableNamed(workspace, "chexpert_labels.csv"), "predictions");
+  assert.deepEqual(models(await settled(workspace)), ["drnet"]);
+  await answer(workspace, /negative|absent|\bno\b/i);
+  const called = new Set(
+    parseCsv(labeller)
+      .filter((row) => Number(row.Edema) === 1)
+      .map((row) => row.Study),
+  );
+  const found = parseCsv(truth).filter((row) => Number(row.Edema) === 1 && called.has(row.Study)).length;
+  const row = findRow(parseCsv(await exported(workspace)), { model: "chexpert_labels", class: "Edema", metric: "tp" });
+  assert.equal(Number(row.estimate), found);
 });
 
 test("a corrected file does not inherit answers, and the same file again keeps them", async (t) => {

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Reading } from "../generated/score/score.js";
 import type { OcclusionMap } from "../run/pictures";
 import { Button, formatPercent, Notice, Select } from "../ui";
 import type { ImageFile } from "../work/images";
@@ -20,24 +19,16 @@ export interface Occlusion {
   problem?: string;
 }
 
-/** The output that a class was scored by, if that is clear. */
-function scoredOutput(outputs: string[], className: string, reading: Reading | undefined): string | undefined {
-  const key = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const mapped = Object.entries(reading?.class_map ?? {}).find(([name]) => key(name) === key(className))?.[1];
-  const chosen = reading?.score_columns.length === 1 ? reading.score_columns[0] : undefined;
-  const named = [mapped, chosen, className, reading?.positive, "positive"].map(
-    (name) => name && outputs.find((output) => key(output) === key(name)),
-  );
-  return named.find(Boolean) || (outputs.length === 1 ? outputs[0] : undefined);
-}
-
 /** Draws a map on request, and gives it up when the image or the output changes. */
 export function useOcclusion(image: ImageFile | undefined, className: string): Occlusion {
-  const { protocol } = useWorkspace();
+  const { joined } = useWorkspace();
   const { occlusionClasses, occlusionMap } = useWorkspace().run;
   const outputs = occlusionClasses.value;
   const [chosen, chooseOutput] = useState<string>();
-  const scored = scoredOutput(outputs, className, protocol.value?.reading);
+  // The run's own table comes last. With none, the map is of the output that a prediction file was scored by.
+  const scoredBy = joined.value?.previews.map(({ scored_outputs }) => scored_outputs[className]).reverse() ?? [];
+  const scored =
+    outputs.length === 1 ? outputs[0] : scoredBy.find((name) => name !== undefined && outputs.includes(name));
   const output = outputs.find((name) => name === chosen) ?? scored ?? "";
   const subject = JSON.stringify([image?.id, output]);
   const [state, setState] = useState<{ subject: string } & Pick<Occlusion, "progress" | "map" | "problem">>();

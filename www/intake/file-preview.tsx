@@ -6,7 +6,7 @@ import type { Source } from "../work/work";
 import { useWorkspace } from "../workspace/context";
 import { Guesses } from "./guesses";
 import { FailureNotice } from "./questions";
-import { COLUMN_ROLES, SCORE_KINDS, TABLE_ROLES } from "./words";
+import { COLUMN_ROLES, ENCODINGS, SCORE_KINDS, SEPARATORS, TABLE_ROLES } from "./words";
 
 /** Each column has a select, and thousands of them would stall the page. */
 const MOST_COLUMNS = 120;
@@ -47,12 +47,18 @@ export function FilePreview({ table, onClose }: { table: TableInUse; onClose: ()
   );
 }
 
+const withChoice = (labels: Record<string, string>, value: string): [string, string][] =>
+  Object.entries({ ...labels, [value]: labels[value] ?? value });
+
 interface PreviewProps {
   source: Source;
   preview: Preview;
 }
 
-function FileSettings({ source, preview: { sheet, sheets, scores, header_line } }: PreviewProps): JSX.Element {
+function FileSettings({
+  source,
+  preview: { sheet, sheets, scores, header_line, encoding, separator },
+}: PreviewProps): JSX.Element {
   const { changeReading, readingOf } = useWorkspace();
   const changeFile = (fields: Partial<FileReading>): void => changeReading(source, { ...readingOf(source), ...fields });
   return (
@@ -66,6 +72,22 @@ function FileSettings({ source, preview: { sheet, sheets, scores, header_line } 
           value={scores}
           options={choicesOf(SCORE_KINDS)}
           onChange={(kind) => changeFile({ scores: kind })}
+        />
+      )}
+      {encoding && (
+        <Select
+          label="Encoding"
+          value={encoding}
+          options={withChoice(ENCODINGS, encoding)}
+          onChange={(name) => changeFile({ encoding: name })}
+        />
+      )}
+      {separator && (
+        <Select
+          label="Separator"
+          value={separator}
+          options={withChoice(SEPARATORS, separator)}
+          onChange={(name) => changeFile({ separator: name })}
         />
       )}
       <NumberField

@@ -89,7 +89,7 @@ export async function takeFiles(run: Run, files: AddedFile[], addition: Addition
       : sorted.image.length > 0 && path.includes("/");
   const rest: AddedFile[] = [];
   await each(
-    sorted.table.concat(sorted.unknown.filter((entry) => !isStray(entry) && !isFolderNote(entry.path))),
+    sorted.table.concat(sorted.unknown.filter((entry) => !isStray(entry))).filter(({ path }) => !isFolderNote(path)),
     ({ file }, path) => rest.push({ path, file }),
   );
   await takeImages(sorted.image.concat(sorted.unknown.filter(isStray)), addition);

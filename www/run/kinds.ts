@@ -23,10 +23,7 @@ const IMAGES = /^(png|jpe?g|jfif|tiff?|bmp|dcm|dicom|ima|gif|webp|heic|avif|jp2)
 const MODELS = /^(onnx|ort|pth?|ckpt|safetensors|h5|hdf5|keras|pb|tflite)$/;
 /** The exporters' usual names. Other weight files are known only once the model names them. */
 const WEIGHTS = /\.onnx[._]data(_\d+)?$/i;
-const TABLES = /^(csv|tsv|tab|psv|txt|xls[xmb]?|ods|json|jsonl|ndjson|npy|gz)$/;
-/** What operating systems and Excel leave in folders. Inside a folder, that includes all hidden files. */
-const SYSTEM_FILES =
-  /(^|\/)(\._[^/]*|~\$[^/]*|\.~lock\.[^/]*|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini)(\/|$)|\/\.[^/]*$/i;
+const TABLES = /^(csv|tsv|tab|psv|txt|xls[xmb]?|ods|json|jsonl|ndjson|np[yz]|parquet|gz)$/;
 
 const IMAGE_STARTS = [
   /^\x89PNG/,
@@ -47,13 +44,9 @@ export function extension(path: string): string {
   return /\.([a-z]\w*)$/i.exec(path)?.[1]?.toLowerCase() ?? "";
 }
 
-export function isSystemFile(path: string): boolean {
-  return SYSTEM_FILES.test(path);
-}
-
 /** What comes in a model's or a data set's folder, and is not worth a message. */
 export function isFolderNote(path: string): boolean {
-  return /\/(readme|licen[cs]e)[^/]*$/i.test(path);
+  return /\/(\.|readme|licen[cs]e)[^/]*$/i.test(path);
 }
 
 export function isNamedAsImage(path: string): boolean {

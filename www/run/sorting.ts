@@ -2,7 +2,7 @@
 import { fileName, type Entry } from "../work/images";
 import { messageOf } from "../work/store";
 import type { Clients } from "./client";
-import { extension, HEAD_BYTES, isNamedAsImage, isSystemFile, kindOf, kindOfJson, type Kind } from "./kinds";
+import { extension, HEAD_BYTES, isNamedAsImage, kindOf, kindOfJson, type Kind } from "./kinds";
 
 /** More files than this with one extension are judged by a sample: each read costs a trip to the disk. */
 const MANY = 50;
@@ -69,7 +69,6 @@ export async function sortFiles(
   };
   const families = new Map<string, Entry[]>();
   for (const entry of entries) {
-    if (isSystemFile(entry.path)) continue;
     const ending = extension(entry.path);
     if (!families.get(ending)?.push(entry)) families.set(ending, [entry]);
   }

@@ -104,7 +104,7 @@ export function Cases({ plan }: PageProps): JSX.Element {
 export function Labels({ plan }: PageProps): JSX.Element {
   const { known } = useWorkspace();
   const reading = useFields(plan, (protocol) => protocol.reading);
-  const positive = reading("positive");
+  const [positive, negative] = [reading("positive"), reading("negative")];
   return (
     <>
       <Topic title="What the truth’s words mean">
@@ -112,7 +112,7 @@ export function Labels({ plan }: PageProps): JSX.Element {
           <Select label="An uncertain label (−1) is" options={choicesOf(POLICIES)} {...reading("uncertain")} />
           <Optional
             label="A blank label is"
-            hint="Negative in CheXpert and MIMIC files. Elsewhere left out, and asked about above 5%."
+            hint="Negative in a labeller’s output. Elsewhere left out, and asked about above 5%."
             unset="Detect"
             options={POLICIES}
             {...reading("blank")}
@@ -123,6 +123,13 @@ export function Labels({ plan }: PageProps): JSX.Element {
             placeholder="detect"
             value={positive.value ?? ""}
             onChange={(word) => positive.onChange(word.trim() || null)}
+          />
+          <TextField
+            label="The one negative label"
+            hint="All other labels are then positive."
+            placeholder="detect"
+            value={negative.value ?? ""}
+            onChange={(word) => negative.onChange(word.trim() || null)}
           />
         </div>
         <Entries<Label>

@@ -55,6 +55,7 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
     uncertain: "An uncertain label is",
     blank: "A blank label is",
     positive: "The positive label",
+    negative: "The negative label",
     labels: "The label “*” means",
     class_map: "The output for *",
     unmatched: "The output *",
@@ -102,6 +103,7 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
   },
   "": {
     roles: "Role of *",
+    rounded_patients: "Rounded patient ids",
     header_line: "Column names are on line",
     model_names: "Display name of *",
     train_fraction: "Patients for training%",

@@ -2,7 +2,15 @@
 import type { Joined, Protocol, ScoringError, TableSelection } from "../generated/score/score.js";
 import { Stopped, type ScoringClient } from "../scoring/client";
 import { fileName, type NamedFile } from "../work/images";
-import { applied, isForOneFile, sameValue, type Owner, type Question, type Setting } from "../work/settings";
+import {
+  applied,
+  isConfinable,
+  isForOneFile,
+  sameValue,
+  type Owner,
+  type Question,
+  type Setting,
+} from "../work/settings";
 import { messageOf } from "../work/store";
 import type { FinishedRun, Source } from "../work/work";
 
@@ -55,15 +63,25 @@ export function failureOf(error: unknown, chosen: Selection | null, without?: So
   return { text: messageOf(error), choices, owner, without, passing: error instanceof Stopped };
 }
 
-/** The protocol for these tables, without the answers about any other. */
+/**
+ * The protocol for these tables, without the answers about any other. An answer that was given for all the predictions
+ * stays a setting for all files, so that a saved protocol holds it whatever the next files are called.
+ */
 export function planOf(chosen: Selection): Protocol {
+  const { predictions, truth } = chosen;
   const sources = sourcesOf(chosen);
-  const owners = new Set<unknown>([undefined, ...sources, ...chosen.predictions.map(({ owner }) => owner)]);
-  return applied(
-    chosen.base,
-    chosen.settings.filter(({ owner }) => owners.has(owner)),
-    sources,
-  );
+  const owners = new Set<unknown>([undefined, ...sources, ...predictions.map(({ owner }) => owner)]);
+  const settings = chosen.settings.filter(({ owner }) => owners.has(owner));
+  const confined = settings.map((setting) => {
+    const source = isConfinable(setting) && predictions.find(({ owner }) => owner === setting.owner)?.source;
+    const agrees = ({ owner }: Predictions): boolean =>
+      settings.some(
+        (other) => other.owner === owner && sameValue([other.path, other.value], [setting.path, setting.value]),
+      );
+    if (!source || source === truth || predictions.every(agrees)) return setting;
+    return { ...setting, owner: source, path: setting.path.toSpliced(1, 0, "files", fileName(source.name)) };
+  });
+  return applied(chosen.base, confined, sources);
 }
 
 /** Joins in one worker, which reads whatever it lacks. */
@@ -94,7 +112,7 @@ function othersAnswers({ settings, predictions, truth }: Selection, one: Predict
   const isOwn = ({ path }: Setting): boolean =>
     settings.some((own) => own.owner === one.owner && sameValue(own.path, path));
   const shared = settings.filter(
-    (setting) => setting.path[0] === "reading" && !isForOneFile(setting) && !isOwn(setting),
+    (setting) => setting.path[0] === "reading" && !isForOneFile(setting) && !isConfinable(setting) && !isOwn(setting),
   );
   return others.flatMap((other) => shared.filter(({ owner }) => owner === other));
 }

@@ -1,6 +1,6 @@
 /** The part that each table plays: as the user said, or as all the tables together suggest. */
 import { computed, signal } from "@preact/signals";
-import type { TableRole } from "../generated/score/score.js";
+import type { RoleDoubtKind, TableRole } from "../generated/score/score.js";
 import { fileName, stem } from "../work/images";
 import { latest } from "../work/latest";
 import { isForOneFile } from "../work/settings";
@@ -17,27 +17,25 @@ export interface Table extends AddedTable {
 
 interface Guess {
   together: TableRole;
-  /** Whether it would be the truth if there were no other. */
-  likeTruth: boolean;
+  doubt: RoleDoubtKind | undefined;
 }
 
 export type TableState = ReturnType<typeof createTables>;
 
 const NAMED_LIKE_TRUTH = /truth|label|gold|reference|annotat|correct|(^|[^a-z])gt([^a-z]|$)/i;
-const NAMED_LIKE_REFERENCE = /reference|expected|parity/i;
 const VERSION = /([\W_]*(v?\d|new|old|final|copy|fixed|revised|updated)\)?)+$/i;
 
 /** "cases" for "cases.csv", "cases (2).csv" and "cases_final_v3.xlsx". */
 const withoutVersion = (name: string): string => stem(name).toLowerCase().replace(VERSION, "");
 
+/** Whether a table would be the truth if there were no other. */
+export const isLikeTruth = (guess: Guess | undefined): boolean =>
+  guess?.together === "truth" || guess?.doubt === "second_truth" || guess?.doubt === "labeller";
+
 export const holdsTruth = (role: TableRole | null | undefined): boolean => role === "truth" || role === "both";
 
 /** Yes/no tables are taken for readers only when nothing else could be scored, and their names say nothing else. */
-function withRoles(
-  added: readonly AddedTable[],
-  guesses: ReadonlyMap<Source, Guess>,
-  model: string | undefined,
-): Table[] {
+function withRoles(added: readonly AddedTable[], guesses: ReadonlyMap<Source, Guess>, hasModel: boolean): Table[] {
   const truth =
     added.find(({ chosen }) => holdsTruth(chosen)) ??
     added.find(({ source, chosen }) => !chosen && holdsTruth(guesses.get(source)?.together));
@@ -46,23 +44,19 @@ function withRoles(
     const role = table.chosen ?? (holdsTruth(guess) && table !== truth ? "predictions" : guess);
     return role ? [{ ...table, role }] : [];
   });
-  const likeTruth = ({ source, role }: Table): boolean =>
-    role === "predictions" && Boolean(guesses.get(source)?.likeTruth);
+  const likeTruth = ({ source, role }: Table): boolean => role === "predictions" && isLikeTruth(guesses.get(source));
   const hasScores =
-    model !== undefined ||
-    tables.some((table) => table.role === "both" || (table.role === "predictions" && !likeTruth(table)));
+    hasModel || tables.some((table) => table.role === "both" || (table.role === "predictions" && !likeTruth(table)));
   return tables.map((table) => {
-    const name = fileName(table.source.name);
+    const [name, doubt] = [fileName(table.source.name), guesses.get(table.source)?.doubt];
     if (table.chosen || table.role !== "predictions") return table;
     if (likeTruth(table)) {
       const isVersion = truth && withoutVersion(name) === withoutVersion(truth.source.name);
-      return hasScores || isVersion || NAMED_LIKE_TRUTH.test(name)
+      return hasScores || isVersion || doubt === "labeller" || NAMED_LIKE_TRUTH.test(name)
         ? { ...table, role: "unknown", doubt: "truth" }
         : table;
     }
-    return model !== undefined && NAMED_LIKE_REFERENCE.test(name)
-      ? { ...table, role: "unknown", doubt: "reference" }
-      : table;
+    return hasModel && doubt === "reference_scores" ? { ...table, role: "unknown", doubt: "reference" } : table;
   });
 }
 
@@ -75,20 +69,15 @@ export function createTables(store: Store, scorer: Scorer, { protocol }: Protoco
   ];
   /** Counts the user's requests to try again after a worker failed. */
   const retries = signal(0);
-  const alone = new WeakMap<Source, TableRole | undefined>();
 
   function guessRoles(all: readonly AddedTable[]): Promise<Map<Source, Guess>> {
     return scorer.use(async (client) => {
-      const rolesOf = async (sources: Source[]): Promise<TableRole[]> =>
-        client.ask("roles", await Promise.all(sources.map((source) => client.handle(source))));
       const sources = all.filter(({ chosen }) => !chosen || holdsTruth(chosen)).map(({ source }) => source);
-      const found = new Map<Source, Guess>();
-      for (const [at, together] of (await rolesOf(sources)).entries()) {
-        const source = sources[at] as Source;
-        if (together === "predictions" && !alone.has(source)) alone.set(source, (await rolesOf([source]))[0]);
-        found.set(source, { together, likeTruth: together === "truth" || alone.get(source) === "truth" });
-      }
-      return found;
+      const handles = await Promise.all(sources.map((source) => client.handle(source)));
+      const [roles, doubts] = await Promise.all([client.ask("roles", handles), client.ask("roleDoubts", handles)]);
+      return new Map(
+        sources.map((source, at) => [source, { together: roles[at] ?? "unknown", doubt: doubts[at]?.kind }]),
+      );
     });
   }
 
@@ -99,7 +88,7 @@ export function createTables(store: Store, scorer: Scorer, { protocol }: Protoco
   });
   const guessed = computed(() => guesses.value.value);
   const tables = computed(() =>
-    withRoles(added.value, guessed.value ?? new Map(), (model.value ?? savedRun.value)?.name),
+    withRoles(added.value, guessed.value ?? new Map(), Boolean(model.value ?? savedRun.value)),
   );
   const truthTable = computed(() => tables.value.find(({ role }) => holdsTruth(role)));
 

@@ -1,6 +1,6 @@
 /** Answers and settings: single fields of a protocol, each of which may belong to a file. */
 import { isRecord } from "../api/record";
-import type { Choice, Protocol } from "../generated/score/score.js";
+import type { Choice, FileReading, Protocol, Reading } from "../generated/score/score.js";
 import { fileName } from "./images";
 
 /** A table, a model or a saved run. It is known by its identity, since a later file may have the same name. */
@@ -23,6 +23,17 @@ export interface Setting {
   /** The question that it settled, and the label of the choice. */
   answer?: { text: string; choices: Choice[]; label: string } | undefined;
 }
+
+/** The fields of the reading that can also be set for one file. */
+const CONFINABLE: string[] = [
+  "join_by_order",
+  "classes",
+  "score_columns",
+  "exclusive",
+  "reduce",
+  "leading_zeros",
+  "skip_ambiguous_ids",
+] satisfies (keyof FileReading & keyof Reading)[];
 
 export function sameValue(a: unknown, b: unknown): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
@@ -60,6 +71,11 @@ export function isForOneFile({ path }: Setting): boolean {
   return path[1] === "files";
 }
 
+/** Whether a setting for all files could act on its own file alone. */
+export function isConfinable({ path: [part, field = ""], owner }: Setting): boolean {
+  return owner !== undefined && part === "reading" && CONFINABLE.includes(field);
+}
+
 /** `base` with the settings in force. A file is named without its folders, as on the command line, if that is clear. */
 export function applied(base: Protocol, settings: readonly Setting[], files: readonly Owner[]): Protocol {
   const namesakes = (key?: string): Owner[] => files.filter(({ name }) => fileName(name) === key);
@@ -77,7 +93,7 @@ export function applied(base: Protocol, settings: readonly Setting[], files: rea
   return plan as Protocol;
 }
 
-/** `settings` and one more. A field has one value, so other files' answers about that field follow it. */
+/** `settings` and one more. Where a field has one value for all files, the others' answers about it follow. */
 export function withSetting(settings: readonly Setting[], next: Setting): Setting[] {
   // A part that was set whole stays one setting, so that taking it back leaves none of its fields behind.
   const whole = settings.find(
@@ -96,7 +112,9 @@ export function withSetting(settings: readonly Setting[], next: Setting): Settin
   );
   return [
     ...settings.filter((other) => !isCovered(other)),
-    ...shared.map((other) => (sameValue(other.value, next.value) ? other : { ...next, owner: other.owner })),
+    ...shared.map((other) =>
+      isConfinable(next) || sameValue(other.value, next.value) ? other : { ...next, owner: other.owner },
+    ),
     ...(next.owner || shared.length === 0 ? [next] : []),
   ];
 }

@@ -5,7 +5,7 @@ import type { Run } from "../run/run";
 import type { Analysis } from "../state/analysis";
 import type { ProtocolState } from "../state/protocol";
 import type { Scorer } from "../state/scorer";
-import { holdsTruth, type TableState } from "../state/tables";
+import { holdsTruth, isLikeTruth, type TableState } from "../state/tables";
 import { formatCount, plural } from "../ui/format";
 import type { AddedFile, NamedFile } from "../work/images";
 import { openMarks } from "../work/marks";
@@ -157,14 +157,21 @@ export function createIntake(
     }
     const truth = state.selection.peek()?.truth;
     const guess = truth && guesses.get(truth);
-    if (!guess?.likeTruth || holdsTruth(guess.together) || guess.together === "training") return;
+    if (!guess || !isLikeTruth(guess) || holdsTruth(guess.together) || guess.together === "training") return;
     apply(({ tables }) => ({
       tables: tables.map((table) => (table.source === truth ? { ...table, chosen: "truth" } : table)),
     }));
   }
 
-  async function sort({ files: all, unreadable = [], filtered, isExample = false }: Found): Promise<void> {
+  async function sort({ files: given, unreadable = [], filtered, isExample = false }: Found): Promise<void> {
     await until(() => state.builtIn.value !== null, store.closed);
+    const junk = new Set(
+      await scorer.ask(
+        "junkAmong",
+        given.map(({ path }) => path),
+      ),
+    );
+    const all = junk.size > 0 ? given.filter(({ path }) => !junk.has(path)) : given;
     const [edits, said]: [Edit[], string[]] = [[], []];
     let draft = store.work.peek();
     const { settings } = draft;
@@ -226,7 +233,7 @@ export function createIntake(
     if (showsCases) addition.apply(() => ({ opened: null }));
     if (filtered) {
       said.push(
-        `The drop held ${plural(all.length, "file")}. This browser passes over unusual names, such as those with a colon; “Add a folder” takes them all.`,
+        `The drop held ${plural(given.length, "file")}. This browser passes over unusual names, such as those with a colon; “Add a folder” takes them all.`,
       );
     }
     batch(() => {
