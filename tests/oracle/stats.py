@@ -37,6 +37,14 @@ DEFAULTS: Settings = {
     "at_specificity": 0.9,
     "at_sensitivity": 0.8,
 }
+WIDENED = ("percentile", "bootstrap", "bin_gap", "robust")
+# What an interval is widened between, where that is not 0 and 1.
+SCALES = (
+    {"mcc": (-1, 1), "net_benefit": (-np.inf, 1), "partial_auroc": (0, 0.1)}
+    | dict.fromkeys(["positive_likelihood_ratio", "negative_likelihood_ratio"], (0, np.inf))
+    | dict.fromkeys(["misses_per_1000", "false_alarms_per_1000"], (0, 1000))
+    | dict.fromkeys(["ece", "calibration_slope", "calibration_intercept"], (-np.inf, np.inf))
+)
 Json = dict[str, Any]
 
 
@@ -61,6 +69,21 @@ class Cohort:
 
     def scopes(self) -> dict[str, Task]:
         return {str(index): task for index, task in enumerate(self.classes())} | {"micro": self.task(slice(None))}
+
+    def sides(self, scope: str) -> list[np.ndarray]:
+        """Each patient's number of positive cases, and of negative ones."""
+        truth = self.truth if scope == "micro" else self.truth[:, [int(scope)]]
+        return [intervals.sizes_of(self.patients[(truth == side).any(axis=1)]) for side in (1, 0)]
+
+    def freedom(self, scope: str) -> float | None:
+        sides = self.sides(scope)
+        return max(min(map(intervals.kish, sides)) - 1, 1) if any(map(np.ptp, sides)) else None
+
+    def widening(self, scope: str) -> float:
+        if scope != "macro":
+            return max(intervals.widening(sizes, self.settings["level"]) for sizes in self.sides(scope))
+        large = [scope for scope in map(str, range(self.truth.shape[1])) if min(map(len, self.sides(scope))) >= 5]
+        return np.mean([self.widening(scope) for scope in large])
 
     def inputs(self) -> Json:
         truth = [[None if label < 0 else bool(label) for label in column] for column in self.truth.T]
@@ -93,6 +116,12 @@ def cohorts() -> dict[str, Cohort]:
     clustered.threshold = 0.3
     clustered.settings |= {"resamples": 70, "level": 0.9, "binning": "equal_count", "bins": 6}
 
+    even = simulate(9, 120, 1, [0.3], 2)
+    views = np.c_[even.probability, rival(even, 10).probability]
+    even = Cohort(even.patients.repeat(2), even.truth.repeat(2, axis=0), views.reshape(-1, 1))
+    even.truth, even.probability = np.c_[even.truth, even.truth[::-1]], np.c_[even.probability, even.probability[::-1]]
+    even.settings["resamples"] = 30
+
     degenerate = simulate(4, 40, 2, [0.5] * 7, 1)
     degenerate.truth[:, 0], degenerate.truth[:, 1] = 0, 1
     degenerate.probability[:, 2], degenerate.probability[:, 3] = 0.3, 0.5
@@ -108,6 +137,7 @@ def cohorts() -> dict[str, Cohort]:
     probability = softmax(1.5 * labels + random.normal(size=labels.shape), axis=1).round(8)
     return {
         "independent": independent,
+        "even": even,
         "clustered": clustered,
         "ties": ties,
         "degenerate": degenerate,
@@ -175,9 +205,14 @@ def wilson_intervals(task: Task, settings: Settings) -> tuple[Json, Json]:
         "cleared_share": (everyone, ~decision),
         "misses_among_cleared": (~decision, truth),
     }
-    ends = {
-        metric: np.array(intervals.wilson(task.patient[among], success[among], settings["level"]))
-        for metric, (among, success) in shares.items()
+    keys, ends = {}, {}
+    for metric, (among, success) in shares.items():
+        keys[metric], *found = intervals.wilson(task.patient[among], success[among], settings["level"])
+        ends[metric] = np.array(found)
+    keys |= {
+        "misses_per_1000": keys["sensitivity"],
+        "false_alarms_per_1000": keys["specificity"],
+        "majority_baseline": keys["prevalence"],
     }
     missed, alarmed = 1 - ends["sensitivity"][::-1], 1 - ends["specificity"][::-1]
     majority = ends["prevalence"] if truth.mean() > 0.5 else 1 - ends["prevalence"][::-1]
@@ -199,7 +234,7 @@ def wilson_intervals(task: Task, settings: Settings) -> tuple[Json, Json]:
         "ppv_at_prevalence": ill * positive / (ill * positive + 1 - ill),
         "npv_at_prevalence": (1 - ill) / (ill * negative[::-1] + 1 - ill),
     }
-    return {m: ["wilson", *e] for m, e in ends.items()}, {m: ["wilson_mover", *e] for m, e in ratios.items()}
+    return {m: [keys[m], *e] for m, e in ends.items()}, {m: ["wilson_mover", *e] for m, e in ratios.items()}
 
 
 def mean_ap_span(cohort: Cohort, value: float, drawn: np.ndarray) -> intervals.Ends:
@@ -232,7 +267,10 @@ def all_intervals(cohort: Cohort, full: dict[str, dict[str, float]]) -> Json:
             plain |= {m: ["robust_wald", *intervals.wald(*fit, level)] for m, fit in recalibration(task).items()}
             name = "delong" if len(np.unique(task.patient)) == len(task.patient) else "obuchowski"
             error = np.sqrt(intervals.obuchowski_covariance(task, task))
-            better["auroc"] = [f"{name}_logit", *intervals.on_logit_scale(value["auroc"], error, level)]
+            if freedom := cohort.freedom(scope):
+                name, error = "jackknife", intervals.jackknife_error(intervals.aurocs_without_each(task))
+            ends = intervals.on_logit_scale(value["auroc"], error, level, freedom or np.inf)
+            better["auroc"] = [f"{name}_logit", *ends]
             if positive_patients >= 50:
                 better["average_precision"] = ["bootstrap_logit", *intervals.on_logit_scale(ap, aps.std(ddof=1), level)]
         if scope.isdigit():
@@ -240,6 +278,12 @@ def all_intervals(cohort: Cohort, full: dict[str, dict[str, float]]) -> Json:
             plain, better = plain | always, better | recommended
         for choice, listed in (("percentile", plain), ("recommended", plain | better)):
             found[choice][scope] = {m: row for m, row in listed.items() if 1e-13 < row[2] - row[1] < np.inf}
+        factor = cohort.widening(scope)
+        for metric, (method, *ends) in found["recommended"][scope].items():
+            if factor > 1 and method.startswith(WIDENED):
+                wider = intervals.widened(ends, value[metric], factor, SCALES.get(metric, (0, 1)))
+                wider = np.clip(wider, 0, 1) if metric == "ece" else wider
+                found["recommended"][scope][metric] = [f"{method}_widened", *wider]
     return found
 
 
@@ -266,10 +310,13 @@ def paired(first: Cohort, seed: int) -> Json:
     drawn = [replicates(cohort, own) for cohort, own in zip((first, second), full, strict=True)]
 
     def bootstrap(scope: str, metric: str) -> list[float]:
+        gap = full[0][scope][metric] - full[1][scope][metric]
         differences = drawn[0][scope][metric] - drawn[1][scope][metric]
+        if (factor := first.widening(scope)) > 1:
+            differences = gap + factor * (differences - gap)
         rarer = min((differences <= 0).sum(), (differences >= 0).sum())
         p = min(1, 2 * (rarer + 1) / (len(differences) + 1))
-        return [full[0][scope][metric] - full[1][scope][metric], *intervals.percentile(differences, level), p]
+        return [gap, *intervals.percentile(differences, level), p]
 
     found = {
         "0": {metric: bootstrap("0", metric) for metric in ("f1", "sensitivity", "specificity", "accuracy")},
@@ -288,7 +335,10 @@ def paired(first: Cohort, seed: int) -> Json:
     covariance = intervals.obuchowski_covariance
     error = np.sqrt(covariance(a, a) + covariance(b, b) - 2 * covariance(a, b))
     gap = full[0]["0"]["auroc"] - full[1]["0"]["auroc"]
-    found["0"]["auroc"] = [gap, *intervals.wald(gap, error, level), 2 * stats.norm.sf(abs(gap) / error)]
+    freedom = first.freedom("0") or np.inf
+    if freedom < np.inf:
+        error = intervals.jackknife_error(intervals.aurocs_without_each(a) - intervals.aurocs_without_each(b))
+    found["0"]["auroc"] = [gap, *intervals.wald(gap, error, level, freedom), 2 * stats.t.sf(abs(gap) / error, freedom)]
     leads = drawn[0]["0"]["accuracy"] - drawn[1]["0"]["accuracy"]
     return {"rival": second.inputs(), "differences": found, "first_in_accuracy": (np.sign(leads).mean() + 1) / 2}
 

@@ -6,6 +6,7 @@ Only the generator is shared with the product, so that both draw the same patien
 import numpy as np
 from scipy import optimize, stats
 from scipy.special import expit, logit
+from sklearn.metrics import roc_auc_score
 from stats_metrics import Task
 from statsmodels.stats.proportion import proportion_confint
 
@@ -58,12 +59,12 @@ def jackknife_weights(patients: int, seed: int) -> list[np.ndarray]:
     return [1 - np.bincount(order[group::groups], minlength=patients) for group in range(groups)]
 
 
-def wald(value: float, error: float, level: float) -> Ends:
-    return stats.norm.interval(level, value, error)
+def wald(value: float, error: float, level: float, freedom: float = np.inf) -> Ends:
+    return stats.t.interval(level, freedom, value, error)
 
 
-def on_logit_scale(value: float, error: float, level: float) -> Ends:
-    return tuple(expit(wald(logit(value), error / (value * (1 - value)), level)))
+def on_logit_scale(value: float, error: float, level: float, freedom: float = np.inf) -> Ends:
+    return tuple(expit(wald(logit(value), error / (value * (1 - value)), level, freedom)))
 
 
 def percentile(values: np.ndarray, level: float) -> Ends:
@@ -76,15 +77,59 @@ def jackknife(value: float, left_out: np.ndarray, level: float) -> Ends:
     return stats.t.interval(level, len(left_out) - 1, pseudo_values.mean(), stats.sem(pseudo_values))
 
 
-def wilson(patient: np.ndarray, success: np.ndarray, level: float) -> Ends:
-    """statsmodels' Wilson interval on the effective size."""
-    _, index = np.unique(patient, return_inverse=True)
-    cases, successes, p = np.bincount(index), np.bincount(index, success), success.mean()
-    size = len(cases)
+def sizes_of(patient: np.ndarray) -> np.ndarray:
+    return np.unique(patient, return_counts=True)[1]
+
+
+def kish(sizes: np.ndarray) -> float:
+    return sizes.sum() ** 2 / (sizes**2).sum()
+
+
+def widening(sizes: np.ndarray, level: float) -> float:
+    if np.ptp(sizes) == 0:
+        return 1.0
+    return stats.t.interval(level, max(kish(sizes) - 1, 1))[1] / stats.t.interval(level, len(sizes) - 1)[1]
+
+
+def widened(ends: Ends, value: float, factor: float, bounds: Ends) -> Ends:
+    """On the logit scale between two bounds, on the log scale above one, and else, or at a bound, as it is."""
+    least, most = bounds
+
+    def widen(end: float) -> float:
+        pair = np.array([value, end])
+        mix = np.array([1 - factor, factor])
+        if least == -np.inf or pair.min() <= least or pair.max() >= most:
+            return np.clip(mix @ pair, least, most)
+        return (
+            np.exp(mix @ np.log(pair))
+            if most == np.inf
+            else least + (most - least) * expit(mix @ logit((pair - least) / (most - least)))
+        )
+
+    return min(widen(ends[0]), ends[0]), max(widen(ends[1]), ends[1])
+
+
+def wilson(patient: np.ndarray, success: np.ndarray, level: float) -> tuple[str, float, float]:
+    """statsmodels' Wilson interval on the effective size, with the method's key."""
+    sizes, p = sizes_of(patient), success.mean()
+    size = count = len(sizes)
+    if np.ptp(sizes) == 0 and sizes[0] == 1:
+        return "wilson", *proportion_confint(success.sum(), count, 1 - level, "wilson")
     if 0 < p < 1:
-        spread = ((successes - p * cases) ** 2).sum()
-        size = min(p * (1 - p) * len(success) ** 2 / max(spread, 1e-300), len(success) / cases.min())
-    return proportion_confint(p * size, size, 1 - level, "wilson")
+        changes = np.array([success[patient != own].mean() - p for own in np.unique(patient)])
+        variance = ((count - 1) / count) ** 2 * (changes @ changes)
+        size = min(p * (1 - p) / max(variance, 1e-300), len(success) / sizes.min())
+    size = max(min(size, size**0.75 * kish(sizes) ** 0.25) / widening(sizes, level) ** 2, 1)
+    return "wilson_jackknife" if np.ptp(sizes) else "wilson", *proportion_confint(p * size, size, 1 - level, "wilson")
+
+
+def aurocs_without_each(task: Task) -> np.ndarray:
+    kept = (task.patient != own for own in np.unique(task.patient))
+    return np.array([roc_auc_score(task.truth[rows], task.probability[rows]) for rows in kept])
+
+
+def jackknife_error(left_out: np.ndarray) -> float:
+    return np.sqrt((len(left_out) - 1) * left_out.var())
 
 
 def mover_ratio(above: float, above_ends: Ends, below: float, below_ends: Ends) -> Ends:

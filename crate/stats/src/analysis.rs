@@ -3,7 +3,6 @@
 use std::slice;
 
 use crate::estimate::Estimate;
-use crate::intervals::proportion::Proportion;
 use crate::intervals::rules::Rules;
 use crate::limits::max_resamples;
 use crate::metrics::curves::Curves;
@@ -22,7 +21,7 @@ const LARGE_POOL: usize = 2_000_000;
 /// Something about the cases that weakens the intervals.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caution {
-    /// A few patients hold many of the images, so intervals may be too narrow.
+    /// A few patients hold many of the images. The intervals allow for that, so [`analyse`] never gives this.
     UnevenPatients {
         /// The share of the cases held by the tenth of the patients with the most.
         share: f64,
@@ -56,7 +55,6 @@ pub struct Analysis {
     top_label: Option<Result<[Summary; 2], Reason>>,
     /// All classes, then each group.
     sets: Vec<ClassSet>,
-    uneven: Option<Caution>,
 }
 
 /// Computes every metric of a sample, on the full data and in each resample. Each group lists classes by
@@ -117,24 +115,13 @@ pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings)
         }))
     });
     let (settings, rules) = (settings.clone(), Rules::new(settings));
-    Analysis { settings, rules, classes, pooled, top_label, sets, uneven: unevenness(&scored) }
+    Analysis { settings, rules, classes, pooled, top_label, sets }
 }
 
 /// The patient of each case that is scored for any of these classes.
 fn scored_patients(sample: &Sample, classes: &[usize]) -> Vec<u32> {
     let is_scored = |&case: &usize| classes.iter().any(|&class| sample.classes[class].truth[case].is_some());
     (0..sample.patients.len()).filter(is_scored).map(|case| sample.patients[case]).collect()
-}
-
-fn unevenness(patients: &[u32]) -> Option<Caution> {
-    let mut sizes: Vec<u32> = patients.chunk_by(|a, b| a == b).map(|run| run.len() as u32).collect();
-    let mut cases = Proportion::default();
-    sizes.iter().for_each(|&size| cases.add_patient(size, size));
-    cases.is_lopsided().then(|| {
-        sizes.sort_unstable();
-        let held: u32 = sizes.iter().rev().take(sizes.len().div_ceil(10)).sum();
-        Caution::UnevenPatients { share: f64::from(held) / patients.len() as f64 }
-    })
 }
 
 /// What a scope and a metric come to.
@@ -160,6 +147,15 @@ impl<'a> Quantity<'a> {
             Quantity::Task(summary, metric) => Some((summary, *metric)),
             Quantity::Mean(mean) => Some((mean.only_class()?, metric)),
             Quantity::Undefined(_) => None,
+        }
+    }
+
+    /// The factor by which uneven patients widen its interval.
+    pub(crate) fn widening(&self) -> f64 {
+        match self {
+            Quantity::Task(summary, _) => summary.widening,
+            Quantity::Mean(mean) => mean.widening(),
+            Quantity::Undefined(_) => 1.0,
         }
     }
 
@@ -221,7 +217,7 @@ impl Analysis {
 
     /// What weakens the intervals.
     pub fn cautions(&self) -> Vec<Caution> {
-        let mut cautions = Vec::from_iter(self.uneven.clone());
+        let mut cautions = Vec::new();
         for (class, summary) in self.classes.iter().enumerate() {
             let (positive_patients, negative_patients) =
                 (summary.tally.sensitivity.patients, summary.tally.specificity.patients);

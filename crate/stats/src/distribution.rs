@@ -1,9 +1,9 @@
 //! The normal and Student's distributions, and a sample's moments.
 
-use std::f64::consts::{FRAC_PI_2, SQRT_2};
+use std::f64::consts::{FRAC_PI_2, PI, SQRT_2};
 
 /// Where an increasing function reaches `target` between `low` and `high`.
-fn solve(function: impl Fn(f64) -> f64, target: f64, mut low: f64, mut high: f64) -> f64 {
+pub(crate) fn solve(function: impl Fn(f64) -> f64, target: f64, mut low: f64, mut high: f64) -> f64 {
     for _ in 0..60 {
         let middle = (low + high) / 2.0;
         if function(middle) < target { low = middle } else { high = middle }
@@ -35,6 +35,62 @@ pub(crate) fn student_critical(level: f64, freedom: usize) -> f64 {
         if odd == 1 { (angle + sine * series) / FRAC_PI_2 } else { sine * series }
     };
     (freedom as f64).sqrt() * libm::tan(solve(central, level, 0.0, FRAC_PI_2))
+}
+
+/// The chance that Student's t, with degrees of freedom that need not be whole, lies further from 0 than `t`.
+pub(crate) fn student_tails(t: f64, freedom: f64) -> f64 {
+    let (a, x, rest) = (freedom / 2.0, freedom / (freedom + t * t), t * t / (freedom + t * t));
+    let front = 2.0 * t.abs() * student_density(t, freedom);
+    // This is the incomplete beta function, whose continued fraction converges on one side of its mean.
+    if x < (a + 1.0) / (a + 2.5) {
+        front * beta_fraction(a, 0.5, x) / freedom
+    } else {
+        1.0 - front * beta_fraction(0.5, a, rest)
+    }
+}
+
+fn student_density(t: f64, freedom: f64) -> f64 {
+    let power = (freedom + 1.0) / 2.0;
+    let log = libm::lgamma(power) - libm::lgamma(freedom / 2.0) - power * libm::log1p(t * t / freedom);
+    libm::exp(log) / (freedom * PI).sqrt()
+}
+
+/// The continued fraction of DLMF 8.17.22, by Lentz's method.
+fn beta_fraction(a: f64, b: f64, x: f64) -> f64 {
+    let (mut value, mut above, mut below) = (1.0, 1.0, 0.0);
+    for step in 1..2000 {
+        let (m, step) = (f64::from(step / 2), f64::from(step));
+        let factor = if 2.0 * m == step { m * (b - m) } else { -(a + m) * (a + b + m) };
+        let term = factor * x / ((a + step - 1.0) * (a + step));
+        (above, below) = (1.0 + term / above, 1.0 / (1.0 + term * below));
+        value *= above * below;
+        if (above * below - 1.0).abs() < 1e-15 {
+            break;
+        }
+    }
+    1.0 / value
+}
+
+/// The t that has the same tails as the normal `z`, with degrees of freedom that need not be whole.
+pub(crate) fn student_for_normal(z: f64, freedom: f64) -> f64 {
+    // Fisher's expansion (Abramowitz and Stegun 26.7.5) is exact for many degrees, and else a start for Newton.
+    let zz = z * z;
+    let terms = [
+        (zz + 1.0) / 4.0,
+        ((5.0 * zz + 16.0) * zz + 3.0) / 96.0,
+        (((3.0 * zz + 19.0) * zz + 17.0) * zz - 15.0) / 384.0,
+        ((((79.0 * zz + 776.0) * zz + 1482.0) * zz - 1920.0) * zz - 945.0) / 92160.0,
+    ];
+    let mut t = z * (1.0 + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / freedom));
+    for _ in 0..if freedom < 300.0 { 50 } else { 0 } {
+        let tails = student_tails(t, freedom);
+        let step = libm::log(tails / normal_tails(z)) * tails / (2.0 * t * student_density(t, freedom));
+        t *= libm::exp(step);
+        if step.abs() < 1e-8 {
+            break;
+        }
+    }
+    t
 }
 
 pub(crate) fn mean(values: &[f64]) -> f64 {

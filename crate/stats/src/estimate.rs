@@ -9,7 +9,7 @@ use crate::note::{Note, Reason, worded};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum IntervalMethod {
-    /// Wilson's score interval, on the effective size when patients repeat.
+    /// Wilson's score interval, counting patients who each hold as many cases as the others.
     Wilson,
     /// DeLong's variance on the logit scale.
     DelongLogit,
@@ -35,6 +35,22 @@ pub enum IntervalMethod {
     StudentT,
     /// The span of Student's t across runs and the mean of the runs' own intervals.
     RunsSpan,
+    /// Wilson's interval on the effective size from the jackknife, for uneven patients.
+    WilsonJackknife,
+    /// The leave-one-patient-out jackknife on the logit scale, with Student's t, for uneven patients.
+    JackknifeLogit,
+    /// The same on the AUROC's own scale.
+    JackknifeWald,
+    /// [`Self::BootstrapLogit`], widened for uneven patients.
+    BootstrapLogitWidened,
+    /// [`Self::Percentile`], likewise.
+    PercentileWidened,
+    /// [`Self::PercentileJackknife`], likewise.
+    PercentileJackknifeWidened,
+    /// [`Self::BinGapBound`], likewise.
+    BinGapBoundWidened,
+    /// [`Self::RobustWald`], likewise.
+    RobustWaldWidened,
 }
 
 impl IntervalMethod {
@@ -55,6 +71,30 @@ impl IntervalMethod {
             Self::WilsonMover => ("wilson_mover", "Wilson intervals combined by MOVER"),
             Self::StudentT => ("student_t", "Student's t across runs"),
             Self::RunsSpan => ("runs_span", "span of Student's t across runs and the runs' own intervals"),
+            Self::WilsonJackknife => ("wilson_jackknife", "Wilson on the patient jackknife's effective size"),
+            Self::JackknifeLogit => ("jackknife_logit", "patient jackknife, logit scale"),
+            Self::JackknifeWald => ("jackknife_wald", "patient jackknife, Wald form"),
+            Self::BootstrapLogitWidened => {
+                ("bootstrap_logit_widened", "widened bootstrap standard error, logit scale")
+            }
+            Self::PercentileWidened => ("percentile_widened", "widened percentile bootstrap"),
+            Self::PercentileJackknifeWidened => {
+                ("percentile_jackknife_widened", "widened span of percentile bootstrap and jackknife")
+            }
+            Self::BinGapBoundWidened => ("bin_gap_bound_widened", "widened bootstrap bound on bin gaps"),
+            Self::RobustWaldWidened => ("robust_wald_widened", "widened cluster-robust Wald"),
+        }
+    }
+
+    /// The same method, widened for uneven patients. `None` if it allows for them itself, or must not.
+    pub(crate) fn widened(self) -> Option<IntervalMethod> {
+        match self {
+            Self::BootstrapLogit => Some(Self::BootstrapLogitWidened),
+            Self::Percentile => Some(Self::PercentileWidened),
+            Self::PercentileJackknife => Some(Self::PercentileJackknifeWidened),
+            Self::BinGapBound => Some(Self::BinGapBoundWidened),
+            Self::RobustWald => Some(Self::RobustWaldWidened),
+            _ => None,
         }
     }
 

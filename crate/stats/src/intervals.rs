@@ -5,3 +5,4 @@ pub(crate) mod delong;
 pub(crate) mod proportion;
 pub(crate) mod rules;
 pub(crate) mod runs;
+pub(crate) mod sizes;

@@ -69,6 +69,7 @@ pub enum Note {
     Because(Reason),
     NoInterval(Reason),
     Exploratory,
+    /// Only in evaluations saved with intervals that did not allow for uneven patients.
     UnevenPatients,
     AlwaysOne,
     PercentileEce,

@@ -1,7 +1,9 @@
-//! Measures how often the nominal 95% intervals hold the true value, and prints the tables of
+//! Measures how often the nominal 95% intervals hold the true value, and prints the table of
 //! `docs/intervals.md`. Each cell is reported on standard error as it finishes.
 //!
-//! `cargo run --release -p cxr-stats --example coverage [-- COHORTS]`
+//! `cargo run --release -p cxr-stats --example coverage [-- COHORTS [CELL...]]`
+//!
+//! A cell is named by part of its row, such as `'uneven | 20 '`; without any, all are run.
 
 mod population;
 
@@ -9,12 +11,13 @@ use cxr_stats::{Estimate, IntervalChoice, Metric, Scope, StatsSettings, analyse}
 use fastrand::Rng;
 use population::{Images, Population};
 
-const IMAGES: [Images; 3] = [Images::Independent, Images::Clustered, Images::Uneven];
+const IMAGES: [Images; 4] = [Images::Independent, Images::Clustered, Images::Uneven, Images::Zipf];
 const POSITIVE_PATIENTS: [usize; 3] = [20, 50, 150];
 
 /// The quantities of one class, each with the only confidence at which it is measured, if there is one.
-const OF_A_CLASS: [(&str, Metric, Option<f64>); 8] = [
+const OF_A_CLASS: [(&str, Metric, Option<f64>); 9] = [
     ("sensitivity", Metric::Sensitivity, None),
+    ("specificity", Metric::Specificity, None),
     ("AUROC", Metric::Auroc, None),
     ("AP", Metric::AveragePrecision, None),
     ("ECE, calibrated", Metric::Ece, Some(1.0)),
@@ -53,11 +56,12 @@ impl Cell {
     }
 
     fn row(&self) -> String {
-        let Population { images, positive_patients, auroc, classes, .. } = self.population;
-        let (quantity, images, coverage) =
-            (self.quantity, format!("{images:?}").to_lowercase(), self.coverage());
-        format!("| {quantity} | {images} | {positive_patients} | {auroc:.2} | {classes} | {coverage:.1} |")
+        format!("| {} {} {:.1} |", self.quantity, name(self.population), self.coverage())
     }
+}
+
+fn name(Population { images, positive_patients, auroc, classes, .. }: Population) -> String {
+    format!("| {classes} | {images:?} | {positive_patients} | {auroc:.2} |").to_lowercase()
 }
 
 fn one_class(population: Population, cohorts: u32, random: &mut Rng) -> Vec<Cell> {
@@ -98,8 +102,8 @@ fn grid() -> Vec<Population> {
     let mut grid = Vec::new();
     for (classes, aurocs, designs) in [
         (1, &[0.7, 0.85, 0.95, 0.98][..], &IMAGES[..]),
-        (5, &[0.8, 0.95], &IMAGES[..2]),
-        (20, &[0.8, 0.95], &IMAGES[..2]),
+        (5, &[0.8, 0.95], &IMAGES[..]),
+        (20, &[0.8], &IMAGES[..3]),
     ] {
         for &images in designs {
             for positive_patients in POSITIVE_PATIENTS {
@@ -116,47 +120,34 @@ fn grid() -> Vec<Population> {
     grid
 }
 
-fn print_tables(cells: &[Cell]) {
-    println!(
-        "| quantity | independent | clustered | both | both, 20 positive patients | uneven | no interval |"
-    );
+fn print_table(cells: &[Cell]) {
+    println!("| quantity | independent | clustered | uneven | Zipf | all | no interval |");
     println!("|---|---|---|---|---|---|---|");
     for quantity in OF_A_CLASS.map(|(quantity, ..)| quantity).into_iter().chain(OF_THE_MEAN) {
         let own = || cells.iter().filter(move |cell| cell.quantity == quantity);
-        let mean = |images: &[Images], large: bool| {
-            let wanted =
-                |at: Population| images.contains(&at.images) && (at.positive_patients >= 50) == large;
+        let summary = |images: &[Images]| {
             let coverages: Vec<f64> =
-                own().filter(|cell| wanted(cell.population)).map(Cell::coverage).collect();
-            match coverages.len() {
-                0 => "not run".to_owned(),
-                count => format!("{:.1}", coverages.iter().sum::<f64>() / count as f64),
-            }
+                own().filter(|cell| images.contains(&cell.population.images)).map(Cell::coverage).collect();
+            let mean = coverages.iter().sum::<f64>() / coverages.len() as f64;
+            coverages
+                .into_iter()
+                .reduce(f64::min)
+                .map_or("not run".to_owned(), |least| format!("{mean:.1} ({least:.1})"))
         };
-        let means = [
-            mean(&IMAGES[..1], true),
-            mean(&IMAGES[1..2], true),
-            mean(&IMAGES[..2], true),
-            mean(&IMAGES[..2], false),
-            mean(&IMAGES[2..], true),
-        ];
+        let columns: Vec<String> = IMAGES.chunks(1).chain([&IMAGES[..]]).map(summary).collect();
         let given = f64::from(own().map(|cell| cell.intervals).sum::<u32>())
             / f64::from(own().map(|cell| cell.cohorts).sum::<u32>());
-        println!("| {quantity} | {} | {:.1} |", means.join(" | "), 100.0 * (1.0 - given));
+        println!("| {quantity} | {} | {:.1} |", columns.join(" | "), 100.0 * (1.0 - given));
     }
-    println!(
-        "\n| quantity | images | positive patients | AUROC | classes | coverage |\n|---|---|---|---|---|---|"
-    );
-    let mut low: Vec<&Cell> = cells.iter().filter(|cell| cell.coverage() < 90.0).collect();
-    low.sort_by_key(|cell| cell.quantity);
-    low.iter().for_each(|cell| println!("{}", cell.row()));
 }
 
 fn main() {
     let cohorts: u32 =
         std::env::args().nth(1).map_or(1000, |text| text.parse().expect("COHORTS is a whole number"));
     let mut cells = Vec::new();
-    for (seed, population) in (0..).zip(grid()) {
+    let wanted: Vec<String> = std::env::args().skip(2).collect();
+    let is_wanted = |at: Population| wanted.is_empty() || wanted.iter().any(|part| name(at).contains(part));
+    for (seed, population) in (0..).zip(grid()).filter(|&(_, population)| is_wanted(population)) {
         let mut random = Rng::with_seed(seed);
         let finished = match population.classes {
             1 => one_class(population, cohorts, &mut random),
@@ -165,5 +156,5 @@ fn main() {
         finished.iter().for_each(|cell| eprintln!("{}", cell.row()));
         cells.extend(finished);
     }
-    print_tables(&cells);
+    print_table(&cells);
 }

@@ -26,6 +26,15 @@ pub enum Images {
     Clustered,
     /// Thirty for one patient in twenty, else one.
     Uneven,
+    /// Up to 100, with a chance that falls as the square of the number (Zipf's law).
+    Zipf,
+}
+
+/// The numbers of images under Zipf's law, each with its chance.
+fn zipf() -> impl Iterator<Item = (u32, f64)> {
+    let weights = (1..=100).map(|images: u32| (images, 1.0 / f64::from(images * images)));
+    let total: f64 = weights.clone().map(|(_, weight)| weight).sum();
+    weights.map(move |(images, weight)| (images, weight / total))
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +78,7 @@ impl Population {
             Images::Independent => 1.0,
             Images::Clustered => 3.0,
             Images::Uneven => 0.95 + 0.05 * 30.0,
+            Images::Zipf => zipf().map(|(images, chance)| f64::from(images) * chance).sum(),
         };
         AFFECTED * (1.0 + PERSISTS * (images - 1.0)) / images
     }
@@ -88,6 +98,7 @@ impl Population {
         let sensitivity = above(CUT - separation);
         match metric {
             Metric::Sensitivity => sensitivity,
+            Metric::Specificity => above(-CUT),
             Metric::NegativeLikelihoodRatio => (1.0 - sensitivity) / above(-CUT),
             Metric::F1 => 2.0 * called(CUT).0 / (called(CUT).0 + called(CUT).1 + prevalence),
             Metric::Auroc => self.auroc,
@@ -113,6 +124,7 @@ impl Population {
 
     pub fn draw(&self, random: &mut Rng) -> Cohort {
         let (separation, model) = (self.separation(), self.model());
+        let chances: Vec<(u32, f64)> = zipf().collect();
         let mut cohort = Cohort {
             patients: Vec::new(),
             truth: vec![Vec::new(); self.classes],
@@ -124,6 +136,14 @@ impl Population {
                 Images::Independent => 1,
                 Images::Clustered => random.u32(1..=5),
                 Images::Uneven => 1 + 29 * u32::from(random.f64() < 0.05),
+                Images::Zipf => {
+                    let mut left = random.f64();
+                    let is_drawn = |&&(_, chance): &&(u32, f64)| {
+                        left -= chance;
+                        left < 0.0
+                    };
+                    chances.iter().find(is_drawn).map_or(1, |&(images, _)| images)
+                }
             };
             cohort.patients.extend((0..images).map(|_| patient));
             let of_patient = 0.2f64.sqrt() * normal(random);

@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use crate::analysis::{Analysis, Quantity};
 use crate::comparison::sign_flip::sign_flip_p;
-use crate::distribution::normal_tails;
+use crate::distribution::{normal_tails, student_for_normal, student_tails};
 use crate::estimate::{Ends, Estimate, IntervalMethod, showable};
 use crate::intervals::bootstrap::Replicates;
 use crate::intervals::delong::Placements;
@@ -38,6 +38,10 @@ pub enum TestMethod {
     Bootstrap,
     /// The two groups' own intervals combined, with no test.
     Newcombe,
+    /// Student's test on the leave-one-patient-out jackknife, for AUROCs on uneven patients.
+    Jackknife,
+    /// The percentile bootstrap, widened for uneven patients.
+    BootstrapWidened,
 }
 
 impl TestMethod {
@@ -49,6 +53,8 @@ impl TestMethod {
             Self::SignFlip => ("sign_flip", "exact sign-flip test on patients"),
             Self::Bootstrap => ("bootstrap", "percentile bootstrap of the difference"),
             Self::Newcombe => ("newcombe", "Newcombe's combination of two intervals"),
+            Self::Jackknife => ("jackknife", "paired t test on the patient jackknife"),
+            Self::BootstrapWidened => ("bootstrap_widened", "widened percentile bootstrap of the difference"),
         }
     }
 
@@ -75,7 +81,7 @@ pub struct Difference {
     pub upper: Option<f64>,
     /// The two-sided p-value, not adjusted for other tests.
     pub p: Option<f64>,
-    /// DeLong's Z.
+    /// DeLong's Z, or the jackknife's t.
     pub statistic: Option<f64>,
     /// `None` when there is neither a test nor an interval.
     pub method: Option<TestMethod>,
@@ -131,20 +137,27 @@ impl Difference {
         self.lower.is_some() || self.value == Some(0.0)
     }
 
-    fn bootstrap(&mut self, a: &Quantity, b: &Quantity, metric: Metric, level: f64) {
-        let paired =
-            || Ok(a.replicates(metric)?.into_iter().zip(b.replicates(metric)?).map(|(a, b)| a - b).collect());
+    fn bootstrap(&mut self, a: &Quantity, b: &Quantity, metric: Metric, rules: &Rules) {
+        let widening = rules.widening(a.widening().max(b.widening()));
+        let method = if widening.is_some() { TestMethod::BootstrapWidened } else { TestMethod::Bootstrap };
+        // Spreading the resamples, rather than the ends, keeps the p-value in step with the interval.
+        let (spread, (least, most)) = (widening.zip(self.value), metric.bounds());
+        let gap =
+            |(a, b): (f64, f64)| spread.map_or(a - b, |(factor, value)| value + factor * (a - b - value));
+        let paired = || Ok(a.replicates(metric)?.into_iter().zip(b.replicates(metric)?).map(gap).collect());
         match paired().and_then(Replicates::new) {
             Ok(mut replicates) => {
-                self.set_interval(TestMethod::Bootstrap, Ok(replicates.percentile(level)));
+                let (lower, upper) = replicates.percentile(rules.level);
+                let possible = |end: f64| end.clamp(least - most, most - least);
+                self.set_interval(method, Ok((possible(lower), possible(upper))));
                 if self.can_be_tested() {
-                    self.set_test(TestMethod::Bootstrap, replicates.p_value());
+                    self.set_test(method, replicates.p_value());
                 }
-                if let Some(caveat) = replicates.caveat(level) {
+                if let Some(caveat) = replicates.caveat(rules.level) {
                     self.remark(caveat);
                 }
             }
-            Err(reason) => self.set_interval(TestMethod::Bootstrap, Err(reason)),
+            Err(reason) => self.set_interval(method, Err(reason)),
         }
     }
 
@@ -154,13 +167,21 @@ impl Difference {
         });
         let (first, second) = (sides[0].1, sides[1].1);
         let (value, error) = (first.full.auroc - second.full.auroc, a.minus(&b).standard_error(&first.tally));
-        let method = if first.tally.is_clustered() { TestMethod::Obuchowski } else { TestMethod::Delong };
-        let (lower, upper) = rules.wald(value, error);
-        self.set_interval(method, Ok((lower.max(-1.0), upper.min(1.0))));
+        let freedom = first.tally.uneven_freedom();
+        let (method, critical) = match freedom {
+            Some(freedom) => (TestMethod::Jackknife, student_for_normal(rules.z, freedom)),
+            None if first.tally.is_clustered() => (TestMethod::Obuchowski, rules.z),
+            None => (TestMethod::Delong, rules.z),
+        };
+        self.set_interval(
+            method,
+            Ok(((value - critical * error).max(-1.0), (value + critical * error).min(1.0))),
+        );
         if self.can_be_tested() {
             let z = if value == 0.0 { 0.0 } else { value / error };
             self.statistic = Some(z);
-            self.set_test(method, normal_tails(z).max(f64::MIN_POSITIVE));
+            let p = freedom.map_or_else(|| normal_tails(z), |freedom| student_tails(z, freedom));
+            self.set_test(method, p.max(f64::MIN_POSITIVE));
         }
         if [first, second].iter().any(|summary| [0.0, 1.0].contains(&summary.full.auroc)) {
             self.remark(Note::PerfectAuroc);
@@ -233,7 +254,7 @@ pub fn compare(
     let paired =
         paired.filter(|&((own, _), (other, _))| !own.small && same_cases((a.0, own), (b.0, other), settings));
     if !matches!(paired, Some(((_, Metric::Auroc), _))) {
-        difference.bootstrap(&first, &second, metric, settings.level);
+        difference.bootstrap(&first, &second, metric, &a.1.rules);
     }
     if let Some(((own, task_metric), (other, _))) = paired.filter(|_| metric != Metric::TopLabelBaseline) {
         with_task(a.0, own, settings, |own_task| {
@@ -274,13 +295,16 @@ pub fn contrast(subgroup: &Analysis, rest: &Analysis, scope: Scope, metric: Metr
     let estimates = [subgroup.estimate_of(&first), rest.estimate_of(&second)];
     let bracket = |estimate: &Estimate| Some(Bracket { value: estimate.value?, ends: estimate.ends()? });
     let resampled = first.replicates(metric).is_ok_and(|values| !values.is_empty());
-    let by_wilson = matches!(estimates[0].method, Some(IntervalMethod::Wilson | IntervalMethod::WilsonMover));
+    let by_wilson = matches!(
+        estimates[0].method,
+        Some(IntervalMethod::Wilson | IntervalMethod::WilsonJackknife | IntervalMethod::WilsonMover)
+    );
     match estimates.each_ref().map(bracket) {
         // Resamples of 20 out of 20 never vary, whereas Wilson's interval knows that the next 20 could.
         [Some(own), Some(other)] if by_wilson || !resampled => {
             difference.set_interval(TestMethod::Newcombe, Ok(own.minus(other)));
         }
-        [Some(_), Some(_)] => difference.bootstrap(&first, &second, metric, subgroup.rules.level),
+        [Some(_), Some(_)] => difference.bootstrap(&first, &second, metric, &subgroup.rules),
         _ => difference.set_interval(TestMethod::Bootstrap, Err(Reason::OneHasNone)),
     }
     Some(difference)

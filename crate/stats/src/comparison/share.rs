@@ -17,16 +17,14 @@ pub struct Share {
 impl Share {
     /// `patients` is as in a [`crate::Sample`], and `mark` gives `None` for a case that does not count.
     pub fn new(patients: &[u32], mark: impl Fn(usize) -> Option<bool>) -> Share {
-        let (mut share, mut start) = (Share::default(), 0);
+        let (mut counts, mut start) = (Vec::new(), 0);
         for run in patients.chunk_by(|a, b| a == b) {
             let marks = (start..start + run.len()).filter_map(&mark);
-            let (marked, cases) =
-                marks.fold((0, 0), |(marked, cases), mark| (marked + u32::from(mark), cases + 1));
-            share.marked.add_patient(marked, cases);
-            share.unmarked.add_patient(cases - marked, cases);
+            counts.push(marks.fold((0, 0), |(marked, cases), mark| (marked + u32::from(mark), cases + 1)));
             start += run.len();
         }
-        share
+        let marked = Proportion::of(counts.iter().copied());
+        Share { marked, unmarked: Proportion { successes: marked.cases - marked.successes, ..marked } }
     }
 
     /// The marked cases.

@@ -26,7 +26,7 @@ pub fn shortfall_p(subgroup: &Analysis, rest: &Analysis, class: usize, metric: M
 /// Fisher's exact test that the first share is lower, on the effective sizes.
 pub(crate) fn fisher(own: &Proportion, other: &Proportion) -> f64 {
     let counts = |share: &Proportion| {
-        let size = libm::round(share.effective_size()).max(1.0);
+        let size = libm::round(share.effective_size).max(1.0);
         (libm::round(share.value() * size), size)
     };
     let ((found, size), (other_found, other_size)) = (counts(own), counts(other));

@@ -3,6 +3,7 @@
 use crate::distribution::{mean, standard_deviation, student_critical};
 use crate::estimate::Ends;
 use crate::note::{Note, Reason};
+use crate::scale::{logit, sigmoid};
 
 /// With fewer resamples than this there is no interval.
 const MIN_RESAMPLES: usize = 20;
@@ -60,11 +61,32 @@ impl Replicates {
     }
 }
 
+/// The standard error of a value, from its values without each group.
+pub(crate) fn jackknife_error(left_out: &[f64]) -> f64 {
+    let groups = left_out.len() as f64;
+    standard_deviation(left_out) * (groups - 1.0) / groups.sqrt()
+}
+
+/// Moves each end further from the value by a factor, on a scale on which finite bounds are out of reach.
+pub(crate) fn widened((lower, upper): Ends, value: f64, factor: f64, (least, most): Ends) -> Ends {
+    let widen = |end: f64| {
+        let stretch = |value: f64, end: f64| value + factor * (end - value);
+        let share = |number: f64| (number - least) / (most - least);
+        if least.is_infinite() || [value, end].iter().any(|&number| number <= least || number >= most) {
+            stretch(value, end).clamp(least, most)
+        } else if most.is_infinite() {
+            least + libm::exp(stretch(libm::log(value - least), libm::log(end - least)))
+        } else {
+            least + (most - least) * sigmoid(stretch(logit(share(value)), logit(share(end))))
+        }
+    };
+    (widen(lower).min(lower), widen(upper).max(upper))
+}
+
 /// The bias-corrected jackknife interval, from a value and its values without each group.
 pub(crate) fn jackknife_interval(value: f64, left_out: &[f64], level: f64) -> Ends {
     let groups = left_out.len() as f64;
     let corrected = value - (groups - 1.0) * (mean(left_out) - value);
-    let error = standard_deviation(left_out) * (groups - 1.0) / groups.sqrt();
-    let half = student_critical(level, left_out.len() - 1) * error;
+    let half = student_critical(level, left_out.len() - 1) * jackknife_error(left_out);
     (corrected - half, corrected + half)
 }

@@ -1,10 +1,16 @@
-//! DeLong's variance of an AUROC, in Obuchowski's form for patients with several cases.
+//! The variance of an AUROC: DeLong's, in Obuchowski's form for patients with several cases, and the
+//! jackknife's for patients who hold different numbers of them.
 
+use crate::intervals::bootstrap::jackknife_error;
 use crate::metrics::ranking::Ranking;
 use crate::metrics::tally::Tally;
 
 /// For each patient, how far their positive and their negative cases pull the AUROC from its value.
-pub(crate) struct Placements(Vec<[f64; 2]>);
+pub(crate) struct Placements {
+    pulls: Vec<[f64; 2]>,
+    /// Where patients are uneven: the change in the AUROC without each.
+    left_out: Option<Vec<f64>>,
+}
 
 impl Placements {
     pub(crate) fn new(ranking: &Ranking, tally: &Tally, auroc: f64, patient_count: usize) -> Placements {
@@ -23,24 +29,66 @@ impl Placements {
             place(step.positives, 0, (tn + tied / 2.0) / negatives);
             tp += found;
         }
-        Placements(pulls)
+        let left_out =
+            tally.uneven_freedom().map(|_| left_out(ranking, &pulls, auroc, [positives, negatives]));
+        Placements { pulls, left_out }
     }
 
     /// The placements of the difference between two AUROCs on the same cases.
     pub(crate) fn minus(mut self, other: &Placements) -> Placements {
-        for (own, other) in self.0.iter_mut().zip(&other.0) {
+        for (own, other) in self.pulls.iter_mut().zip(&other.pulls) {
             *own = [own[0] - other[0], own[1] - other[1]];
         }
+        self.left_out
+            .iter_mut()
+            .flatten()
+            .zip(other.left_out.iter().flatten())
+            .for_each(|(own, other)| *own -= other);
         self
     }
 
     /// With one case for each patient, the cross term is 0 and this is DeLong's.
     pub(crate) fn standard_error(&self, tally: &Tally) -> f64 {
+        if let Some(changes) = &self.left_out {
+            return jackknife_error(changes);
+        }
         let unbiased = |patients: u32| f64::from(patients) / (f64::from(patients) - 1.0);
-        let moment = |a: usize, b: usize| self.0.iter().map(|pulls| pulls[a] * pulls[b]).sum::<f64>();
+        let moment = |a: usize, b: usize| self.pulls.iter().map(|pulls| pulls[a] * pulls[b]).sum::<f64>();
         let variance = unbiased(tally.sensitivity.patients) * moment(0, 0)
             + unbiased(tally.specificity.patients) * moment(1, 1)
             + 2.0 * unbiased(tally.prevalence.patients) * moment(0, 1);
         variance.max(0.0).sqrt()
     }
+}
+
+/// The change in the AUROC without each scored patient. The pulls count a pair of the patient's own cases twice.
+fn left_out(ranking: &Ranking, pulls: &[[f64; 2]], auroc: f64, [positives, negatives]: [f64; 2]) -> Vec<f64> {
+    #[derive(Clone, Copy, Default)]
+    struct Own {
+        positives: u32,
+        negatives: u32,
+        /// Pairs in the right order count 2, and tied ones 1.
+        twice_ordered: u64,
+    }
+    let mut own = vec![Own::default(); pulls.len()];
+    let pass = |own: &mut [Own], patients: &[u32], weight: u64, negatives: u32| {
+        for &patient in patients {
+            let own = &mut own[patient as usize];
+            own.twice_ordered += weight * u64::from(own.positives);
+            own.negatives += negatives;
+        }
+    };
+    for step in ranking.steps_and_rest() {
+        pass(&mut own, step.above, 2, 1);
+        pass(&mut own, step.tied, 1, 1);
+        step.positives.iter().for_each(|&patient| own[patient as usize].positives += 1);
+        pass(&mut own, step.tied, 1, 0);
+    }
+    let change = |(own, pulls): (&Own, &[f64; 2])| {
+        let (own_positives, own_negatives) = (f64::from(own.positives), f64::from(own.negatives));
+        let within = own.twice_ordered as f64 / 2.0 - auroc * own_positives * own_negatives;
+        (within - positives * negatives * (pulls[0] + pulls[1]))
+            / ((positives - own_positives) * (negatives - own_negatives))
+    };
+    own.iter().zip(pulls).filter(|(own, _)| own.positives + own.negatives > 0).map(change).collect()
 }

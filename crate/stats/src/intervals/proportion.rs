@@ -1,66 +1,62 @@
 //! A proportion of cases that cluster by patient, and Wilson's interval for it.
 
 use crate::estimate::{Ends, Estimate, IntervalMethod};
+use crate::intervals::sizes::Sizes;
 use crate::note::Reason;
 
-/// Running sums over patients, each with k successes among m cases.
+/// Successes among the cases of patients who may each hold several.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Proportion {
     pub(crate) successes: u32,
     pub(crate) cases: u32,
     pub(crate) patients: u32,
-    least_cases: u32,
-    sum_kk: u64,
-    sum_km: u64,
-    sum_mm: u64,
+    pub(crate) sizes: Sizes,
+    /// The number of independent cases that would be as informative.
+    pub(crate) effective_size: f64,
 }
 
 impl Proportion {
-    #[inline]
-    pub(crate) fn add_patient(&mut self, successes: u32, cases: u32) {
-        if cases == 0 {
-            return;
+    /// From each patient's successes and cases.
+    pub(crate) fn of(patients: impl Iterator<Item = (u32, u32)> + Clone) -> Proportion {
+        let (mut own, mut least_cases) = (Proportion::default(), u32::MAX);
+        let patients = patients.filter(|&(_, cases)| cases > 0);
+        for (successes, cases) in patients.clone() {
+            own.successes += successes;
+            own.cases += cases;
+            own.patients += 1;
+            own.sizes.add_patient(cases);
+            least_cases = least_cases.min(cases);
         }
-        self.least_cases = if self.patients == 0 { cases } else { self.least_cases.min(cases) };
-        self.successes += successes;
-        self.cases += cases;
-        self.patients += 1;
-        let (k, m) = (u64::from(successes), u64::from(cases));
-        self.sum_kk += k * k;
-        self.sum_km += k * m;
-        self.sum_mm += m * m;
+        own.effective_size = f64::from(own.patients);
+        if own.sizes.is_even() {
+            return own;
+        }
+        if own.successes > 0 && own.successes < own.cases {
+            let (p, all, count) = (own.value(), f64::from(own.cases), f64::from(own.patients));
+            // What leaving the patient out does to the proportion, scaled to give p (1 - p) / n for single cases.
+            let change = |(k, m): (u32, u32)| {
+                (f64::from(k) - p * f64::from(m)) / (all - f64::from(m)) * (count - 1.0) / count
+            };
+            let variance: f64 = patients.map(change).map(|change| change * change).sum();
+            own.effective_size = (p * (1.0 - p) / variance).min(all / f64::from(least_cases));
+        }
+        // The variance rests on the few largest patients, so a high size is drawn towards Kish's number.
+        own.effective_size *= (own.sizes.kish() / own.effective_size).min(1.0).sqrt().sqrt();
+        own
     }
 
     pub(crate) fn value(&self) -> f64 {
         f64::from(self.successes) / f64::from(self.cases)
     }
 
-    /// The number of independent cases that would be as informative.
-    pub(crate) fn effective_size(&self) -> f64 {
-        if self.successes == 0 || self.successes == self.cases {
-            return f64::from(self.patients);
-        }
-        let (k, n) = (u128::from(self.successes), u128::from(self.cases));
-        // n^2 times the sum of (k_i - p m_i)^2, exactly.
-        let spread = n * n * u128::from(self.sum_kk) + k * k * u128::from(self.sum_mm)
-            - 2 * k * n * u128::from(self.sum_km);
-        let by_variance = (k * (n - k) * n * n) as f64 / spread as f64;
-        by_variance.min(f64::from(self.cases) / f64::from(self.least_cases))
-    }
-
     /// Wilson's interval on the effective size, `z` standard errors wide on each side.
     pub(crate) fn wilson(&self, z: f64) -> Ends {
-        let (p, n) = (self.value(), self.effective_size());
-        let centre = (n * p + z * z / 2.0) / (n + z * z);
-        let half = z * (n * p * (1.0 - p) + z * z / 4.0).sqrt() / (n + z * z);
-        (if p == 0.0 { 0.0 } else { centre - half }, if p == 1.0 { 1.0 } else { centre + half })
+        let widening = self.sizes.widening(z);
+        wilson(self.value(), (self.effective_size / (widening * widening)).max(1.0), z)
     }
 
-    /// Whether so few patients hold so many of the cases that Wilson's interval may be too narrow: Kish's
-    /// effective number of patients is both small and less than half of the real one.
-    pub(crate) fn is_lopsided(&self) -> bool {
-        let kish = f64::from(self.cases) * f64::from(self.cases) / self.sum_mm as f64;
-        kish < 50.0 && kish < f64::from(self.patients) / 2.0
+    pub(crate) fn method(&self) -> IntervalMethod {
+        if self.sizes.is_even() { IntervalMethod::Wilson } else { IntervalMethod::WilsonJackknife }
     }
 
     pub(crate) fn estimate(&self, z: f64, if_empty: Reason) -> Estimate {
@@ -69,17 +65,24 @@ impl Proportion {
         }
         let estimate = Estimate::of(self.value(), self.cases);
         estimate
-            .with_interval(IntervalMethod::Wilson, Ok(self.wilson(z)), (0.0, 1.0))
+            .with_interval(self.method(), Ok(self.wilson(z)), (0.0, 1.0))
             .with_error(self.standard_error())
     }
 
     pub(crate) fn standard_error(&self) -> f64 {
-        (self.value() * (1.0 - self.value()) / self.effective_size()).sqrt()
+        (self.value() * (1.0 - self.value()) / self.effective_size.max(1.0)).sqrt()
     }
 
     pub(crate) fn bracket(&self, z: f64) -> Bracket {
         Bracket { value: self.value(), ends: self.wilson(z) }
     }
+}
+
+/// Wilson's interval for the share `p` of `n` independent cases.
+pub(crate) fn wilson(p: f64, n: f64, z: f64) -> Ends {
+    let centre = (n * p + z * z / 2.0) / (n + z * z);
+    let half = z * (n * p * (1.0 - p) + z * z / 4.0).sqrt() / (n + z * z);
+    (if p == 0.0 { 0.0 } else { centre - half }, if p == 1.0 { 1.0 } else { centre + half })
 }
 
 /// A value between the ends of its interval.

@@ -1,8 +1,8 @@
 //! Which interval each metric of one task gets. `docs/intervals.md` gives the reasons.
 
-use crate::distribution::normal_critical;
+use crate::distribution::{normal_critical, student_for_normal};
 use crate::estimate::{Ends, Estimate, IntervalMethod};
-use crate::intervals::bootstrap::Replicates;
+use crate::intervals::bootstrap::{Replicates, widened};
 use crate::intervals::proportion::Proportion;
 use crate::metrics::registry::{Metric, MetricUnit};
 use crate::metrics::summary::{Source, Summary};
@@ -21,16 +21,43 @@ pub(crate) struct Rules {
     /// Whether the percentile bootstrap replaces the recommended methods.
     pub(crate) percentile: bool,
     auroc: AurocInterval,
+    /// The greatest possible partial AUROC.
+    partial_width: f64,
 }
 
 impl Rules {
     pub(crate) fn new(settings: &StatsSettings) -> Rules {
+        let [least, most] = settings.partial_auroc_range();
         Rules {
+            partial_width: most - least,
             level: settings.level,
             z: normal_critical(settings.level),
             percentile: settings.intervals == IntervalChoice::Percentile && settings.resamples > 0,
             auroc: settings.auroc_interval,
         }
+    }
+
+    /// The factor by which uneven patients widen an interval. Papers' percentile intervals stay as they are.
+    pub(crate) fn widening(&self, factor: f64) -> Option<f64> {
+        (factor > 1.0 && !self.percentile).then_some(factor)
+    }
+
+    /// Widens an interval whose method does not itself allow for uneven patients.
+    pub(crate) fn widen(&self, estimate: Estimate, metric: Metric, factor: f64) -> Estimate {
+        let method = estimate.method.and_then(IntervalMethod::widened);
+        let (Some(factor), Some(method), Some(value), Some(ends)) =
+            (self.widening(factor), method, estimate.value, estimate.ends())
+        else {
+            return estimate;
+        };
+        let scale = match metric {
+            Metric::PartialAuroc => (0.0, self.partial_width),
+            // Its bound is a distance either way.
+            Metric::Ece => (f64::NEG_INFINITY, f64::INFINITY),
+            _ => metric.bounds(),
+        };
+        let wider = Estimate { lower: None, upper: None, method: None, ..estimate };
+        wider.with_interval(method, Ok(widened(ends, value, factor, scale)), metric.bounds())
     }
 
     pub(crate) fn wald(&self, value: f64, error: f64) -> Ends {
@@ -111,10 +138,8 @@ impl Summary {
             Ok(value) => value,
             Err(reason) => return Estimate::undefined(reason, n),
         };
-        let mut estimate = self.add_interval(Estimate::of(value, n), metric, value, rules);
-        if estimate.method.is_some() && self.is_lopsided(metric, rules) {
-            estimate.remark(Note::UnevenPatients);
-        }
+        let estimate = self.add_interval(Estimate::of(value, n), metric, value, rules);
+        let mut estimate = rules.widen(estimate, metric, self.widening);
         match metric {
             Metric::AveragePrecision | Metric::PrAucTrapezoid if self.tally.negatives() == 0 => {
                 estimate.remark(Note::AlwaysOne);
@@ -125,15 +150,6 @@ impl Summary {
             _ => {}
         }
         estimate
-    }
-
-    /// A proportion rests on its own cases, and any other metric on both the positive and the negative ones.
-    fn is_lopsided(&self, metric: Metric, rules: &Rules) -> bool {
-        match self.wilson(metric, rules.z) {
-            _ if self.source == Source::Pooled => false,
-            Some((proportion, _)) => proportion.is_lopsided(),
-            None => self.tally.sensitivity.is_lopsided() || self.tally.specificity.is_lopsided(),
-        }
     }
 
     /// Passes on what is only trusted with enough patients.
@@ -150,7 +166,7 @@ impl Summary {
                 let is_share = metric.unit() == MetricUnit::Fraction;
                 let error = if is_share { proportion.standard_error() } else { f64::NAN };
                 return estimate
-                    .with_interval(IntervalMethod::Wilson, Ok(ends), metric.bounds())
+                    .with_interval(proportion.method(), Ok(ends), metric.bounds())
                     .with_error(error);
             }
             if let Some(ends) = self.mover(metric, rules.z).filter(|_| !rules.percentile) {
@@ -206,6 +222,10 @@ impl Summary {
 
     /// The interval of a likelihood ratio, or of a share at the stated prevalence.
     fn mover(&self, metric: Metric, z: f64) -> Option<Ends> {
+        let is_ratio = matches!(metric, Metric::PositiveLikelihoodRatio | Metric::NegativeLikelihoodRatio);
+        if !is_ratio && !metric.needs_prevalence() {
+            return None;
+        }
         let (sensitivity, specificity) =
             (self.tally.sensitivity.bracket(z), self.tally.specificity.bracket(z));
         let positive = || sensitivity.over(specificity.complement());
@@ -233,17 +253,18 @@ impl Summary {
     }
 
     fn delong(&self, estimate: Estimate, auroc: f64, rules: &Rules) -> Estimate {
-        let (method, ends) = match (rules.auroc, self.tally.is_clustered()) {
-            (AurocInterval::Logit, false) => {
-                (IntervalMethod::DelongLogit, rules.logit(auroc, self.auroc_error))
-            }
-            (AurocInterval::Logit, true) => {
-                (IntervalMethod::ObuchowskiLogit, rules.logit(auroc, self.auroc_error))
-            }
-            (AurocInterval::Wald, false) => (IntervalMethod::DelongWald, rules.wald(auroc, self.auroc_error)),
-            (AurocInterval::Wald, true) => {
-                (IntervalMethod::ObuchowskiWald, rules.wald(auroc, self.auroc_error))
-            }
+        use IntervalMethod::{
+            DelongLogit, DelongWald, JackknifeLogit, JackknifeWald, ObuchowskiLogit, ObuchowskiWald,
+        };
+        let (z, [on_logit, wald]) = match self.tally.uneven_freedom() {
+            Some(freedom) => (student_for_normal(rules.z, freedom), [JackknifeLogit, JackknifeWald]),
+            None if self.tally.is_clustered() => (rules.z, [ObuchowskiLogit, ObuchowskiWald]),
+            None => (rules.z, [DelongLogit, DelongWald]),
+        };
+        let rules = Rules { z, ..*rules };
+        let (method, ends) = match rules.auroc {
+            AurocInterval::Logit => (on_logit, rules.logit(auroc, self.auroc_error)),
+            AurocInterval::Wald => (wald, rules.wald(auroc, self.auroc_error)),
         };
         let ends = if auroc > 0.0 && auroc < 1.0 { Ok(ends) } else { Err(Reason::Separated) };
         estimate

@@ -85,7 +85,7 @@ impl Calibration {
             Binning::EqualWidth => Edges::equal_width(count),
             Binning::EqualCount => Edges::equal_count(task, count),
         };
-        let (mut terms, mut bins) = (Vec::new(), vec![(Proportion::default(), 0.0); count]);
+        let (mut terms, mut bins) = (Vec::new(), vec![(Vec::new(), 0.0); count]);
         let (mut own, mut touched) = (vec![Cases::default(); count], Vec::new());
         for (patient, places) in task.by_patient() {
             task.visit(places, |case| {
@@ -105,10 +105,12 @@ impl Calibration {
                 let cases = std::mem::take(&mut own[bin]);
                 let gap = f64::from(cases.positives) - cases.probability;
                 terms.push(Term { patient, bin: bin as u32, gap, square: cases.square });
-                bins[bin].0.add_patient(cases.positives, cases.count);
+                bins[bin].0.push((cases.positives, cases.count));
                 bins[bin].1 += cases.probability;
             }
         }
+        let bins: Vec<_> =
+            bins.into_iter().map(|(patients, sum)| (Proportion::of(patients.iter().copied()), sum)).collect();
         let cases: u32 = bins.iter().map(|(observed, _)| observed.cases).sum();
         let full_gaps = bins
             .iter()

@@ -1,6 +1,6 @@
 //! A metric's mean over classes.
 
-use crate::distribution::sum_of_squares;
+use crate::distribution::{mean, sum_of_squares};
 use crate::estimate::{Estimate, IntervalMethod};
 use crate::intervals::bootstrap::{Replicates, jackknife_interval};
 use crate::intervals::rules::Rules;
@@ -128,6 +128,12 @@ impl<'a> Mean<'a> {
         }
     }
 
+    /// The mean widening of the classes that are large enough for an interval of their own.
+    pub(crate) fn widening(&self) -> f64 {
+        let large = self.members.iter().filter(|(class, _)| !class.small);
+        mean(&large.map(|(class, _)| class.widening).collect::<Vec<_>>())
+    }
+
     /// The mean, place by place, of a list that each class gives.
     fn average(&self, list: impl Fn(&Summary, f64) -> Vec<f64>) -> Result<Vec<f64>, Reason> {
         self.check_size()?;
@@ -157,7 +163,7 @@ impl<'a> Mean<'a> {
         let mut estimate = match (self.value(), self.only_class()) {
             (Err(reason), _) => return Estimate::undefined(reason, self.set.cases),
             (_, Some(class)) => class.estimate(self.metric, rules),
-            (Ok(value), None) => self.with_interval(value, rules),
+            (Ok(value), None) => rules.widen(self.with_interval(value, rules), self.metric, self.widening()),
         };
         let (counted, all) = (self.counted(), self.set.classes.len());
         if counted < all {

@@ -39,6 +39,8 @@ pub(crate) struct Summary {
     /// Average precision without each jackknife group.
     pub(crate) jackknifed: Vec<f64>,
     pub(crate) auroc_error: f64,
+    /// The factor by which its uneven patients widen an interval.
+    pub(crate) widening: f64,
     pub(crate) slope: Fitted,
     pub(crate) intercept: Fitted,
     /// The probabilities of exactly 0 or 1.
@@ -112,6 +114,7 @@ impl Summary {
             resampled,
             jackknifed,
             auroc_error,
+            widening: tally.widening(normal_critical(settings.level)),
             slope: fitted(|fits| &fits.slope),
             intercept: fitted(|fits| &fits.intercept),
             certain: recalibration.as_ref().map_or(0, |fits| fits.certain),

@@ -6,6 +6,7 @@ use ts_rs::TS;
 use crate::distribution::normal_critical;
 use crate::estimate::Estimate;
 use crate::intervals::proportion::Proportion;
+use crate::intervals::sizes::Sizes;
 use crate::metrics::task::Task;
 use crate::note::Reason;
 use crate::sample::ClassSample;
@@ -32,21 +33,40 @@ pub(crate) struct Tally {
     pub(crate) accuracy: Proportion,
     pub(crate) prevalence: Proportion,
     pub(crate) flagged: Proportion,
+    /// How the positive and the negative cases are spread over patients.
+    sides: [Sizes; 2],
 }
 
 impl Tally {
     pub(crate) fn new(task: Task) -> Tally {
-        let mut tally = Tally::default();
-        for (_, [tn, fp, fn_, tp]) in cells_by_patient(task) {
-            tally.sensitivity.add_patient(tp, tp + fn_);
-            tally.specificity.add_patient(tn, tn + fp);
-            tally.ppv.add_patient(tp, tp + fp);
-            tally.npv.add_patient(tn, tn + fn_);
-            tally.accuracy.add_patient(tp + tn, tp + tn + fp + fn_);
-            tally.prevalence.add_patient(tp + fn_, tp + tn + fp + fn_);
-            tally.flagged.add_patient(tp + fp, tp + tn + fp + fn_);
+        let cells: Vec<Cells> = cells_by_patient(task).map(|(_, cells)| cells).collect();
+        let each = || cells.iter().copied();
+        let sensitivity = Proportion::of(each().map(|[_, _, fn_, tp]| (tp, tp + fn_)));
+        let specificity = Proportion::of(each().map(|[tn, fp, _, _]| (tn, tn + fp)));
+        Tally {
+            sensitivity,
+            specificity,
+            ppv: Proportion::of(each().map(|[_, fp, _, tp]| (tp, tp + fp))),
+            npv: Proportion::of(each().map(|[tn, _, fn_, _]| (tn, tn + fn_))),
+            accuracy: Proportion::of(each().map(|[tn, fp, fn_, tp]| (tp + tn, tp + tn + fp + fn_))),
+            prevalence: Proportion::of(each().map(|[tn, fp, fn_, tp]| (tp + fn_, tp + tn + fp + fn_))),
+            flagged: Proportion::of(each().map(|[tn, fp, fn_, tp]| (tp + fp, tp + tn + fp + fn_))),
+            sides: match task.classes {
+                [_] => [sensitivity.sizes, specificity.sizes],
+                _ => [true, false].map(|side| pooled_sizes(task, side)),
+            },
         }
-        tally
+    }
+
+    /// The degrees of freedom of the side with fewer. `None` if both are spread evenly over their patients.
+    pub(crate) fn uneven_freedom(&self) -> Option<f64> {
+        let [positive, negative] = self.sides;
+        (!positive.is_even() || !negative.is_even()).then(|| positive.freedom().min(negative.freedom()))
+    }
+
+    /// The widening of the side that needs more.
+    pub(crate) fn widening(&self, z: f64) -> f64 {
+        self.sides[0].widening(z).max(self.sides[1].widening(z))
     }
 
     pub(crate) fn cases(&self) -> u32 {
@@ -65,6 +85,16 @@ impl Tally {
     pub(crate) fn is_clustered(&self) -> bool {
         self.prevalence.patients < self.prevalence.cases
     }
+}
+
+/// A case counts once, however many of its classes are on this side.
+fn pooled_sizes(task: Task, side: bool) -> Sizes {
+    let mut sizes = Sizes::default();
+    for (_, places) in task.by_patient() {
+        let on_side = places.filter(|&case| task.classes.iter().any(|class| class.truth[case] == Some(side)));
+        sizes.add_patient(on_side.count() as u32);
+    }
+    sizes
 }
 
 /// One class's 2 x 2 table, with Wilson's intervals.

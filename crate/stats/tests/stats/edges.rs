@@ -142,13 +142,21 @@ fn a_rare_class_is_named_and_its_lost_resamples_counted() {
 }
 
 #[test]
-fn a_few_patients_with_many_images_are_noticed() {
+fn a_few_patients_with_many_images_get_wider_intervals_and_no_apology() {
+    use IntervalMethod::*;
     let mut cohort = ordinary();
+    let single = cohort.analyse();
     cohort.patients = (0..100u32).map(|case| case.saturating_sub(30)).collect();
-    let analysis = cohort.analyse();
-    assert_eq!(analysis.cautions(), [Caution::UnevenPatients { share: 0.37 }]);
-    for metric in [Metric::Sensitivity, Metric::Auroc, Metric::AveragePrecision] {
-        assert!(note(&analysis, CLASS, metric).contains("too narrow"), "{metric:?}");
+    let uneven = cohort.analyse();
+    assert_eq!(uneven.cautions(), []);
+    for (metric, methods) in [
+        (Metric::Sensitivity, [Wilson, WilsonJackknife]),
+        (Metric::Auroc, [DelongLogit, JackknifeLogit]),
+        (Metric::F1, [Percentile, PercentileWidened]),
+    ] {
+        let [single, uneven] = [&single, &uneven].map(|analysis| analysis.estimate(CLASS, metric).unwrap());
+        assert_eq!([single.method, uneven.method], methods.map(Some));
+        assert!(uneven.lower < single.lower && uneven.note.is_none(), "{uneven:?}");
     }
 }
 

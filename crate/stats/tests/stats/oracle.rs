@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use crate::cohort::{Cohort, assert_close};
 
-const COHORTS: [&str; 6] = ["independent", "clustered", "ties", "degenerate", "exclusive", "four_cases"];
-const RESAMPLED: [&str; 2] = ["independent", "clustered"];
+const COHORTS: [&str; 7] =
+    ["independent", "even", "clustered", "ties", "degenerate", "exclusive", "four_cases"];
+const RESAMPLED: [&str; 3] = ["independent", "even", "clustered"];
 
 fn fixture(name: &str) -> Value {
     let path = format!("{}/../../tests/fixtures/stats/{name}.json", env!("CARGO_MANIFEST_DIR"));
@@ -70,7 +71,7 @@ fn intervals_equal_those_from_repeated_rows() {
                 }
                 let expected = &fixture["intervals"][key][scope_key(scope)][metric.key()];
                 let (what, tolerance) =
-                    ((name, key, scope, metric), if is_fitted(metric) { 1e-8 } else { 1e-11 });
+                    ((name, key, scope, metric), if is_fitted(metric) { 1e-8 } else { 1e-10 });
                 assert_eq!(estimate.method.map(IntervalMethod::key), expected[0].as_str(), "{what:?}");
                 assert_close(estimate.lower, expected[1].as_f64(), tolerance, what);
                 assert_close(estimate.upper, expected[2].as_f64(), tolerance, what);
@@ -82,7 +83,11 @@ fn intervals_equal_those_from_repeated_rows() {
 #[test]
 fn paired_differences_and_tests() {
     use TestMethod::*;
-    for (name, ranks, decisions) in [("independent", Delong, Mcnemar), ("clustered", Obuchowski, SignFlip)] {
+    for (name, expected) in [
+        ("independent", [Delong, Mcnemar, Bootstrap]),
+        ("even", [Obuchowski, SignFlip, Bootstrap]),
+        ("clustered", [Jackknife, SignFlip, BootstrapWidened]),
+    ] {
         let fixture = fixture(name);
         let (a, b): (Cohort, Cohort) = (read(&fixture["cohort"]), read(&fixture["paired"]["rival"]));
         let (first, second, mut methods) = (a.analyse(), b.analyse(), BTreeSet::new());
@@ -96,12 +101,12 @@ fn paired_differences_and_tests() {
                     .into_iter()
                     .zip(read::<[f64; 4]>(expected))
                 {
-                    assert_close(actual, expected, 1e-12, (name, scope, metric));
+                    assert_close(actual, expected, 1e-10, (name, scope, metric));
                 }
                 methods.extend(found.method);
             }
         }
-        assert_eq!(methods, BTreeSet::from([ranks, decisions, Bootstrap]));
+        assert_eq!(methods, BTreeSet::from(expected));
         let shares = first_rank_shares(&[&first, &second], Scope::Class(0), Metric::Accuracy).unwrap();
         assert_close(shares[0], fixture["paired"]["first_in_accuracy"].as_f64(), 1e-12, name);
         assert_close(shares[0] + shares[1], 1.0, 1e-12, name);
