@@ -1,4 +1,4 @@
-//! The normal and Student's distributions, and a sample's moments.
+//! The normal, Student's and binomial distributions, and a sample's moments.
 
 use std::f64::consts::{FRAC_PI_2, PI, SQRT_2};
 
@@ -69,6 +69,21 @@ fn beta_fraction(a: f64, b: f64, x: f64) -> f64 {
         }
     }
     1.0 / value
+}
+
+/// The chance of `least` or more successes in `size` tries, as an incomplete beta function.
+pub(crate) fn binomial_tail(least: u32, size: u32, chance: f64) -> f64 {
+    if least == 0 || least > size {
+        return f64::from(least == 0);
+    }
+    let (k, n) = (f64::from(least), f64::from(size));
+    let exactly = libm::exp(log_choose(n, k) + k * libm::log(chance) + (n - k) * libm::log1p(-chance));
+    let (front, b) = (exactly * (1.0 - chance), n - k + 1.0);
+    if chance < (k + 1.0) / (n + 3.0) {
+        front * beta_fraction(k, b, chance)
+    } else {
+        1.0 - front * k / b * beta_fraction(b, k, 1.0 - chance)
+    }
 }
 
 /// The t that has the same tails as the normal `z`, with degrees of freedom that need not be whole.

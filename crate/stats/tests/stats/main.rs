@@ -4,4 +4,5 @@ mod cohort;
 mod edges;
 mod laws;
 mod oracle;
+mod planning;
 mod published;

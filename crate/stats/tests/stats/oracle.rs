@@ -11,12 +11,12 @@ const COHORTS: [&str; 7] =
     ["independent", "even", "clustered", "ties", "degenerate", "exclusive", "four_cases"];
 const RESAMPLED: [&str; 3] = ["independent", "even", "clustered"];
 
-fn fixture(name: &str) -> Value {
+pub fn fixture(name: &str) -> Value {
     let path = format!("{}/../../tests/fixtures/stats/{name}.json", env!("CARGO_MANIFEST_DIR"));
     serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
 }
 
-fn read<T: serde::de::DeserializeOwned>(value: &Value) -> T {
+pub fn read<T: serde::de::DeserializeOwned>(value: &Value) -> T {
     serde_json::from_value(value.clone()).unwrap()
 }
 
