@@ -3,7 +3,7 @@
 mod describe;
 mod values;
 
-use cxr_table::{InputError, Label, MAX_CELLS, within};
+use cxr_table::{InputError, Label, MAX_SCORES, within};
 
 use crate::check::Checked;
 use crate::cohort::{Cohort, PredictionSet};
@@ -41,7 +41,7 @@ fn assemble_keeping(inputs: &Inputs<'_>, reading: &Reading, kept: Kept) -> Resul
     let (order, tables) = (&cases.order, &joined.tables);
     let outputs: usize =
         joined.sets.iter().map(|set| tables.files[set.file].heads[set.head].outputs.len()).sum();
-    within(tables.files[0].columns.table.file(), outputs.saturating_mul(order.len()), MAX_CELLS, "scores")?;
+    within(tables.files[0].columns.table.file(), outputs.saturating_mul(order.len()), MAX_SCORES, "scores")?;
     let ids: Vec<String> = order.iter().map(|&case| tables.truth.id(case)).collect();
     let (patients, patient_ids) = number_patients(&cases, &ids);
     let truth = tables.outcomes(order)?.0;

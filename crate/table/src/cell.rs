@@ -145,6 +145,11 @@ impl Profile {
         self.mostly(&[Shape::Flag, Shape::Word]) && other_numbers <= self.filled() / 20
     }
 
+    /// Whether some cell says that there is no score.
+    pub fn says_failed(&self) -> bool {
+        self.failures > 0
+    }
+
     pub fn is_text(&self) -> bool {
         self.count(Shape::Text) > 0 && !self.is_numeric() && !self.is_labels()
     }
@@ -165,10 +170,14 @@ fn plain_number(cell: &str) -> Option<String> {
     }
     let mut plain = digits.replace('\u{2212}', "-");
     if let (Some(comma), Some(point)) = (plain.find(','), plain.find('.')) {
-        if comma.abs_diff(point) % 4 != 0 {
+        let (thousands, decimals) = if comma < point { (',', point) } else { ('.', comma) };
+        if comma.abs_diff(point) % 4 != 0
+            || plain[decimals + 1..].contains(['.', ','])
+            || plain.starts_with('0')
+        {
             return None;
         }
-        plain.retain(|c| c != if comma < point { ',' } else { '.' });
+        plain.retain(|c| c != thousands);
     }
     plain = plain.replace(',', ".");
     if percent.is_some() {
@@ -198,7 +207,8 @@ pub fn says_failed(cell: &str) -> bool {
         stems.iter().any(|stem| word.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
     };
     let mut is_denied = false;
-    !cell.contains(['/', '\\'])
+    let is_id = cell.contains(['/', '\\']) || cell.bytes().filter(u8::is_ascii_digit).nth(4).is_some();
+    !is_id
         && cell.split(|c: char| !c.is_ascii_alphabetic()).take(6).any(|word| {
             is_denied |=
                 ["no", "not", "non", "cannot"].iter().any(|denial| denial.eq_ignore_ascii_case(word));

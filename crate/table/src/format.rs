@@ -50,8 +50,10 @@ pub(crate) fn read(
         _ => {
             let (text, encoding) = text::decode(bytes, contents.form.encoding.as_deref())?;
             let separator = contents.form.separator.as_deref();
-            let mut grid =
-                if json::is_json(&text) { json::read(&text)? } else { delimited::read(&text, separator)? };
+            let mut grid = match json::body(&text) {
+                Some((body, line)) => json::read(body, line)?,
+                None => delimited::read(&text, separator)?,
+            };
             grid.remarks.form.encoding = Some(encoding.to_owned());
             grid
         }

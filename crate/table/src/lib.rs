@@ -33,11 +33,11 @@ pub use error::{Choice, InputError};
 pub use export::{spreadsheet_safe, write_csv};
 pub use grid::TextForm;
 pub use limits::{
-    MAX_CASES, MAX_CELLS, MAX_CLASSES, MAX_FILE_BYTES, MAX_LEFT_OUT, MAX_ROWS, MAX_RUNS, within,
+    MAX_CASES, MAX_CELLS, MAX_CLASSES, MAX_FILE_BYTES, MAX_LEFT_OUT, MAX_ROWS, MAX_RUNS, MAX_SCORES, within,
 };
 pub use names::{
-    IdKind, Mark, Name, class_key, flat, is_negative_output, is_no_finding, is_positive_output, is_slip,
-    resembles, tick_box,
+    IdKind, Mark, Name, are_synonyms, class_key, flat, is_negative_output, is_no_finding, is_positive_output,
+    is_slip, resembles, tick_box,
 };
 pub use path::{file_name, has_image_extension, is_junk_name, without_extension};
 pub use phrase::{counted, listed, quoted};

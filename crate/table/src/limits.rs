@@ -16,7 +16,9 @@ pub(crate) const MAX_KEPT_BYTES: usize = 64 << 20;
 pub(crate) const MAX_DENSE_CELLS: usize = 10_000_000;
 /// Columns in a table.
 pub(crate) const MAX_COLUMNS: usize = 10_000;
-/// Rows times columns in a file, cases times classes in a cohort, and scores in a cohort.
+/// Scores in a cohort, over all its models and runs. Each takes about 70 bytes on its way to a result.
+pub const MAX_SCORES: usize = 30_000_000;
+/// Rows times columns in a file, and cases times classes in the truth.
 pub const MAX_CELLS: usize = 60_000_000;
 /// Sheets in a workbook, or tables in a zip.
 pub(crate) const MAX_SHEETS: usize = 256;

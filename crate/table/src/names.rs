@@ -62,7 +62,7 @@ const LABEL_COLUMNS: &str = "outcome finding findings findinglabels findinglabel
     classes classname pathology disease category condition abnormality observation variable result \
     referencestandard goldstandard choice choices";
 const MASK_COLUMNS: &str = "encodedpixels rle mask masks maskrle rlemask segmentation boxes";
-const CALL_WORDS: &str = "flagged flag called call alert detected binary";
+const CALL_WORDS: &str = "flagged flag called call alert detected binary result";
 const MODEL_COLUMNS: &str = "model modelname method algorithm architecture";
 const RUN_COLUMNS: &str = "run runid seed fold resample";
 const READER_COLUMNS: &str = "radid reader readerid rater raterid annotator annotatorid radiologist";
@@ -81,11 +81,13 @@ const SYNONYMS: &[&str] = &[
     "opacity lungopacity airspaceopacity",
     "infiltration infiltrate infiltrates",
     "cardiomegaly enlargedheart",
-    "nodule mass nodulemass lunglesion",
     "fibrosis pulmonaryfibrosis",
     "tuberculosis tb",
     "pneumothorax ptx",
 ];
+
+/// Findings that some tell apart and others do not.
+const LESIONS: &str = "nodule mass nodulemass lunglesion";
 
 /// The classes of the CheXpert labeller, which also labelled MIMIC-CXR.
 const LABELLER_CLASSES: &str = "nofinding enlargedcardiomediastinum cardiomegaly lungopacity lunglesion edema \
@@ -179,6 +181,22 @@ impl Name {
         among(&self.flat, READER_COLUMNS)
     }
 
+    /// Whether a column of yes and no under this name could be the reference standard.
+    pub fn is_verdict(&self) -> bool {
+        let words = [
+            "consensus",
+            "final",
+            "adjudicat",
+            "gold",
+            "truth",
+            "reference",
+            "expert",
+            "panel",
+            "radiologist",
+        ];
+        self.is_finding() || self.is_reader() || words.iter().any(|word| self.flat.contains(word))
+    }
+
     pub fn is_box(&self) -> bool {
         among(self.flat.trim_end_matches(['0', '1', '2', '3']), BOX_COLUMNS)
     }
@@ -213,7 +231,9 @@ impl Name {
 
     /// Whether this is the name of a common finding.
     pub fn is_finding(&self) -> bool {
-        self.is_labeller_class() || SYNONYMS.iter().any(|names| among(&self.key, names))
+        self.is_labeller_class()
+            || among(&self.key, LESIONS)
+            || SYNONYMS.iter().any(|names| among(&self.key, names))
     }
 }
 
@@ -264,10 +284,16 @@ pub fn is_positive_output(key: &str) -> bool {
     among(key, "positive pos 1 yes present")
 }
 
+/// Whether two keys are known names of one finding.
+pub fn are_synonyms(a: &str, b: &str) -> bool {
+    SYNONYMS.iter().any(|names| among(a, names) && among(b, names))
+}
+
 /// Whether two different keys probably mean one class: known synonyms, one within the other, or a slip.
 pub fn resembles(a: &str, b: &str) -> bool {
     let shorter = a.len().min(b.len());
-    SYNONYMS.iter().any(|names| among(a, names) && among(b, names))
+    are_synonyms(a, b)
+        || (among(a, LESIONS) && among(b, LESIONS))
         || (shorter >= 4 && (a.contains(b) || b.contains(a)))
         || ((4..64).contains(&shorter) && a.len().abs_diff(b.len()) <= 2 && edits(a, b) <= 1 + shorter / 6)
 }

@@ -7,6 +7,7 @@ const WRAPPERS: [&str; 9] = ["tensor", "array", "float", "int", "uint", "bool", 
 pub(crate) fn printed_numbers(cell: &str) -> Option<Vec<&str>> {
     let inner = match cell.strip_prefix("[1] ") {
         Some(numbers) => numbers,
+        None if is_bare_vector(cell) => cell,
         None if cell.starts_with(['[', '(']) => cell.strip_suffix([']', ')'])?,
         None => cell.strip_suffix(')').filter(|_| is_wrapper(cell.split('(').next().unwrap_or("")))?,
     };
@@ -15,12 +16,18 @@ pub(crate) fn printed_numbers(cell: &str) -> Option<Vec<&str>> {
         Some((before, _)) => before.rsplit_once(',')?.0,
         None => inner,
     };
-    let words = values.split(|c: char| c.is_whitespace() || "[](),".contains(c));
+    let words = values.split(|c: char| c.is_whitespace() || "[](),;".contains(c));
     let words: Vec<&str> = words.filter(|word| !word.is_empty() && !is_wrapper(word)).collect();
     let is_number = |word: &&str| {
         word.parse::<f64>().is_ok() || ["True", "False", "TRUE", "FALSE", "NA", "None"].contains(word)
     };
     (!words.is_empty() && words.iter().all(is_number)).then_some(words)
+}
+
+/// `0.2,0.8`, as `",".join` and `paste` write it.
+pub(crate) fn is_bare_vector(cell: &str) -> bool {
+    cell.contains([',', ';'])
+        && cell.split([',', ';']).all(|part| part.contains('.') && part.trim().parse::<f64>().is_ok())
 }
 
 /// `tensor`, `np.float32` and their like.

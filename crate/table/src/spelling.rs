@@ -49,7 +49,10 @@ pub fn alike(a: &str, b: &str) -> bool {
     let same_number = || {
         !is_padded(a) && !is_padded(b) && cell::number(a).is_some_and(|value| cell::number(b) == Some(value))
     };
-    a.eq_ignore_ascii_case(b) || same_number() || value_key(a) == value_key(b)
+    let is_plain =
+        |cell: &str| (cell.len() == 1 && cell != ".") || cell.bytes().all(|byte| byte.is_ascii_alphabetic());
+    a.eq_ignore_ascii_case(b)
+        || (!(is_plain(a) && is_plain(b)) && (same_number() || value_key(a) == value_key(b)))
 }
 
 /// Each cell in the commonest spelling among those that have its key, and the first in order among equals.

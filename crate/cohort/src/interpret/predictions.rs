@@ -12,6 +12,7 @@ mod selection;
 use cxr_table::InputError;
 
 use crate::interpret::order::by_order;
+use crate::interpret::predictions::calls::offer_statuses;
 use crate::interpret::predictions::heads::{FilePairing, Head};
 use crate::interpret::predictions::kind::KindJudge;
 use crate::interpret::predictions::scores::{Records, Scores};
@@ -90,6 +91,7 @@ impl<'a> Predictions<'a> {
         let judge = KindJudge { table, records: &records, reading, stated, one_class_each };
         heads.iter_mut().try_for_each(|head| judge.settle(head, &mut scores, notices))?;
         calls::read(columns, &layout, &records, truth, &mut scores, reading, notices);
+        offer_statuses(columns, &layout, &records, &scores, notices);
         if reading.unlisted.is_some() {
             for output in heads.iter().filter(|head| !head.exclusive).flat_map(|head| &head.outputs) {
                 let values = scores.outputs[*output].values.iter_mut().zip(&scores.failures);

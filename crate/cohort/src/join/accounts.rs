@@ -19,8 +19,13 @@ impl Joined<'_> {
         let mut ledger = Ledger::default();
         ledger.summary.filters = self.filter_effects()?;
         let lost = |file: &Predictions<'_>| {
-            let is_lost = |found: &&Found| !matches!(found, Found::One(case, _) if cases.left_out[*case as usize].is_none());
-            file.link.found.iter().filter(is_lost).count() + file.records.excluded.iter().flatten().count()
+            let is_kept = |found: Found| matches!(found, Found::One(case, _) if cases.left_out[case as usize].is_none());
+            file.link
+                .found
+                .iter()
+                .zip(&file.records.excluded)
+                .filter(|(found, why)| why.is_some() || !is_kept(**found))
+                .count()
         };
         let repeats: usize = self.sets.iter().map(|set| set.repeats.len()).sum();
         let lost = self.tables.files.iter().map(lost).sum::<usize>() + repeats;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use cxr_table::{Choice, Distinct, Groups, InputError, MAX_CELLS, MAX_RUNS, file_name, quoted, within};
+use cxr_table::{Choice, Distinct, Groups, InputError, MAX_RUNS, MAX_SCORES, file_name, quoted, within};
 
 use crate::interpret::{Predictions, Truth, disagreement};
 use crate::link::Found;
-use crate::read::meeting_any;
-use crate::reading::{Answer, Reading, reduce_choices};
+use crate::read::{Side, meeting_any};
+use crate::reading::{Answer, ColumnRole, Each, FileAnswer, Reading, reduce_choices};
 use crate::terms::FailureReason;
 
 /// The records of one run of one model.
@@ -78,7 +78,7 @@ impl Predictions<'_> {
         }
         let count = groups.len() * self.heads.len();
         within(table.file(), count, MAX_RUNS, "models and runs")?;
-        within(table.file(), count.saturating_mul(truth.case_count()), MAX_CELLS, "scores")?;
+        within(table.file(), count.saturating_mul(truth.case_count()), MAX_SCORES, "scores")?;
         let failed_rows = meeting_any(truth.table(), &reading.failed_when, Some(table));
         let mut sets = Vec::new();
         for head in 0..self.heads.len() {
@@ -211,6 +211,16 @@ impl Predictions<'_> {
             );
         }
         choices.extend(reduce_choices().into_iter().filter(|_| is_per_study));
+        if let (Side::Both, [(_, id), others @ ..]) = (self.columns.side, &self.columns.ids[..]) {
+            let role = if self.columns.patient.is_none() && others.is_empty() {
+                ColumnRole::Patient
+            } else {
+                ColumnRole::Other
+            };
+            let own =
+                FileAnswer::Roles(Each(&[table.name(*id)], role)).choice(table, "Each row is another case");
+            choices.extend(self.columns.chosen[*id].is_none().then_some(own));
+        }
         choices
     }
 }

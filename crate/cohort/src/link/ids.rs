@@ -37,8 +37,10 @@ pub(crate) enum Fold {
     CaseAndExtension,
 }
 
-/// The file's own name in the address under which Label Studio serves it.
-fn without_upload(id: &str) -> &str {
+/// An id without what Python prints around it, or the address under which Label Studio serves the file.
+fn unwrapped(id: &str) -> &str {
+    let wrappers = [("b'", "'"), ("('", "',)"), ("['", "']"), ("PosixPath('", "')"), ("WindowsPath('", "')")];
+    let id = wrappers.iter().find_map(|(start, end)| id.strip_prefix(start)?.strip_suffix(end)).unwrap_or(id);
     let uploaded = id.split_once("/upload/").map(|_| file_name(id)).and_then(|name| name.split_at_checked(9));
     match uploaded {
         Some((code, name))
@@ -52,7 +54,7 @@ fn without_upload(id: &str) -> &str {
 
 /// The last `depth` parts of a path, normalised.
 pub(crate) fn tail(id: &str, depth: usize, fold: Fold) -> String {
-    let id = normalised(without_upload(id));
+    let id = normalised(unwrapped(id));
     let id = id.trim_end_matches(['/', '\\']);
     let id = if fold == Fold::CaseAndExtension { without_point_zero(without_extension(id)) } else { id };
     let start = id.rmatch_indices(['/', '\\']).nth(depth - 1).map_or(0, |(at, _)| at + 1);
@@ -66,7 +68,7 @@ pub(crate) fn stem(id: &str) -> String {
 }
 
 fn depth_of(id: &str) -> usize {
-    (without_upload(id).trim_start_matches("./").matches(['/', '\\']).count() + 1).min(DEEPEST)
+    (unwrapped(id).trim_start_matches("./").matches(['/', '\\']).count() + 1).min(DEEPEST)
 }
 
 /// How many parts of the paths it takes to tell these different ids apart.

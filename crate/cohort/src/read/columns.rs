@@ -96,7 +96,7 @@ impl<'a> Columns<'a> {
             });
         let (model, run) = (named(Name::is_model), named(Name::is_run));
         columns.patient = patient;
-        columns.ids = id_candidates(table, &columns.chosen, patient);
+        columns.ids = id_candidates(table, &columns.chosen, patient, side == Side::Both);
         if side != Side::Truth {
             let splits_cases = |column: &usize| columns.varies_within_id(*column);
             let model = columns.with_role(ColumnRole::Model).next().or(model.filter(splits_cases));

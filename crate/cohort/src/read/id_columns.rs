@@ -2,18 +2,20 @@
 
 use std::collections::HashSet;
 
-use cxr_table::{Distinct, IdKind, MAX_CASES, Name, Shape, Table, has_image_extension};
+use cxr_table::{Distinct, IdKind, MAX_CASES, MAX_RUNS, Name, Shape, Table, has_image_extension};
 
 use crate::reading::ColumnRole;
 
 /// Whole numbers with this few values, each in this many rows, are folds or sites and not cases.
 const FEW_VALUES: usize = 10;
 
-/// The columns that could be the id, the likeliest first. `chosen` holds the roles that are given.
+/// The columns that could be the id, the likeliest first. `holds_both` says that the table has truth and scores.
+/// `chosen` holds the roles that are given.
 pub(crate) fn id_candidates(
     table: &Table,
     chosen: &[Option<ColumnRole>],
     patient: Option<usize>,
+    holds_both: bool,
 ) -> Vec<(IdKind, usize)> {
     let kind_of = |column: usize| match patient {
         Some(patient) if patient == column => Some(IdKind::Patient),
@@ -34,7 +36,7 @@ pub(crate) fn id_candidates(
             table.column(column).profile.is_text() && table.cells(column).any(has_image_extension)
         };
         let likeliest = || {
-            let like = unknown().filter_map(|column| Some((id_likeness(table, column)?, column)));
+            let like = unknown().filter_map(|column| Some((id_likeness(table, column, holds_both)?, column)));
             like.rev()
                 .max_by_key(|&(likeness, column)| (!table.counts_rows(column), likeness))
                 .map(|(_, column)| column)
@@ -46,7 +48,7 @@ pub(crate) fn id_candidates(
     if let [(_, first), (kind, second), ..] = ids[..]
         && kind != IdKind::Patient
         && table.counts_rows(first)
-        && tells_rows_apart(table, second)
+        && tells_rows_apart(table, second, holds_both)
     {
         ids.swap(0, 1);
     }
@@ -60,16 +62,33 @@ pub(crate) fn set_columns(table: &Table) -> impl Iterator<Item = usize> {
     (0..table.width()).filter(move |&column| is_named(&table.column(column).name) && varies(column))
 }
 
-fn tells_rows_apart(table: &Table, column: usize) -> bool {
-    let columns: Vec<usize> = set_columns(table).chain([column]).collect();
-    let mut seen = HashSet::new();
-    let key = |row| columns.iter().map(|&column| table.cell(row, column)).collect::<Vec<_>>();
-    (0..table.row_count().min(MAX_CASES))
-        .all(|row| !table.cell(row, column).is_empty() && seen.insert(key(row)))
+/// Whether no value comes twice for one model and run. In a table that `holds_both`, those may be named by
+/// any column under each of whose values every id comes once.
+fn tells_rows_apart(table: &Table, column: usize, holds_both: bool) -> bool {
+    let rows = table.row_count();
+    let is_unique_with = |others: &[usize]| {
+        let mut seen = HashSet::new();
+        let key =
+            |row| others.iter().chain([&column]).map(|&column| table.cell(row, column)).collect::<Vec<_>>();
+        (0..rows.min(MAX_CASES)).all(|row| !table.cell(row, column).is_empty() && seen.insert(key(row)))
+    };
+    let count = |column: usize, most: usize| {
+        Distinct::up_to(most, table.cells(column)).map_or(0, |own| own.values.len())
+    };
+    let crosses = || {
+        let ids = count(column, MAX_CASES);
+        let names_sets = |&other: &usize| {
+            other != column
+                && !table.column(other).profile.has_decimals()
+                && count(other, ids.min(MAX_RUNS)) * ids == rows
+        };
+        (0..table.width()).filter(names_sets).any(|other| is_unique_with(&[other]))
+    };
+    is_unique_with(&set_columns(table).collect::<Vec<_>>()) || (holds_both && crosses())
 }
 
 /// For a column whose name says little: how many values it has, if they look like ids.
-fn id_likeness(table: &Table, column: usize) -> Option<usize> {
+fn id_likeness(table: &Table, column: usize, holds_both: bool) -> Option<usize> {
     let (name, profile) = (&table.column(column).name, table.column(column).profile);
     let stem = ["id", "nr", "number"].iter().find_map(|ending| name.flat.strip_suffix(ending)).map(Name::new);
     let numbered = stem.as_ref().is_some_and(|stem| !stem.is_descriptive() && stem.label_rank().is_none())
@@ -98,8 +117,7 @@ fn id_likeness(table: &Table, column: usize) -> Option<usize> {
     } else {
         let is_code = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
         let coded = 2 * table.cells(column).filter(|cell| is_code(cell)).count() > rows;
-        let repeats_by_set =
-            || different > 2 && set_columns(table).next().is_some() && tells_rows_apart(table, column);
+        let repeats_by_set = || (3..rows).contains(&different) && tells_rows_apart(table, column, holds_both);
         numbered
             || (column <= 1 && different == rows)
             || (coded && ((column == 0 && different > 2) || repeats_by_set()))

@@ -57,15 +57,27 @@ impl Search<'_> {
         let is_labels =
             |at: usize| profile(at).is_labels() || (profile(at).filled() > 0 && words.cover(table.cells(at)));
 
-        let values = those(&|at| is_labels(at) && name(at).is_generic());
+        let has_codes = |at: usize| {
+            self.reading.positive.is_some() && profile(at).is_numeric() && !profile(at).has_decimals()
+        };
+        let values = those(&|at| (is_labels(at) || has_codes(at)) && name(at).is_generic());
         if let Some(long @ Layout::Long { .. }) = values.first().map(|&value| self.alone(value)) {
             return Ok(long);
         }
+        // Whole numbers that the user explains, such as 1 for yes and 2 for no.
+        let is_explained = self.reading.positive.is_some()
+            || self.reading.negative.is_some()
+            || !self.reading.labels.is_empty();
+        let is_coded = |at: usize| {
+            self.columns.side == Side::Truth
+                && !profile(at).has_decimals()
+                && (is_explained || !free.iter().any(|&at| is_labels(at) || name(at).label_rank().is_some()))
+        };
         let is_output = |at: usize| {
             let flags = profile(at).count(Shape::Flag);
             !name(at).is_generic()
                 && self.outputs.has(&name(at).key)
-                && (!profile(at).is_numeric() || 2 * flags > profile(at).filled())
+                && (!profile(at).is_numeric() || 2 * flags > profile(at).filled() || is_coded(at))
         };
         let mut flagged = those(&|at| (is_labels(at) && name(at).label_rank().is_none()) || is_output(at));
         // Of `Effusion` and `pred_Effusion`, the first is the truth.
@@ -103,7 +115,7 @@ impl Search<'_> {
             tied.extend(
                 flagged
                     .iter()
-                    .filter(|&&at| !best.2 && self.outputs.keys.is_empty() && name(at).is_finding()),
+                    .filter(|&&at| !best.2 && self.outputs.keys.is_empty() && name(at).is_verdict()),
             );
             return self.one_of(&tied).map(Layout::Single);
         }

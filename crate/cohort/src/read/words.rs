@@ -161,6 +161,9 @@ impl<'a> Items<'a> {
         let is_unclear: Vec<bool> = self.classes.iter().map(|(_, name)| is_unclear(name)).collect();
         let label = |(cell, named): (&&str, &Vec<u32>)| match words.mapped(cell) {
             Some(label @ (Label::Blank | Label::Uncertain | Label::Negative)) => label,
+            None if cell.contains('?') && matches!(named[..], [class] if is_wanted[class as usize]) => {
+                Label::Uncertain
+            }
             _ if named.iter().any(|&class| is_wanted[class as usize]) => Label::Positive,
             _ if *cell == "todo" || named.iter().any(|&class| is_unclear[class as usize]) => Label::Uncertain,
             _ if named.is_empty() && cell.eq_ignore_ascii_case("none") => Label::Negative,

@@ -25,6 +25,12 @@ fn each_doubt_is_a_question() {
         ("id,finding / a,TB / b,normal / c,Positive", tb, "", "--map Positive=TB", "TB: 1=0.9 0=0.25 1=0.5"),
         ("id,finding / a,TB / b,normal / c,Unknown", tb, "", "--label Unknown=uncertain", "TB: 1=0.9 0=0.25"),
         ("id,finding / a,TB / b,normal / c,not assessed", SCORES, r#""negative":"normal""#, "--label 'not assessed=uncertain'", "positive: 1=0.9 0=0.25"),
+        ("id,A,B / a,1,2 / b,2,-99", "id,A,B / a,0.9,0.3 / b,0.2,0.4", r#""positive":"1""#, "--label=-99=uncertain", "A: 1=0.9 0=0.2; B: 0=0.3 ?=0.4"),
+        ("id,class,value / a,A,1 / a,B,2 / b,A,2 / b,B,99", "id,A,B / a,0.9,0.3 / b,0.2,0.4", r#""positive":"1""#, "--label 99=uncertain", "A: 1=0.9 0=0.2; B: 0=0.3 ?=0.4"),
+        ("id,finding / a,TB / b,normal / c,TB and no effusion", tb, "", "--map 'TB and no effusion=TB'", "TB: 1=0.9 0=0.25 1=0.5"),
+        ("id,finding / a,TB / b,normal / c,tuberculosis", tb, "", "--map tuberculosis=TB", "TB: 1=0.9 0=0.25 1=0.5"),
+        ("id,label,consensus / a,0,1 / b,0,0 / c,1,1", SCORES, "", "--truth-column consensus", "consensus: 1=0.9 0=0.25 1=0.5"),
+        ("net,label,score,scan / x,1,0.9,s1 / x,0,0.25,s2 / x,1,0.5,s3 / y,1,0.1,s1 / y,0,0.2,s2 / y,1,0.3,s3", "same", "", "--model-column net", "positive: 1=0.9 0=0.25 1=0.5"),
         ("id,label,outcome / a,0,1 / b,0,0 / c,1,1", SCORES, "", "--truth-column outcome", "positive: 1=0.9 0=0.25 1=0.5"),
         ("id,diagnosis,portable / a,TB,0 / b,normal,1 / c,TB,1", SCORES, "", "--truth-column diagnosis", "TB: 1=0.9 0=0.25 1=0.5"),
         ("id,Reader,ICU / a,abnormal,0 / b,normal,1 / c,abnormal,1", SCORES, "", "--truth-column Reader", "abnormal: 1=0.9 0=0.25 1=0.5"),
@@ -58,6 +64,7 @@ fn what_the_table_says_is_not_asked() {
     let folds = |last: &str| (0..20).fold(format!("foldid,{last}"), |text, at| format!("{text} / {},{}", at % 5, at % 2));
     let cases = [
         ("id,finding / a,TB / b,no TB / c,asthma", tb, "", "TB: 1=0.9 0=0.25 0=0.5"),
+        ("id,finding / a,TB / b,normal / c,TB?", tb, "", "TB: 1=0.9 0=0.25"),
         ("id,label / a,1 / b,2 / c,3", SCORES, r#""positive":"1""#, "positive: 1=0.9 0=0.25 0=0.5"),
         ("id,findings / a,Emphysema / b,Subcutaneous Emphysema", "id,Emphysema,Subcutaneous Emphysema / a,0.9,0.3 / b,0.2,0.4", "",
             "Emphysema: 1=0.9 0=0.2; Subcutaneous Emphysema: 0=0.3 1=0.4"),

@@ -17,7 +17,7 @@ fn printed_numbers_are_numbers() {
     let forms = [
         "tensor(X)", "tensor([X], device='cuda:0', grad_fn=<SelectBackward0>)", "np.float32(X)", "[X]", "[[X]]",
         "array([X], dtype=float32)", "tf.Tensor(X, shape=(), dtype=float32)", "[np.float64(X)]", "[1] X",
-        "[0.5, X]", "[0.5 X]", "(0.5, X)", "c(0.5, X)", "tensor([[0.5, X]])", "{'negative': 0.5, 'positive': np.float32(X)}",
+        "[0.5, X]", "[0.5 X]", "(0.5, X)", "c(0.5, X)", "0.500,X", "tensor([[0.5, X]])", "{'negative': 0.5, 'positive': np.float32(X)}",
     ];
     assert_all(forms.map(|form| {
         let scores = format!("id,prob / a,\"{}\" / b,\"{}\"", form.replace('X', "0.9"), form.replace('X', "0.25"));
@@ -38,6 +38,11 @@ fn exports_are_read() {
         ("Label Studio as CSV", r#"annotator,choice,id,image,lead_time / 1,"{""choices"": [""Edema"", ""Mass""]}",1,/data/local-files/?d=x/a.png,2.5 / 1,No Finding,2,/data/local-files/?d=x/b.png,3.5"#, WIDE_SCORES, "", WIDE),
         ("labels and scores in a cell", WIDE_TRUTH,
             r#"id,output / a,"[{'label': 'Edema', 'score': 0.9}, {'label': 'Mass', 'score': 0.7}]" / b,"[{'label': 'Mass', 'score': 0.1}, {'label': 'Edema', 'score': 0.25}]""#, "", WIDE),
+        ("a list of labels beside one of scores", WIDE_TRUTH,
+            r#"{"id":"a","labels":["Edema","Mass"],"scores":[0.9,0.7]} / {"id":"b","labels":["Mass","Edema"],"scores":[0.1,0.25]}"#, "", WIDE),
+        ("the same in cells", WIDE_TRUTH, "id;labels;scores / a;['Edema', 'Mass'];[0.9, 0.7] / b;['Mass', 'Edema'];[0.1, 0.25]", "", WIDE),
+        ("JSON in a fence", TRUTH, r#"// by hand / ```json / {"a": 0.9, "b": 0.25} / ```"#, "", BINARY),
+        ("printed ids", TRUTH, "id;score / ('a',);0.9 / b'b';0.25", "", BINARY),
         ("pairs", WIDE_TRUTH, r#"{"a": [["Edema", 0.9], ["Mass", 0.7]], "b": [["Edema", 0.25], ["Mass", 0.1]]}"#, "", WIDE),
         ("vectors, named on request", r#"id,labels / a,"[1, 1]" / b,"[0, 0]""#, "id,probs / a,[0.9 0.7] / b,[0.25 0.1]", r#""classes":["Edema","Mass"]"#, WIDE),
         ("only the best label", "id,label / a,sick / b,normal", r#"{"a": [{"label": "sick", "score": 0.9}], "b": [{"label": "normal", "score": 0.8}]}"#, "", "sick: 1=1 0=0"),
@@ -69,6 +74,36 @@ fn the_arrays_of_an_npz_make_one_table() {
         ("y_prob.npy", &npy("<f8", "(2,)", &scores)),
     ]);
     assert_eq!(pairs(&join_bytes(&file, b"same", &reading(""))), BINARY);
+}
+
+#[test]
+fn an_ods_formula_needs_its_result() {
+    let with = |formula: &str| {
+        let text = |text| {
+            format!(
+                r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#
+            )
+        };
+        let rows = [text("id") + &text("label"), text("a") + &text("1"), text("b") + formula];
+        let rows = rows.map(|row| format!("<table:table-row>{row}</table:table-row>")).concat();
+        let content = format!(
+            r#"<office:document-content><table:table table:name="S">{rows}</table:table></office:document-content>"#
+        );
+        let file = zip(&[
+            ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+            ("META-INF/manifest.xml", b"<manifest:manifest/>"),
+            ("content.xml", content.as_bytes()),
+        ]);
+        pairs(&join_bytes(&file, lines(SCORES).as_bytes(), &reading("")))
+    };
+    assert_eq!(
+        with(r#"<table:table-cell table:formula="of:=1-1" office:value-type="float" office:value="0"/>"#),
+        BINARY
+    );
+    assert!(
+        with(r#"<table:table-cell table:formula="of:=1-1"/>"#)
+            .contains(r#"line 3, column "label": This formula"#)
+    );
 }
 
 /// Each text is also a subgroup, which must come out as it went in.

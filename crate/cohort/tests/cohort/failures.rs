@@ -134,6 +134,18 @@ fn calls_stand_beside_scores() {
 }
 
 #[test]
+fn a_status_beside_a_score_is_pointed_out() {
+    let guesses =
+        every_case(TRUTH, &["id,status,score / a,ok,0.9 / b,ok,0.2 / c,Failed,0"], "").unwrap().guesses;
+    assert!(
+        guesses
+            .iter()
+            .flat_map(|guess| &guess.choices)
+            .any(|choice| choice.flag == "--failed-when status=Failed")
+    );
+}
+
+#[test]
 fn a_lost_image_is_counted() {
     let scores = "image,study,score / 1,s,0.25 / 2,s, / 3,t,0.5";
     let cohort = every_case("study,label / s,1 / t,0", &[scores], r#""reduce":"mean""#).unwrap();

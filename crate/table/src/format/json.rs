@@ -13,8 +13,19 @@ use crate::limits::{MAX_COLUMNS, within};
 use crate::names::Name;
 use crate::path::has_image_extension;
 
+/// The JSON in a text, without the comments or the Markdown fence around it, and the line on which it starts.
+pub(super) fn body(text: &str) -> Option<(&str, u32)> {
+    let is_remark =
+        |line: &&str| line.trim().is_empty() || ["```", "//", "#"].iter().any(|mark| line.starts_with(mark));
+    let (lines, bytes) = text
+        .split_inclusive('\n')
+        .take_while(is_remark)
+        .fold((1, 0), |(lines, bytes), line| (lines + 1, bytes + line.len()));
+    Some((text[bytes..].trim_end().trim_end_matches("```"), lines)).filter(|(body, _)| is_json(body))
+}
+
 /// Tells JSON from delimited text whose first cell happens to start with a bracket.
-pub(super) fn is_json(text: &str) -> bool {
+fn is_json(text: &str) -> bool {
     let text = text.trim_start();
     let next = text.get(1..).and_then(|rest| rest.trim_start().bytes().next());
     match text.bytes().next() {
@@ -26,9 +37,10 @@ pub(super) fn is_json(text: &str) -> bool {
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Grid, InputError> {
+pub(super) fn read(text: &str, first_line: u32) -> Result<Grid, InputError> {
     let mut records = Records::new();
-    if let Some(fields) = each_record(text, &mut |line, record| records.add(None, &record, line))? {
+    if let Some(fields) = each_record(text, first_line, &mut |line, record| records.add(None, &record, line))?
+    {
         records.add_object(fields)?;
     }
     records.into_grid()
@@ -153,11 +165,37 @@ impl Records {
             Node::List(cells) if key.is_none() && record.named_scores().is_none() => {
                 cells.iter().enumerate().try_for_each(|(at, cell)| self.set(&format!("{UNNAMED}{at}"), cell))
             }
-            Node::Map(fields) => fields.iter().try_for_each(|(name, cell)| self.set(name, cell)),
+            Node::Map(fields) => self.set_fields(fields, &|name| name.to_owned()),
             _ => self.set(UNNAMED, record),
         }
         .map_err(|error| error.at_line(line))?;
         self.end_row(line)
+    }
+
+    /// In `{"labels": ["Mass", "Edema"], "scores": [0.9, 0.1]}`, the one list names the numbers of the other.
+    fn set_fields(
+        &mut self,
+        fields: &[(String, Node)],
+        column: &dyn Fn(&str) -> String,
+    ) -> Result<(), InputError> {
+        let labels = fields
+            .iter()
+            .find_map(|(name, node)| node.names().filter(|_| Name::new(name).label_rank().is_some()));
+        for (name, cell) in fields {
+            let is_scores = |items: &[Node]| {
+                Name::new(name).is_score() && items.iter().all(|item| item.text().parse::<f64>().is_ok())
+            };
+            match labels.as_ref().zip(cell.items()) {
+                Some((labels, items)) if labels.len() == items.len() && is_scores(items) => {
+                    labels
+                        .iter()
+                        .zip(items)
+                        .try_for_each(|(label, score)| self.set(&format!("{name} {label}"), score))?;
+                }
+                _ => self.set(&column(name), cell)?,
+            }
+        }
+        Ok(())
     }
 
     /// Nested objects and lists of numbers spread over columns; a list of names stays in one cell.
@@ -174,12 +212,9 @@ impl Records {
             Node::Text(text) => self.put(name, text.clone()),
             Node::Map(fields) => {
                 let marked = Name::new(name).mark.is_some();
-                fields.iter().try_for_each(|(inner, cell)| {
+                self.set_fields(fields, &|inner| {
                     let says_class = Name::new(inner).is_generic() && !name.starts_with(UNNAMED);
-                    self.set(
-                        &if marked || says_class { format!("{name} {inner}") } else { inner.clone() },
-                        cell,
-                    )
+                    if marked || says_class { format!("{name} {inner}") } else { inner.to_owned() }
                 })
             }
             Node::List(items) if items.iter().any(|item| Shape::of(item.text()).is_number()) => {

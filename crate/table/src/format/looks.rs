@@ -19,6 +19,8 @@ pub(super) struct Looks {
     pub hidden_columns: Vec<Range<u32>>,
     /// Whether some formula has no stored result.
     pub lacks_results: bool,
+    /// In an .ods, the row and column just past each such formula.
+    pub uncalculated: Vec<(u32, u32)>,
     /// Whether the writer asks for all formulas to be calculated on opening.
     pub is_stale: bool,
     /// The rows and columns up to the last value, where they are all to be held in memory.
@@ -139,6 +141,8 @@ pub(super) fn of_ods(bytes: &[u8]) -> Option<Sheets> {
                 (rows, column) = (from(rows.end, "number-rows-repeated"), 0);
                 looks.hidden_rows.extend(is_hidden().then(|| rows.clone()));
             }
+            // A formula whose result is empty text has no type, but it has a paragraph.
+            "p" if looks.uncalculated.last() == Some(&(rows.end, column)) => drop(looks.uncalculated.pop()),
             "table-column" | "table-cell" | "covered-table-cell" => {
                 let columns = from(column, "number-columns-repeated");
                 let spanned =
@@ -158,6 +162,9 @@ pub(super) fn of_ods(bytes: &[u8]) -> Option<Sheets> {
                 {
                     looks.extent = (rows.end, looks.extent.1.max(columns.end));
                 }
+                let lacks_result =
+                    attribute(element, "formula").is_some() && attribute(element, "value-type").is_none();
+                looks.uncalculated.extend(lacks_result.then_some((rows.end, columns.end)));
                 column = columns.end;
                 looks.hidden_columns.extend(is_hidden().then_some(columns));
             }

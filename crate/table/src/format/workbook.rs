@@ -117,6 +117,8 @@ impl<'a> Rows<'a> {
         grid.remarks.hidden_lines = looks.hidden_rows.iter().map(lines).collect();
         grid.remarks.hidden_lines.sort_by_key(|lines| lines.start);
         grid.remarks.hidden_columns.clone_from(&looks.hidden_columns);
+        grid.remarks.uncalculated =
+            looks.uncalculated.iter().map(|&(line, past)| (line, past.saturating_sub(1))).collect();
         let merged = looks.merged.iter().map(|range| ((range.0.start, range.1.start), range)).collect();
         Self { grid, row: 0, cells: Vec::new(), merged, carried: BTreeMap::new() }
     }

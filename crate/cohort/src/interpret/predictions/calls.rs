@@ -1,12 +1,12 @@
-//! A product's own yes or no, in a column beside its score.
+//! What a product says beside its score: its own yes or no, or that it failed.
 
-use cxr_table::{Label, cell, class_key, is_negative_output, listed};
+use cxr_table::{Label, cell, class_key, is_negative_output, listed, quoted};
 
 use crate::interpret::predictions::scores::{Records, Scores};
 use crate::interpret::truth::cases::Truth;
 use crate::notice::Notices;
 use crate::read::{Columns, LabelWords, Layout, Side, keyed};
-use crate::reading::{ColumnRole, Each, FileAnswer, Reading};
+use crate::reading::{Answer, ColumnRole, Each, FileAnswer, Filter, FilterTest, Reading};
 
 /// Gives each output the calls in the column that is named after it, such as `Effusion_flag`.
 pub(super) fn read(
@@ -58,6 +58,32 @@ pub(super) fn read(
             text,
             vec![FileAnswer::Roles(Each(&used, ColumnRole::Other)).choice(table, "Use only the scores")],
         );
+    }
+}
+
+/// Points out a column such as `status` that says "failed" in rows which have a score all the same.
+pub(super) fn offer_statuses(
+    columns: &Columns<'_>,
+    layout: &Layout,
+    records: &Records,
+    scores: &Scores,
+    notices: &mut Notices,
+) {
+    let table = columns.table;
+    let is_scored = |row: usize| {
+        scores.outputs.iter().any(|output| !output.values[records.of_row[row] as usize].is_nan())
+    };
+    for column in columns
+        .free()
+        .filter(|at| table.column(*at).profile.says_failed() && !layout.value_columns().contains(at))
+    {
+        let mut cells = records.kept_rows().filter(|&row| is_scored(row)).map(|row| table.cell(row, column));
+        let Some(status) = cells.find(|cell| cell::says_failed(cell)) else { continue };
+        let own = Filter { column: table.name(column).into(), test: FilterTest::Is, value: status.into() };
+        let text =
+            format!("Rows with {} in {} have scores, which are used.", quoted(status), quoted(&own.column));
+        let filters = [&columns.reading.failed_when[..], &[own]].concat();
+        notices.offer(table.file(), text, vec![Answer::FailedWhen(&filters).choice("Those studies failed")]);
     }
 }
 

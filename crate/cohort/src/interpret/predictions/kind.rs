@@ -156,7 +156,8 @@ impl KindJudge<'_> {
         let is_told = self.reading.for_file(file).is_some_and(|own| own.log_probabilities);
         let could_be =
             values.clone().all(|value| value <= ROUNDING) && values.clone().any(|value| value.fract() < 0.0);
-        if !(is_told || (could_be && matches!(given, None | Some(ScoreKind::Logit)))) {
+        if !(is_told || (could_be && self.stated.is_none() && matches!(given, None | Some(ScoreKind::Logit))))
+        {
             return Ok(None);
         }
         let as_logits = self.choice(ScoreKind::Logit);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use cxr_table::{
-    InputError, Label, MAX_CELLS, MAX_CLASSES, Mark, Table, cell, counted, is_no_finding, listed, quoted,
+    InputError, Label, MAX_CLASSES, MAX_SCORES, Mark, Table, cell, counted, is_no_finding, listed, quoted,
     within,
 };
 
@@ -178,7 +178,7 @@ impl Scores {
         let has_no_score =
             |row: usize| numbers.failures[row].is_some() || cell::number(table.cell(row, value)).is_none();
         let (names, class_of_row) = classes_of_rows(columns, class, &has_no_score)?;
-        within(table.file(), names.len().saturating_mul(records.count()), MAX_CELLS, "scores")?;
+        within(table.file(), names.len().saturating_mul(records.count()), MAX_SCORES, "scores")?;
         let output =
             |name: &String| ScoreOutput::new(table, value, Some(name), vec![f64::NAN; records.count()]);
         let mut outputs: Vec<ScoreOutput> = names.iter().map(output).collect();
@@ -211,7 +211,7 @@ impl Scores {
         let mut known = OutputNames { keys: labels.vocabulary.clone(), unnamed: 0 };
         known.keys.sort();
         let items = Items::new(table, column, &known)?;
-        within(table.file(), items.classes.len().saturating_mul(table.row_count()), MAX_CELLS, "scores")?;
+        within(table.file(), items.classes.len().saturating_mul(table.row_count()), MAX_SCORES, "scores")?;
         let says_failed = |name: &str| cell::says_failed(name) && !known.has(&keyed(name).0);
         let is_word: Vec<bool> = items.cells.values.iter().map(|cell| says_failed(cell)).collect();
         for (failure, &cell) in numbers.failures.iter_mut().zip(&items.cells.of_row) {

@@ -140,17 +140,15 @@ impl<'a> LabelReader<'a> {
             let names: Vec<&str> = columns.iter().map(|&column| table.name(column)).collect();
             self.guess(format!("The truth is in {}: {}.", counted(names.len(), "column"), listed(&names)));
         }
-        let values = match columns {
-            &[column] if self.reading.positive.is_some() || self.reading.negative.is_some() => {
-                self.whole_cells(column)
-            }
-            _ => Vec::new(),
-        };
+        let values = self.whole_cells(columns);
         Ok(Labels { classes, layout: Some(TableLayout::ColumnPerClass), values, ..Labels::default() })
     }
 
-    fn whole_cells(&self, column: usize) -> Vec<(String, String)> {
-        let cells = Distinct::up_to(MAX_CLASSES, self.columns.table.cells(column)).unwrap_or_default();
+    /// The values of some columns, if the user has told one of them from all others.
+    fn whole_cells(&self, columns: &[usize]) -> Vec<(String, String)> {
+        let is_told = self.reading.positive.is_some() || self.reading.negative.is_some();
+        let cells = columns.iter().filter(|_| is_told).flat_map(|&column| self.columns.table.cells(column));
+        let cells = Distinct::up_to(MAX_CLASSES, cells).unwrap_or_default();
         cells.sorted().into_iter().filter(|cell| !cell.is_empty()).map(keyed).collect()
     }
 
@@ -166,12 +164,12 @@ impl<'a> LabelReader<'a> {
                 |row: usize| (class_of_row[row] == at).then(|| words.read(table, row, value)).transpose();
             TruthClass::new(Some(name), value, self.merge.labels(value, &label_of))
         };
-        let classes = names.iter().zip(0..).map(class).collect();
+        let (classes, values) = (names.iter().zip(0..).map(class).collect(), self.whole_cells(&[value]));
         let (class, value) = (quoted(table.name(class_column)), quoted(table.name(value)));
         self.guess(format!(
             "The truth has a row for each case and class: the class is in {class}, its label in {value}."
         ));
-        Ok(Labels { classes, layout: Some(TableLayout::Long), ..Labels::default() })
+        Ok(Labels { classes, layout: Some(TableLayout::Long), values, ..Labels::default() })
     }
 
     /// An image with a mask or a box is positive. Only -1 or an empty list says that there is none.
@@ -219,7 +217,7 @@ impl<'a> LabelReader<'a> {
             let name = &table.column(column).name;
             let own = Some(name.class.as_str()).filter(|_| name.is_finding());
             return Ok(Labels {
-                values: self.whole_cells(column),
+                values: self.whole_cells(&[column]),
                 ..binary(own, self.yes_or_no(column), Vec::new())
             });
         }

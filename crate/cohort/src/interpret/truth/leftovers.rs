@@ -1,7 +1,10 @@
 //! Negative is never just what is left over: values of the truth that might mean something else are asked about.
 
+use std::collections::BTreeSet;
+
 use cxr_table::{
-    Choice, InputError, Label, cell, flat, is_all_one_digit, is_negative_output, listed, quoted,
+    Choice, InputError, Label, alike, are_synonyms, cell, flat, is_all_one_digit, is_negative_output, listed,
+    quoted,
 };
 
 use crate::interpret::truth::cases::Truth;
@@ -43,7 +46,7 @@ pub(crate) fn check_leftovers(
 ) -> Result<(), InputError> {
     let (labels, reading) = (&truth.labels, truth.columns.reading);
     let members = || classes.iter().flat_map(|class| &class.members).map(|&member| &labels.classes[member]);
-    let Some(column) = members().next().map(|own| own.column) else { return Ok(()) };
+    let columns: BTreeSet<usize> = members().map(|own| own.column).collect();
     let told = reading.positive.iter().chain(&reading.negative).chain(&reading.target);
     let told: Vec<String> = told
         .chain(reading.unmatched.keys())
@@ -67,11 +70,18 @@ pub(crate) fn check_leftovers(
     };
     let ask = |names: &[&str], doubt: &str, mut choices: Vec<Choice>| {
         let table = truth.table();
-        let holds = |row: &usize| {
-            truth.excluded[*row].is_none()
-                && names.iter().any(|name| flat(table.cell(*row, column)).contains(&flat(name)))
+        let holds = |cell: &str| {
+            let is_within =
+                |name: &str| name.contains(char::is_alphabetic) && flat(cell).contains(&flat(name));
+            names.iter().any(|name| {
+                is_within(name) || cell.split(['|', ';', ',', '[', ']']).any(|item| alike(item.trim(), name))
+            })
         };
-        let Some(row) = (0..table.row_count()).find(holds) else { return Ok(()) };
+        let rows = (0..table.row_count()).filter(|&row| !names.is_empty() && truth.excluded[row].is_none());
+        let mut cells = rows.flat_map(|row| columns.iter().map(move |&column| (row, column)));
+        let Some((row, column)) = cells.find(|&(row, column)| holds(table.cell(row, column))) else {
+            return Ok(());
+        };
         choices.push(Answer::Labels(Each(names, Label::Negative)).choice("Negative"));
         choices
             .push(Answer::Labels(Each(names, Label::Uncertain)).choice("Not known: leave these cases out"));
@@ -91,14 +101,9 @@ pub(crate) fn check_leftovers(
             || flat(name).is_empty()
             || cell::says_failed(name)
     });
-    ask(
-        &codes,
-        "may stand for a missing label",
-        vec![Answer::Labels(Each(&codes, Label::Positive)).choice("Positive")]
-            [..usize::from(classes.len() == 1 && !labels.open)]
-            .to_vec(),
-    )?;
-    if reading.negative.is_some() {
+    let positive = (!labels.open).then(|| Answer::Labels(Each(&codes, Label::Positive)).choice("Positive"));
+    ask(&codes, "may stand for a missing label", positive.into_iter().collect())?;
+    if reading.negative.is_some() || columns.len() > 1 {
         return Ok(());
     }
     for class in classes {
@@ -106,9 +111,7 @@ pub(crate) fn check_leftovers(
             AFFIRMATIVE.contains(&key)
                 || (cell::label(name).is_some() && class.named && numbers.len() < labels.values.len())
         };
-        let names = members()
-            .filter(|own| class.members.iter().any(|&at| labels.classes[at].key == own.key))
-            .map(|own| own.key.as_str());
+        let names = class.members.iter().map(|&at| labels.classes[at].key.as_str());
         let keys: Vec<&str> = class
             .keys
             .iter()
@@ -118,7 +121,7 @@ pub(crate) fn check_leftovers(
             .collect();
         let like = those(&|key, name| {
             (is_affirmative(key, name) && !is_negative_output(&class.keys[0]))
-                || keys.iter().any(|key| mentions(name, key))
+                || keys.iter().any(|own| are_synonyms(own, key) || mentions(name, own))
         });
         let own = labels.classes[class.members[0]].name.as_str();
         let same = Answer::ClassMap(Each(&like, reading.class_map.get(own).map_or(own, String::as_str)));
@@ -138,7 +141,7 @@ pub(crate) fn all_but_normal(labels: &Labels) -> Option<Choice> {
     Some(Answer::Negative(normal).choice(&format!("Everything but {} is positive", quoted(normal))))
 }
 
-/// Whether some words of a text spell a class's key, with no denial among the others.
+/// Whether some words of a text spell a class's key, with no denial just before them or as the last word.
 fn mentions(text: &str, key: &str) -> bool {
     let words: Vec<String> = text
         .split(|c: char| !c.is_alphanumeric())
@@ -152,5 +155,8 @@ fn mentions(text: &str, key: &str) -> bool {
             own == key || own.strip_suffix('s') == Some(key)
         })
     };
-    (0..words.len()).any(spells) && !words.iter().any(|word| DENIALS.contains(&word.as_str()))
+    let is_denial = |word: &String| DENIALS.contains(&word.as_str());
+    let is_said =
+        |start: usize| spells(start) && !words[start.saturating_sub(1)..start].iter().any(is_denial);
+    (0..words.len()).any(is_said) && !words.last().is_some_and(is_denial)
 }

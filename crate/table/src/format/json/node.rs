@@ -25,6 +25,14 @@ impl Node {
         if let Self::List(items) = self { Some(items) } else { None }
     }
 
+    /// The items of a list of words.
+    pub fn names(&self) -> Option<Vec<&str>> {
+        let is_word = |item: &Node| !item.text().is_empty() && item.text().parse::<f64>().is_err();
+        self.items()
+            .filter(|items| items.iter().all(is_word))
+            .map(|items| items.iter().map(Self::text).collect())
+    }
+
     pub fn field(&self, name: &str) -> Option<&Node> {
         let Self::Map(fields) = self else { return None };
         fields.iter().find(|(key, _)| key == name).map(|(_, node)| node)
@@ -134,12 +142,13 @@ impl From<InputError> for Stop {
 /// other in it. A file that is one object is returned instead.
 pub(super) fn each_record(
     text: &str,
+    first_line: u32,
     take: &mut dyn FnMut(u32, Node) -> Result<(), InputError>,
 ) -> Result<Option<Fields>, InputError> {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let is_whole_list = |line: &str| line.starts_with('[') && line.ends_with(']');
     let list_per_line = lines.next().is_some_and(is_whole_list) && lines.next().is_some_and(is_whole_list);
-    let (mut counted, mut line) = (0, 1);
+    let (mut counted, mut line) = (0, first_line);
     let mut line_at = |lexer: &SliceLexer<'_>| {
         let passed = &text.as_bytes()[counted..text.len() - lexer.as_slice().len()];
         (counted, line) =
