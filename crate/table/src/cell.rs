@@ -251,9 +251,9 @@ pub fn quantity(cell: &str) -> Option<f64> {
             _ => return None,
         };
         let value = number(digits.trim_end_matches(['+', ' ']))? / per_year;
-        Some(match &text[..text.len() - bare.len()].trim_end() {
-            &">" => value.next_up(),
-            &"<" => value.next_down(),
+        Some(match text[..text.len() - bare.len()].trim_end() {
+            ">" => value.next_up(),
+            "<" => value.next_down(),
             _ => value,
         })
     })

@@ -186,11 +186,16 @@ impl<'a> Columns<'a> {
     /// Whether a column headed "Radiologist" holds what was read, and not who read it.
     fn holds_a_reading(&self, column: usize) -> bool {
         let own = self.table.column(column);
-        let says_normal = |cell: &str| cell.len() < 12 && is_negative_output(&flat(cell));
+
         own.name.is_reader()
-            && (own.profile.is_labels()
-                || (own.profile.is_text() && self.table.cells(column).any(says_normal)))
+            && (own.profile.is_labels() || self.says_normal(column))
             && !self.varies_within_id(column)
+    }
+
+    /// Whether a column of text has a word such as "normal" in it, as a column of readings has.
+    pub fn says_normal(&self, column: usize) -> bool {
+        let says = |cell: &str| cell.len() < 12 && is_negative_output(&flat(cell));
+        self.table.column(column).profile.is_text() && self.table.cells(column).any(says)
     }
 
     pub fn has_boxes(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Which columns hold the truth.
 
-use cxr_table::{InputError, Shape, alike, cell, class_key, count_numbers, flat, is_negative_output, listed};
+use cxr_table::{InputError, Shape, alike, cell, class_key, count_numbers, listed};
 
 use crate::read::columns::{Columns, Layout, Side};
 use crate::read::words::{Items, LabelWords, OutputNames};
@@ -135,12 +135,7 @@ impl Search<'_> {
                 Ok(self.alone(column))
             }
             (&[column], ..) => {
-                let says_normal = |cell: &str| cell.len() < 12 && is_negative_output(&flat(cell));
-                let rivals = those(&|at| {
-                    at == column
-                        || named.contains(&at)
-                        || (texts.contains(&at) && table.cells(at).any(says_normal))
-                });
+                let rivals = those(&|at| at == column || named.contains(&at) || self.columns.says_normal(at));
                 self.one_of(&rivals).map(|column| self.alone(column))
             }
             ([_, ..], ..) => Ok(Layout::Wide(flagged)),

@@ -11,10 +11,14 @@ use zip::ZipArchive;
 
 use crate::limits::MAX_SHEETS;
 
+/// Rows and columns.
+pub(super) type Area = (Range<u32>, Range<u32>);
+/// An element that opens, with its local name, or `None` for text.
+type Step<'a> = Option<(&'a str, &'a BytesStart<'a>)>;
+
 #[derive(Debug, Default)]
 pub(super) struct Looks {
-    /// Rows and columns.
-    pub merged: Vec<(Range<u32>, Range<u32>)>,
+    pub merged: Vec<Area>,
     pub hidden_rows: Vec<Range<u32>>,
     pub hidden_columns: Vec<Range<u32>>,
     /// Whether some formula has no stored result.
@@ -43,8 +47,7 @@ fn is_on(element: &BytesStart<'_>, name: &str) -> bool {
     matches!(attribute(element, name).as_deref(), Some("1" | "true"))
 }
 
-/// Passes on each element as it opens, and `None` for text.
-fn walk(xml: impl BufRead, visit: &mut dyn FnMut(Option<(&str, &BytesStart<'_>)>)) -> Option<()> {
+fn walk(xml: impl BufRead, visit: &mut dyn FnMut(Step<'_>)) -> Option<()> {
     let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(xml), Vec::new());
     loop {
         match reader.read_event_into(&mut buffer).ok()? {
@@ -110,7 +113,7 @@ fn of_worksheet(xml: impl BufRead) -> Option<Looks> {
 }
 
 /// The rows and columns of `A2:B7`.
-fn area(reference: &str) -> Option<(Range<u32>, Range<u32>)> {
+fn area(reference: &str) -> Option<Area> {
     let place = |cell: &str| {
         let (letters, row) =
             cell.split_at(cell.find(|c: char| c.is_ascii_digit()).filter(|at| (1..4).contains(at))?);

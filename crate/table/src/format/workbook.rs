@@ -11,7 +11,7 @@ use crate::cell::Shape;
 use crate::error::InputError;
 use crate::format::contents::Contents;
 use crate::format::looks;
-use crate::format::looks::{Looks, Sheets};
+use crate::format::looks::{Area, Looks, Sheets};
 use crate::format::unread::damaged;
 use crate::grid::{FirstRow, Grid};
 use crate::limits::{MAX_COLUMNS, MAX_DENSE_CELLS, MAX_SHEETS, within};
@@ -105,7 +105,7 @@ struct Rows<'a> {
     row: u32,
     cells: Vec<String>,
     /// Merged ranges by their first cell.
-    merged: HashMap<(u32, u32), &'a (Range<u32>, Range<u32>)>,
+    merged: HashMap<(u32, u32), &'a Area>,
     /// By column, the text of a merged range and the row at which it ends.
     carried: BTreeMap<u32, (u32, String)>,
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use cxr_table::{
-    Choice, InputError, Label, alike, are_synonyms, cell, flat, is_all_one_digit, is_negative_output, listed,
-    quoted,
+    Choice, InputError, Label, alike, are_synonyms, cell, class_key, flat, is_all_one_digit,
+    is_negative_output, listed, quoted,
 };
 
 use crate::interpret::truth::cases::Truth;
@@ -14,24 +14,8 @@ use crate::read::{LabelWords, keyed};
 use crate::reading::{Answer, Each};
 
 /// Keys of words that say neither yes nor no.
-const UNCLEAR: [&str; 16] = [
-    "unknown",
-    "unclear",
-    "unsure",
-    "equivocal",
-    "indeterminate",
-    "inconclusive",
-    "borderline",
-    "doubtful",
-    "maybe",
-    "possible",
-    "probable",
-    "suspected",
-    "suspicious",
-    "pending",
-    "tbd",
-    "unread",
-];
+const UNCLEAR: &str = "unknown unclear unsure equivocal indeterminate inconclusive borderline doubtful maybe \
+    possible probable suspected suspicious pending tbd unread";
 /// Keys of words that say yes without naming a finding.
 const AFFIRMATIVE: [&str; 2] = ["abnormal", "pathological"];
 const DENIALS: [&str; 7] = ["no", "non", "not", "without", "negative", "neg", "absent"];
@@ -92,12 +76,13 @@ pub(crate) fn check_leftovers(
     };
 
     let numbers: Vec<f64> = labels.values.iter().filter_map(|(_, name)| cell::number(name)).collect();
+    // A 9 among classes numbered up to 13 is one of them.
     let is_code = |value: f64| {
         value < 0.0 || (value >= 7.0 && is_all_one_digit(value) && !numbers.contains(&(value - 3.0)))
     };
     let codes = those(&|key, name| {
         cell::number(name).is_some_and(is_code)
-            || UNCLEAR.contains(&key)
+            || UNCLEAR.split(' ').any(|word| word == key)
             || flat(name).is_empty()
             || cell::says_failed(name)
     });
@@ -106,7 +91,9 @@ pub(crate) fn check_leftovers(
     if reading.negative.is_some() || columns.len() > 1 {
         return Ok(());
     }
-    for class in classes {
+    let is_said_absent =
+        |class: &Class| reading.unmatched.keys().any(|name| class_key(name) == class.keys[0]);
+    for class in classes.iter().filter(|class| !is_said_absent(class)) {
         let is_affirmative = |key: &str, name: &str| {
             AFFIRMATIVE.contains(&key)
                 || (cell::label(name).is_some() && class.named && numbers.len() < labels.values.len())
