@@ -11,8 +11,14 @@ import { openPage } from "../support/browser.mjs";
 import { program, root, scratch } from "../support/index.mjs";
 
 const PYTHON = "/usr/bin/python3";
-const NEEDS = [["Xvfb", "-help"], ["which", "xdotool"], [PYTHON, "-c", "import gi; gi.require_version('Gtk', '3.0')"]];
-const skip = NEEDS.some(([name, ...args]) => spawnSync(name, args).status !== 0) && "needs xvfb, xdotool, python3-gi and gir1.2-gtk-3.0";
+const NEEDS = [
+  ["Xvfb", "-help"],
+  ["which", "xdotool"],
+  [PYTHON, "-c", "import gi; gi.require_version('Gtk', '3.0')"],
+];
+const skip =
+  NEEDS.some(([name, ...args]) => spawnSync(name, args).status !== 0) &&
+  "needs xvfb, xdotool, python3-gi and gir1.2-gtk-3.0";
 /** More than a browser gives of a folder at one time. */
 const IMAGES = 120;
 
@@ -30,7 +36,10 @@ for (const browser of BROWSERS) {
       "study/vendor/scores.csv": "id,Effusion\nc,0.7\nb,0.2\na,0.9\n",
       ...Object.fromEntries(Array.from({ length: IMAGES }, (_, at) => [`study/films/deep/${at}.png`, image(at)])),
     });
-    const env = { ...process.env, DISPLAY: `:${await started(t, "Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1500x1000x24"])}` };
+    const env = {
+      ...process.env,
+      DISPLAY: `:${await started(t, "Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1500x1000x24"])}`,
+    };
     const app = await openPage(browser, { width: 1000, height: 600, launch: { headless: false, env } });
     try {
       await app.waitForText("Drop files or folders here");
@@ -39,7 +48,10 @@ for (const browser of BROWSERS) {
       await mouse("mousemove", 1350, 50, "mousedown", 1);
       for (let x = 1330; x > 500; x -= 80) await mouse("mousemove", x, 50 + Math.round((1350 - x) / 2));
       let nudge = 0;
-      await app.until("the drag", async () => (await mouse("mousemove", 500 + (nudge++ % 9), 450), app.page.$(".drop-veil")));
+      await app.until(
+        "the drag",
+        async () => (await mouse("mousemove", 500 + (nudge++ % 9), 450), app.page.$(".drop-veil")),
+      );
       await mouse("mouseup", 1);
       await app.waitForText(`${IMAGES} files`);
       assert.deepEqual(counts((await app.download("Results (CSV)")).text), { tp: 1, fp: 1, tn: 1, fn: 0 });

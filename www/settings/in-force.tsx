@@ -109,7 +109,8 @@ export function InForce({ onOpen }: { onOpen: (place: Place) => void }): JSX.Ele
   const ofFile = (usual ? differences(usual, baseProtocol.value) : []).filter(
     ({ path }) => !DESCRIPTIVE.includes(path[0] ?? "") && !settings.some((own) => sameValue(own.path, path)),
   );
-  const isTakenBack = ({ path, value, owner }: Setting): boolean => Boolean(usual) && !owner && sameValue(value, valueAt(usual, path));
+  const isTakenBack = ({ path, value, owner }: Setting): boolean =>
+    Boolean(usual) && !owner && sameValue(value, valueAt(usual, path));
   const toRunPanel = (): void => goTo("run-heading");
   const lines = [
     ...tables.map(
@@ -128,7 +129,10 @@ export function InForce({ onOpen }: { onOpen: (place: Place) => void }): JSX.Ele
     ),
     ...[...answers].map(([key, alike]) => <Answer key={key} settings={alike} />),
     ...settings.map(
-      (setting) => !setting.answer && !isTakenBack(setting) && line(setting, setting.owner?.name, () => withdraw((other) => other === setting)),
+      (setting) =>
+        !setting.answer &&
+        !isTakenBack(setting) &&
+        line(setting, setting.owner?.name, () => withdraw((other) => other === setting)),
     ),
     ...ofFile.map((setting) =>
       line(setting, protocolFile?.name, () => set([{ path: setting.path, value: valueAt(usual, setting.path) }])),
