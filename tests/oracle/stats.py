@@ -283,7 +283,8 @@ def all_intervals(cohort: Cohort, full: dict[str, dict[str, float]]) -> Json:
             if factor > 1 and method.startswith(WIDENED):
                 wider = intervals.widened(ends, value[metric], factor, SCALES.get(metric, (0, 1)))
                 wider = np.clip(wider, 0, 1) if metric == "ece" else wider
-                found["recommended"][scope][metric] = [f"{method}_widened", *wider]
+                key = method if method == "percentile_jackknife" else f"{method}_widened"
+                found["recommended"][scope][metric] = [key, *wider]
     return found
 
 

@@ -23,7 +23,7 @@ pub enum IntervalMethod {
     BootstrapLogit,
     /// Quantiles of the patient bootstrap.
     Percentile,
-    /// The span of the percentile interval and the bias-corrected patient jackknife.
+    /// The span of the percentile interval and the bias-corrected patient jackknife, widened for uneven patients.
     PercentileJackknife,
     /// The estimate plus or minus a bootstrap bound on the change in bin gaps.
     BinGapBound,
@@ -45,8 +45,6 @@ pub enum IntervalMethod {
     BootstrapLogitWidened,
     /// [`Self::Percentile`], likewise.
     PercentileWidened,
-    /// [`Self::PercentileJackknife`], likewise.
-    PercentileJackknifeWidened,
     /// [`Self::BinGapBound`], likewise.
     BinGapBoundWidened,
     /// [`Self::RobustWald`], likewise.
@@ -78,9 +76,6 @@ impl IntervalMethod {
                 ("bootstrap_logit_widened", "widened bootstrap standard error, logit scale")
             }
             Self::PercentileWidened => ("percentile_widened", "widened percentile bootstrap"),
-            Self::PercentileJackknifeWidened => {
-                ("percentile_jackknife_widened", "widened span of percentile bootstrap and jackknife")
-            }
             Self::BinGapBoundWidened => ("bin_gap_bound_widened", "widened bootstrap bound on bin gaps"),
             Self::RobustWaldWidened => ("robust_wald_widened", "widened cluster-robust Wald"),
         }
@@ -91,7 +86,8 @@ impl IntervalMethod {
         match self {
             Self::BootstrapLogit => Some(Self::BootstrapLogitWidened),
             Self::Percentile => Some(Self::PercentileWidened),
-            Self::PercentileJackknife => Some(Self::PercentileJackknifeWidened),
+            // Programs find the recommended mAP by this key.
+            Self::PercentileJackknife => Some(self),
             Self::BinGapBound => Some(Self::BinGapBoundWidened),
             Self::RobustWald => Some(Self::RobustWaldWidened),
             _ => None,
