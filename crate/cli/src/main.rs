@@ -6,6 +6,7 @@ mod failure;
 mod flag_values;
 mod input;
 mod output;
+mod plan;
 mod reading_flags;
 mod run;
 mod run_record;
@@ -39,6 +40,8 @@ enum Command {
     Tensor(tensor::Args),
     /// Split a truth table by patient, for training and validation
     Split(Box<split::Args>),
+    /// Work out how many cases a study needs
+    Plan(Box<plan::Args>),
     /// Print a protocol as JSON, as a start for your own
     Protocol {
         /// A built-in protocol, or a saved one
@@ -54,6 +57,7 @@ impl Command {
             Self::Run(args) => run::execute(*args),
             Self::Tensor(args) => tensor::execute(args),
             Self::Split(args) => split::execute(*args),
+            Self::Plan(args) => plan::execute(*args),
             Self::Protocol { name } => output::print(&input::protocol(&name)?.to_json()),
         }
     }

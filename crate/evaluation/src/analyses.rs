@@ -27,6 +27,15 @@ pub(crate) mod failures {
     pub mod section;
 }
 
+pub(crate) mod plan {
+    mod measure;
+    pub mod pilot;
+    pub mod request;
+    pub mod result;
+    pub mod rows;
+    mod section;
+}
+
 pub(crate) mod subgroups {
     pub mod labels;
     pub mod levels;

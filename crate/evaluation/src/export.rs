@@ -1,7 +1,7 @@
 //! An Evaluation as a file.
 
-mod document;
-mod markup;
+pub(crate) mod document;
+pub(crate) mod markup;
 mod paper;
 mod results;
 pub(crate) mod rows;
@@ -12,6 +12,9 @@ use ts_rs::TS;
 use self::markup::Markup;
 use crate::analyses::comparison::rows::comparisons;
 use crate::results::Evaluation;
+
+pub(crate) const RESULTS_HEADER: &str =
+    "model,subgroup,scope,class,metric,estimate,lower,upper,n,sd,method,note";
 
 /// The forms that an evaluation can be written in. None holds a case id or a patient id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]

@@ -37,6 +37,10 @@ pub use analyses::comparison::result::{
 pub use analyses::decide::plan::{Aim, DecidePlan, Line, Lock, Recalibrate, ZoneLimits};
 pub use analyses::decide::result::{Chosen, Decided, FittedLine, Origin, ThresholdChoice, Zone, Zones};
 pub use analyses::failures::result::{ClassFailures, Failed, Failures, MissingClasses};
+pub use analyses::plan::pilot::Pilot;
+pub use analyses::plan::request::PlanRequest;
+pub use analyses::plan::result::{PilotUse, PlanGoal, PlanMethod, PlanTarget, StudyPlan};
+pub use analyses::plan::rows::PlanForm;
 pub use analyses::subgroups::result::{Gap, SubgroupColumn, SubgroupLevel, SubgroupResult};
 pub use cxr_saved::{from_json_value, saved_format};
 pub use export::ExportForm;

@@ -8,6 +8,10 @@ use crate::present::methods::DISCLAIMER;
 const NOT_IN_A_TERMINAL: [&str; 3] = ["limits", "methods", "record"];
 
 pub(super) fn write(document: &Document, markup: Markup) -> String {
+    write_ending_in(document, markup, DISCLAIMER)
+}
+
+pub(crate) fn write_ending_in(document: &Document, markup: Markup, disclaimer: &str) -> String {
     let mut sections: Vec<&Section> = document.sections.iter().collect();
     if markup == Markup::Text {
         sections.retain(|section| !NOT_IN_A_TERMINAL.contains(&section.id));
@@ -22,7 +26,7 @@ pub(super) fn write(document: &Document, markup: Markup) -> String {
             parts.extend(blocks);
         }
     }
-    parts.push(markup.paragraph(DISCLAIMER));
+    parts.push(markup.paragraph(disclaimer));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n") + "\n"
 }

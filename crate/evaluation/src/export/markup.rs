@@ -4,7 +4,7 @@ use super::paper::{self, Fitted};
 use crate::present::table::{Cell, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Markup {
+pub(crate) enum Markup {
     Text,
     Markdown,
     Latex,

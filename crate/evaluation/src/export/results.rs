@@ -17,7 +17,7 @@ const ROWS: &[fn(&mut Rows)] = &[
 ];
 
 pub(super) fn write(evaluation: &Evaluation) -> String {
-    let mut sheet = Sheet::new("model,subgroup,scope,class,metric,estimate,lower,upper,n,sd,method,note");
+    let mut sheet = Sheet::new(super::RESULTS_HEADER);
     for at in 0..evaluation.models.len() {
         ROWS.iter().for_each(|write| {
             write(&mut Rows { sheet: &mut sheet, evaluation, at, subgroup: String::new() })
