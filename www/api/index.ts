@@ -5,6 +5,7 @@
 export type { Choice, Evaluation, LeftOutRow, Presentation, Protocol } from "../generated/score/score.js";
 export type { Activation, FileProblem } from "../generated/run/run.js";
 export type { NamedFile } from "./file.js";
+export { plan, type Plan, type PlanRequest } from "./plan.js";
 export { Refusal } from "./refusal.js";
 export { run, type ModelRun, type RunRequest } from "./run.js";
 export { score, type Scored, type ScoreRequest, type Settings } from "./score.js";

@@ -3,6 +3,7 @@ import type { ExampleRoute } from "../examples";
 import { exampleFiles } from "../examples";
 import { FilePickers } from "../intake/drop-area";
 import { Problems } from "../intake/next-step";
+import { PlanButton } from "../plan/plan-dialog";
 import { KeptRunNotice } from "../run/panel/long-runs";
 import { ProtocolSelect } from "../settings/protocol-panel";
 import { Button } from "../ui";
@@ -38,6 +39,9 @@ export function Welcome(): JSX.Element {
           A truth table, DICOM, PNG or JPEG images, and an ONNX model to run here.
         </Route>
         <ProtocolSelect />
+      </div>
+      <div class="small">
+        No cases yet? <PlanButton />
       </div>
       <p class="hint">cxr-eval is an evaluation tool, not a diagnostic device. The examples are synthetic.</p>
     </main>

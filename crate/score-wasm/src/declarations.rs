@@ -3,7 +3,7 @@
 use ts_rs::{Config, TS};
 use wasm_bindgen::prelude::*;
 
-use crate::{boundary, protocols, scorer};
+use crate::{boundary, plan, protocols, scorer};
 
 fn declaration<T: TS>() -> String {
     format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&Config::default()))
@@ -47,6 +47,8 @@ pub fn declarations() -> String {
             StatsSettings, TestMethod, TwoByTwo, Verdict
         },
         boundary::{ScoringError},
+        cxr_evaluation::{PilotUse, PlanGoal, PlanMethod, PlanRequest, PlanTarget, StudyPlan},
+        plan::{PilotFile, PilotNames, PlanFiles, Planned},
         protocols::{MetricInfo},
         scorer::{Joined, PredictionSelection, StatedScores, TableSelection}
     ]

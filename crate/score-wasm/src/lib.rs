@@ -3,6 +3,7 @@
 mod boundary;
 mod declarations;
 mod numbers;
+mod plan;
 mod protocols;
 mod scorer;
 

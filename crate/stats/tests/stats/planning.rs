@@ -70,8 +70,13 @@ fn studies_planned_for_an_auroc_have_their_width_and_their_power() {
     let expected = ExpectedAuroc { auroc: shift * (shift - 3.5) / (shift - 1.0).powi(2), prevalence: 0.25 };
     let mut random = fastrand::Rng::with_seed(1);
     let mut study = |size: f64| {
-        let case =
-            |at: usize| (1, at % 4 == 0, sigmoid(logit(random.f64()) + if at % 4 == 0 { 2.5 } else { 0.0 }));
+        let case = |at: usize| {
+            (
+                1,
+                at.is_multiple_of(4),
+                sigmoid(logit(random.f64()) + if at.is_multiple_of(4) { 2.5 } else { 0.0 }),
+            )
+        };
         let mut cohort = Cohort::of_runs(&(0..size.ceil() as usize).map(case).collect::<Vec<_>>());
         cohort.settings.resamples = 0;
         let auroc = cohort.analyse().estimate(Scope::Class(0), Metric::Auroc).unwrap();
