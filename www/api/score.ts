@@ -4,7 +4,10 @@ import { refuseUnknown } from "./refusal.js";
 import type { ModelRun } from "./run.js";
 import { moduleAt } from "./wasm.js";
 
-export const withModule = /* @__PURE__ */ moduleAt(new URL("../generated/score/score_bg.wasm", import.meta.url), initialise);
+export const withModule = /* @__PURE__ */ moduleAt(
+  new URL("../generated/score/score_bg.wasm", import.meta.url),
+  initialise,
+);
 
 /** Any part of a protocol, to any depth. Lists are replaced whole. */
 export type Settings<T = bindings.Protocol> = T extends unknown[]
