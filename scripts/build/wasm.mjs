@@ -11,14 +11,25 @@ import { WASM_TARGET, claimTarget, provideRust, provideWasmBindgen } from "../se
 
 export const MODULES = ["score", "run"];
 
-/** The scoring module delays the page's start, so it is compiled for size, except where its time goes. */
-const SCORE_PROFILE = [
-  'opt-level="s"',
-  "lto=true",
-  "codegen-units=1",
-  'package.cxr-evaluation.opt-level="z"',
-  ...["cxr-stats", "csv-core", "libm", "sha2"].map((crate) => `package.${crate}.opt-level=3`),
-];
+/** @type {(level: string, ...crates: string[]) => string[]} */
+const optimised = (level, ...crates) => crates.map((crate) => `package.${crate}.opt-level=${level}`);
+const SELDOM_BUSY = ["cfb", "npyz", "py_literal", "pest", "serde_path_to_error", "cxr-saved"];
+
+/**
+ * The scoring module delays the page's start, so it is compiled for size, except where its time goes. The other is
+ * compiled for speed, except for its reader of tables, which are small there.
+ * @type {Record<string, string[]>}
+ */
+const PROFILES = {
+  score: [
+    'opt-level="s"',
+    "lto=true",
+    "codegen-units=1",
+    ...optimised('"z"', "cxr-evaluation", "cxr-score-wasm", ...SELDOM_BUSY),
+    ...optimised("3", "cxr-stats", "csv-core", "libm", "sha2"),
+  ],
+  run: optimised('"z"', "cxr-cohort", "cxr-table", "cxr-run-wasm", "calamine", "quick-xml", ...SELDOM_BUSY),
+};
 
 /**
  * The gzipped module that the last build left.
@@ -85,7 +96,7 @@ function compile(name) {
   claimTarget(profile);
   const args = ["build", "--release", "--target", WASM_TARGET, "-p", `cxr-${name}-wasm`];
   const settings = [`target.${WASM_TARGET}.rustflags=${flags}`];
-  if (name === "score") settings.push(...SCORE_PROFILE.map((setting) => `profile.release.${setting}`));
+  settings.push(...PROFILES[name].map((setting) => `profile.release.${setting}`));
   run("cargo", [...args, ...settings.flatMap((setting) => ["--config", setting])], { ...installer, env });
   return join(cargoTarget, profile, `cxr_${name}_wasm.wasm`);
 }

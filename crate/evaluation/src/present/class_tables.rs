@@ -10,7 +10,9 @@ use crate::protocol::Headline;
 use crate::results::{Evaluation, ModelResult};
 
 /// Given for each class, where the protocol does not lead with them.
-const FURTHER: [Metric; 6] = [
+const FURTHER: [Metric; 8] = [
+    Metric::Ppv,
+    Metric::Npv,
     Metric::PpvAtPrevalence,
     Metric::NpvAtPrevalence,
     Metric::AveragePrecision,
@@ -43,10 +45,21 @@ pub(super) fn by_class(evaluation: &Evaluation, model: &ModelResult) -> Vec<Tabl
         .collect()
 }
 
-/// Where this table opens the results, it leaves net benefit to the next and so fits the screen.
+/// Where this table opens the results, it gives predictive values at a stated prevalence, which are the ones to act
+/// on, and leaves the sample's and net benefit to the next.
 fn first_columns(evaluation: &Evaluation) -> Vec<Headline> {
-    let mut metrics = evaluation.protocol.leading_metrics();
-    metrics.retain(|headline| headline.metric != Metric::NetBenefit || !evaluation.leads_with_findings());
+    let (mut metrics, statistics) = (evaluation.protocol.leading_metrics(), &evaluation.protocol.statistics);
+    if evaluation.leads_with_findings() {
+        let stated = |headline: Headline| match headline.metric {
+            Metric::NetBenefit => {
+                (!statistics.class_prevalences.is_empty()).then(|| Headline::plain(Metric::PpvAtPrevalence))
+            }
+            Metric::Ppv if statistics.prevalence.is_some() => Some(Headline::plain(Metric::PpvAtPrevalence)),
+            Metric::Npv if statistics.prevalence.is_some() => Some(Headline::plain(Metric::NpvAtPrevalence)),
+            _ => Some(headline),
+        };
+        metrics = metrics.into_iter().filter_map(stated).collect();
+    }
     metrics
 }
 
