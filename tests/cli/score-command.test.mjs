@@ -27,6 +27,8 @@ test("191 of 200 passes on the estimate and is inconclusive on the interval", (t
   assert.ok(text.includes("Found 191 of 200 positive cases: 95.5%, plausibly 91.7 to 97.6%."));
   assert.match(text, /Sensitivity +95\.5%[^]*PPV +97\.0%[^]*Accuracy +96\.3%/);
   assert.match(text, /Always-majority accuracy: 50\.0%/);
+  // statsmodels' normal_sample_size_one_tail asks for 14,479 positives, so 28,558 more patients like these.
+  assert.match(text, /inconclusive +about 29,000 more patients/);
 
   for (const [more, status] of [
     [["--check"], 0],

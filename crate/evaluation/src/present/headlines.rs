@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use cxr_stats::{Estimate, Metric, MetricUnit, Scope, Verdict};
+use cxr_stats::{Estimate, Metric, MetricUnit, Scope, Verdict, more_patients};
 
 use super::columns::yardstick;
 use super::lines::{HeadlineFigure, VerdictLine};
-use super::number::{NumberStyle, count, listed};
+use super::number::{NumberStyle, count, counted, listed};
 use super::table::{Cell, CellSubject, Footnotes, Table, TableTopic, row};
 use super::terms::{bound_words, counting_name, in_sentence, verdict_word};
 use crate::analyses::failures;
@@ -134,23 +134,22 @@ fn beside(evaluation: &Evaluation, model: &ModelResult, metric: Metric, style: N
 /// The criteria on all cases, then in each group that they apply in.
 pub(super) fn verdicts(evaluation: &Evaluation, at: usize) -> Vec<VerdictLine> {
     let model = &evaluation.models[at];
+    let patients = evaluation.cohort.patients.unwrap_or(evaluation.cohort.cases);
     let mut lines: Vec<_> = model
         .verdicts
         .iter()
-        .map(|verdict| verdict_line(evaluation, verdict, &model.estimates, &model.beside, ""))
+        .map(|verdict| verdict_line(evaluation, verdict, &model.estimates, &model.beside, patients, ""))
         .collect();
     for column in &evaluation.subgroups {
         for level in &column.levels {
             let (own, place) = (&level.models[at], format!(" where {} = {}", column.column, level.value));
-            lines.extend(
-                own.verdicts
-                    .iter()
-                    .map(|verdict| verdict_line(evaluation, verdict, &own.estimates, &own.beside, &place)),
-            );
+            lines.extend(own.verdicts.iter().map(|verdict| {
+                verdict_line(evaluation, verdict, &own.estimates, &own.beside, level.patients, &place)
+            }));
         }
         lines.extend(column.hidden_unmet.get(at).filter(|&&unmet| unmet > 0).map(|unmet| {
             let criterion = format!("The criteria in the hidden groups of {}", column.column);
-            line(criterion, format!("{unmet} not met"), Verdict::NotMet, Verdict::Inconclusive)
+            line(criterion, format!("{unmet} not met"), Verdict::NotMet, Verdict::Inconclusive, None)
         }));
     }
     lines
@@ -161,6 +160,7 @@ fn verdict_line(
     verdict: &CriterionVerdict,
     estimates: &Scoped<Estimate>,
     beside: &[OtherCount],
+    patients: u32,
     place: &str,
 ) -> VerdictLine {
     let (metric, target) = (verdict.criterion.metric, verdict.criterion.value);
@@ -179,31 +179,54 @@ fn verdict_line(
             counting_name(other.failed_as)
         );
     }
-    line(criterion, observed, verdict.on_estimate, verdict.on_interval)
+    // More patients do not settle what the way of counting failures leaves open.
+    let level = evaluation.protocol.statistics.level;
+    let more = more_patients(&estimate, patients, metric, verdict.criterion.bound, target, level)
+        .filter(|_| !verdict.depends_on_failures());
+    line(criterion, observed, verdict.on_estimate, verdict.on_interval, more)
 }
 
-fn line(criterion: String, observed: String, on_estimate: Verdict, on_interval: Verdict) -> VerdictLine {
-    let sentence = format!(
+/// Rounded up to two digits: it is a rough guide.
+fn about(patients: u32) -> String {
+    let step = 10u32.pow(patients.max(10).ilog10() - 1);
+    format!("about {}", counted(patients.next_multiple_of(step), "more patient", "more patients"))
+}
+
+fn line(
+    criterion: String,
+    observed: String,
+    on_estimate: Verdict,
+    on_interval: Verdict,
+    more_patients: Option<u32>,
+) -> VerdictLine {
+    let mut sentence = format!(
         "{criterion}: {observed}; {} on the estimate, {} on the interval.",
         verdict_word(on_estimate),
         verdict_word(on_interval)
     );
-    VerdictLine { criterion, observed, on_estimate, on_interval, sentence }
+    sentence.extend(more_patients.map(|more| format!(" It would take {} to settle it.", about(more))));
+    VerdictLine { criterion, observed, on_estimate, on_interval, more_patients, sentence }
 }
 
 pub(super) fn criteria_table(lines: &[VerdictLine]) -> Table {
+    let advises = lines.iter().any(|line| line.more_patients.is_some());
+    let header = ["Criterion", "Observed", "On the estimate", "On the interval"];
     let mut table = Table::new(
         TableTopic::Criteria,
         "Criteria",
-        ["Criterion", "Observed", "On the estimate", "On the interval"],
+        header.into_iter().chain(advises.then_some("To settle it")),
     );
     let cell = |verdict: Verdict| Cell::from(verdict_word(verdict)).about(CellSubject::Verdict(verdict));
-    table.rows = lines
-        .iter()
-        .map(|line| row![&*line.criterion, &*line.observed, cell(line.on_estimate), cell(line.on_interval)])
-        .collect();
+    for line in lines {
+        let mut row = row![&*line.criterion, &*line.observed, cell(line.on_estimate), cell(line.on_interval)];
+        row.extend(advises.then(|| Cell::from(line.more_patients.map(about).unwrap_or_default())));
+        table.rows.push(row);
+    }
     if lines.iter().any(|line| line.on_interval == Verdict::Inconclusive) {
         table.note("Inconclusive: these cases cannot show on which side of the criterion the model lies.");
+    }
+    if advises {
+        table.note("So many more patients like these would settle it four times in five, on the side where the estimate now lies.");
     }
     table
 }

@@ -32,6 +32,8 @@ pub struct VerdictLine {
     pub observed: String,
     pub on_estimate: Verdict,
     pub on_interval: Verdict,
+    /// How many more would probably settle it, if it is inconclusive.
+    pub more_patients: Option<u32>,
     /// All of the above as a sentence.
     pub sentence: String,
 }
