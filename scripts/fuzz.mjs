@@ -21,7 +21,15 @@ await main(async () => {
   prependPath(join(cargoTools, "bin"));
   if (!which("cargo-fuzz")) cargoInstall("cargo-fuzz");
   // Sanitizers need a nightly Rust. Overflow checks and the targets' own assertions do not.
-  const build = ["--fuzz-dir", ".ci/fuzz", "--target-dir", join(cache, "fuzz", "target"), "-O", "--codegen-units=16", "--sanitizer=none"];
+  const build = [
+    "--fuzz-dir",
+    ".ci/fuzz",
+    "--target-dir",
+    join(cache, "fuzz", "target"),
+    "-O",
+    "--codegen-units=16",
+    "--sanitizer=none",
+  ];
   for (const target of chosen(process.argv.slice(2), Object.keys(SEEDS))) {
     const corpus = join(cache, "fuzz", target);
     mkdirSync(corpus, { recursive: true });

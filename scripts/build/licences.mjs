@@ -19,7 +19,8 @@ export function thirdPartyLicences(sources) {
   const users = new Map();
   const list = components.map(({ name, version, license, authors, folder }) => {
     const texts = licenceTexts(folder);
-    if (!license && texts.length === 0) throw new StepError(`${name} ${version} states no licence, so it cannot be shipped.`);
+    if (!license && texts.length === 0)
+      throw new StepError(`${name} ${version} states no licence, so it cannot be shipped.`);
     for (const text of texts) users.set(text, [...(users.get(text) ?? []), `${name} ${version}`]);
     const credit = texts.length > 0 ? "" : ` (ships no licence text; by ${authors?.join(", ") || "its contributors"})`;
     return `${name} ${version}: ${license ?? "see below"}${credit}`;
@@ -32,7 +33,16 @@ export function thirdPartyLicences(sources) {
 /** @returns {Component[]} */
 function crates() {
   const modules = MODULES.flatMap((name) => ["-p", `cxr-${name}-wasm`]);
-  const tree = cargo("tree", ...modules, "--target", WASM_TARGET, "--edges", "normal,no-proc-macro", "--prefix", "none");
+  const tree = cargo(
+    "tree",
+    ...modules,
+    "--target",
+    WASM_TARGET,
+    "--edges",
+    "normal,no-proc-macro",
+    "--prefix",
+    "none",
+  );
   const linked = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));
   /** @type {{ packages: (Component & { source: string | null, manifest_path: string })[] }} */
   const { packages } = JSON.parse(cargo("metadata", "--format-version", "1", "--filter-platform", WASM_TARGET));
@@ -54,7 +64,9 @@ function cargo(...args) {
  */
 function npmPackages(sources) {
   const folders = new Set(sources.flatMap((source) => /^\/.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(source) ?? []));
-  return [...folders].sort().map((folder) => ({ ...JSON.parse(readFileSync(join(folder, "package.json"), "utf8")), folder }));
+  return [...folders]
+    .sort()
+    .map((folder) => ({ ...JSON.parse(readFileSync(join(folder, "package.json"), "utf8")), folder }));
 }
 
 /** @param {string} folder */

@@ -26,7 +26,10 @@ export async function buildPage(out, { entry = join(root, "index.html"), minify 
     .split(/(?=<\/head>|<\/body>)/);
   const [head, body, end] = page;
   mkdirSync(dirname(out), { recursive: true });
-  writeFileSync(`${out}.part`, `${head}<style>${css}</style>\n${body}<script>${inline}</script>\n${payloads.join("")}${end}`);
+  writeFileSync(
+    `${out}.part`,
+    `${head}<style>${css}</style>\n${body}<script>${inline}</script>\n${payloads.join("")}${end}`,
+  );
   renameSync(`${out}.part`, out);
   return sources;
 }
@@ -57,10 +60,7 @@ async function bundle(entry, minify) {
   /** @type {string[]} */
   const sources = [];
   /** @type {import("vite").Plugin} */
-  const listSources = {
-    name: "list-sources",
-    renderChunk: (_, { moduleIds }) => void sources.push(...moduleIds),
-  };
+  const listSources = { name: "list-sources", renderChunk: (_, { moduleIds }) => void sources.push(...moduleIds) };
   const result = await build({
     plugins: [listSources],
     root,
@@ -89,12 +89,7 @@ async function bundle(entry, minify) {
   if (stray) throw new StepError(`${stray.fileName} cannot be inlined. Import workers with "?worker&inline".`);
   const text = (/** @type {string} */ extension) =>
     assets.flatMap(({ fileName, source }) => (fileName.endsWith(extension) ? [source] : [])).join("");
-  return {
-    html: text(".html"),
-    css: text(".css"),
-    script: chunks.map(({ code }) => code).join(""),
-    sources,
-  };
+  return { html: text(".html"), css: text(".css"), script: chunks.map(({ code }) => code).join(""), sources };
 }
 
 /** @param {string} name */

@@ -34,7 +34,10 @@ function imageFiles() {
     return { image: `${patient}.png`, patient, label: recipe.output.classes[Number(hasOpacity)], png };
   });
   return {
-    "labels.csv": csv([["image", "patient", "label"], ...cases.map(({ image, patient, label }) => [image, patient, label])]),
+    "labels.csv": csv([
+      ["image", "patient", "label"],
+      ...cases.map(({ image, patient, label }) => [image, patient, label]),
+    ]),
     "model.onnx": encodeModel(),
     "recipe.json": Buffer.from(`${JSON.stringify(recipe, null, 2)}\n`),
     ...Object.fromEntries(cases.map(({ image, png }) => [`images/${image}`, png])),

@@ -21,7 +21,9 @@ export const recipe = {
 
 export function encodeModel() {
   const centre = (/** @type {number} */ pixel) => (Math.floor(pixel) + 0.5) / SIDE;
-  const fields = Array.from({ length: SIDE ** 2 }, (_, index) => Number(inLungField(centre(index % SIDE), centre(index / SIDE))));
+  const fields = Array.from({ length: SIDE ** 2 }, (_, index) =>
+    Number(inLungField(centre(index % SIDE), centre(index / SIDE))),
+  );
   const graph = message({
     1: [
       node("Conv", ["image", "blur"], "blurred", { kernel_shape: [BLUR, BLUR], pads: Array(4).fill(BLUR >> 1) }),
@@ -40,7 +42,13 @@ export function encodeModel() {
     11: valueInfo("image", [1, 1, SIDE, SIDE]),
     12: valueInfo("logits", [1, 2]),
   });
-  return message({ 1: 8, 2: "cxr-eval", 6: "A synthetic example. Not for use on patients.", 7: graph, 8: message({ 2: 13 }) });
+  return message({
+    1: 8,
+    2: "cxr-eval",
+    6: "A synthetic example. Not for use on patients.",
+    7: graph,
+    8: message({ 2: 13 }),
+  });
 }
 
 /**
@@ -94,5 +102,5 @@ function message(fields) {
  * @returns {Buffer}
  */
 function varint(value) {
-  return value < 128 ? Buffer.of(value) : Buffer.of(value % 128 | 128, ...varint(value >> 7));
+  return value < 128 ? Buffer.of(value) : Buffer.of((value % 128) | 128, ...varint(value >> 7));
 }

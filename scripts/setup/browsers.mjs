@@ -40,14 +40,16 @@ export async function provideFirefox() {
 
 async function downloadFirefox() {
   providePackages();
-  const { Browser, detectBrowserPlatform, getInstalledBrowsers, install, resolveBuildId } = await import("@puppeteer/browsers");
+  const { Browser, detectBrowserPlatform, getInstalledBrowsers, install, resolveBuildId } =
+    await import("@puppeteer/browsers");
   const cacheDir = join(cache, "browsers");
   const browser = Browser.FIREFOX;
   try {
     const [kept] = await getInstalledBrowsers({ cacheDir });
     if (kept) return kept.executablePath;
     const platform = /** @type {import("@puppeteer/browsers").BrowserPlatform} */ (detectBrowserPlatform());
-    return (await install({ browser, cacheDir, buildId: await resolveBuildId(browser, platform, "stable") })).executablePath;
+    return (await install({ browser, cacheDir, buildId: await resolveBuildId(browser, platform, "stable") }))
+      .executablePath;
   } catch (error) {
     throw new StepError(`Firefox could not be fetched (${error}). Install it, or set CXR_EVAL_FIREFOX to its program.`);
   }
@@ -60,7 +62,8 @@ export async function provideWasmPack() {
   claimTarget(join(WASM_TARGET, "debug"));
   for (const tool of ["wasm-pack", "geckodriver"]) {
     if (which(tool)) continue;
-    if (isProgram(join(condaPrefix, "bin", tool)) || condaInstall(condaPrefix, [tool])) prependPath(join(condaPrefix, "bin"));
+    if (isProgram(join(condaPrefix, "bin", tool)) || condaInstall(condaPrefix, [tool]))
+      prependPath(join(condaPrefix, "bin"));
     else cargoInstall(tool);
   }
   const firefox = await provideFirefox();

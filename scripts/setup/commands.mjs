@@ -16,7 +16,9 @@ export class StepError extends Error {}
 export function run(program, args, options = {}) {
   const { status, signal, error } = spawnSync(program, args, { cwd: root, stdio: "inherit", ...options });
   if (status !== 0) {
-    throw new StepError(`"${[program, ...args].join(" ")}" failed (${error?.message ?? signal ?? `status ${status}`}).`);
+    throw new StepError(
+      `"${[program, ...args].join(" ")}" failed (${error?.message ?? signal ?? `status ${status}`}).`,
+    );
   }
 }
 

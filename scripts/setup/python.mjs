@@ -15,7 +15,11 @@ export function providePython() {
   if (!isProgram(oraclePython) || !existsSync(installed) || readFileSync(installed, "utf8") !== wanted) {
     console.error("Installing the Python packages of tests/oracle/requirements.txt");
     if (!isProgram(oraclePython)) run(recentPython(), ["-m", "venv", oraclePrefix], installer);
-    run(oraclePython, ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements], installer);
+    run(
+      oraclePython,
+      ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements],
+      installer,
+    );
     writeFileSync(installed, wanted);
   }
   return oraclePython;
@@ -25,5 +29,7 @@ function recentPython() {
   const check = "import ensurepip, sys; assert sys.version_info >= (3, 11)";
   if (outputOf("python3", ["-c", check]) !== undefined) return "python3";
   if (condaInstall(join(cache, "python"), ["python=3.11"])) return join(cache, "python", "bin", "python");
-  throw new StepError("The tests need Python 3.11 or later with its venv module (Debian: apt-get install python3-venv).");
+  throw new StepError(
+    "The tests need Python 3.11 or later with its venv module (Debian: apt-get install python3-venv).",
+  );
 }

@@ -88,7 +88,9 @@ function rustFromRustup() {
   try {
     run("rustup", args, { ...installer, timeout: RUSTUP_SECONDS * 1000, killSignal: "SIGKILL" });
   } catch {
-    console.error(`"rustup ${args.join(" ")}" failed, or did not finish in ${RUSTUP_SECONDS} s (CXR_EVAL_RUSTUP_SECONDS).`);
+    console.error(
+      `"rustup ${args.join(" ")}" failed, or did not finish in ${RUSTUP_SECONDS} s (CXR_EVAL_RUSTUP_SECONDS).`,
+    );
   }
   return rustBuildsWasm();
 }

@@ -31,13 +31,27 @@ test("CheXNet under cxr-lt-2026 gives the author's AUROCs and scikit-learn's mea
   }
   assert.equal(findRow(rows, { scope: "macro", metric: "average_precision" }).method, "percentile");
   assert.equal(findRow(rows, { metric: "average_precision_recommended" }).method, "percentile_jackknife");
-  assert.deepEqual([...new Set(rows.filter((row) => row.scope === "group").map((row) => row.class))].slice(0, 3), ["head", "medium", "tail"]);
-  assert.deepEqual(rows.filter((row) => row.estimate === "" && row.note === ""), []);
+  assert.deepEqual([...new Set(rows.filter((row) => row.scope === "group").map((row) => row.class))].slice(0, 3), [
+    "head",
+    "medium",
+    "tail",
+  ]);
+  assert.deepEqual(
+    rows.filter((row) => row.estimate === "" && row.note === ""),
+    [],
+  );
 });
 
 test("DenseNet169 meets both of COVID-Net's constraints, and the source column is noticed", needsData, () => {
   const { rows, stderr } = score(covidx, denseNet(1), [...COVID_NET, "--check"]);
-  for (const [metric, expected] of Object.entries({ tn: 198, fp: 2, fn: 6, tp: 194, sensitivity: 0.97, ppv: 194 / 196 })) {
+  for (const [metric, expected] of Object.entries({
+    tn: 198,
+    fp: 2,
+    fn: 6,
+    tp: 194,
+    sensitivity: 0.97,
+    ppv: 194 / 196,
+  })) {
     assertClose(findRow(rows, { metric }).estimate, expected, 1e-12, metric);
   }
   for (const metric of ["sensitivity", "ppv"]) assert.match(findRow(rows, { metric }).note, /: met on the estimate/);
@@ -85,8 +99,14 @@ test("the pilot's probabilities, a pair of files for each method and seed, give 
     const seeds = [...new Set(own.map((row) => row.seed))].map((seed) => {
       const rows = own.filter((row) => row.seed === seed);
       const folder = scratch(t, {
-        "truth.csv": table("image_path,label", rows.map((row) => [row.image_path, row.label])),
-        "scores.csv": table("image_path,positive_probability", rows.map((row) => [row.image_path, row.positive_probability])),
+        "truth.csv": table(
+          "image_path,label",
+          rows.map((row) => [row.image_path, row.label]),
+        ),
+        "scores.csv": table(
+          "image_path,positive_probability",
+          rows.map((row) => [row.image_path, row.positive_probability]),
+        ),
       });
       return score(join(folder, "truth.csv"), join(folder, "scores.csv"), ["--protocol", "covid-xray-pilot"]).rows;
     });

@@ -102,7 +102,10 @@ test("no output overwrites an input, by any name, and no draft is left behind", 
     assert.equal(status, 1);
     assert.match(stderr, /would overwrite the input/);
   }
-  assert.deepEqual(pair.map((file) => readFileSync(file, "utf8")), before);
+  assert.deepEqual(
+    pair.map((file) => readFileSync(file, "utf8")),
+    before,
+  );
   cli(scoreArgs(...pair, ["--out", at("results.txt")]));
   assert.deepEqual(readdirSync(folder).sort(), ["link.csv", "model.csv", "results.txt", "truth.csv"]);
 });

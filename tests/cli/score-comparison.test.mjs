@@ -36,7 +36,10 @@ test("aSAH gives pROC's interval and paired test", needsData, (t) => {
 test("jfaboy and drnet rank alike but decide differently", needsData, (t) => {
   const models = [entrant("jfaboy"), entrant("drnet")];
   const { rows, differences } = compare(t, chexpert("groundtruth.csv"), models);
-  for (const [model, expected] of [["jfaboy_predictions", 0.925552], ["drnet_predictions", 0.925528]]) {
+  for (const [model, expected] of [
+    ["jfaboy_predictions", 0.925552],
+    ["drnet_predictions", 0.925528],
+  ]) {
     assertClose(findRow(rows, { model, scope: "macro", metric: "auroc" }).estimate, expected, 1e-6, model);
   }
   for (const metric of ["auroc", "average_precision"]) {
@@ -55,10 +58,15 @@ test("jfaboy and drnet rank alike but decide differently", needsData, (t) => {
 test("a reader has decisions but no curve, and scores above 1 are not probabilities", needsData, () => {
   const files = [entrant("drnet"), entrant("desmond"), chexpert("readers", "bc4.csv")];
   const { models, leaderboard } = evaluate(chexpert("groundtruth.csv"), files, ["--resamples", "100"]);
-  assert.deepEqual(models.map((model) => model.kind), ["probability", "score", "decision"]);
+  assert.deepEqual(
+    models.map((model) => model.kind),
+    ["probability", "score", "decision"],
+  );
   const reader = models[2];
   assert.deepEqual([reader.estimates.mean.auroc.value, reader.classes[0].curves.roc], [null, []]);
-  assert.ok(reader.estimates.classes.every(({ sensitivity, specificity }) => sensitivity.value > 0 && specificity.value > 0));
+  assert.ok(
+    reader.estimates.classes.every(({ sensitivity, specificity }) => sensitivity.value > 0 && specificity.value > 0),
+  );
   assert.equal(leaderboard.standings.find(({ model }) => model === 2).rank, null);
 });
 
@@ -78,14 +86,20 @@ test("a subgroup equals the same cases scored alone, and differs from the rest b
   }
 
   const ages = parseCsv(readFileSync(files[0], "utf8")).map((row) => Number(row["Patient Age"]));
-  for (const [band, from, to] of [["under 40", 0, 40], ["40 to under 65", 40, 65], ["65 or more", 65, Infinity]]) {
+  for (const [band, from, to] of [
+    ["under 40", 0, 40],
+    ["40 to under 65", 40, 65],
+    ["65 or more", 65, Infinity],
+  ]) {
     const { n } = findRow(rows, { subgroup: `Patient Age=${band}`, class: "Mass", metric: "accuracy" });
     assert.equal(Number(n), ages.filter((age) => age >= from && age < to).length, band);
   }
 });
 
 test("a group of classes is the mean of the author's AUROCs, and trained unseen classes are flagged", needsData, () => {
-  const published = Object.fromEntries(parseCsv(readFileSync(data("chexnet", "aucs.csv"), "utf8")).map((row) => [row.label, Number(row.auc)]));
+  const published = Object.fromEntries(
+    parseCsv(readFileSync(data("chexnet", "aucs.csv"), "utf8")).map((row) => [row.label, Number(row.auc)]),
+  );
   const truth = data("chexnet", "truth.csv");
   const flags = ["--resamples", "0", "--group", "lesions=mass,nodule", "--unseen", "Hernia", "--train", truth];
   const { rows, stderr } = score(truth, data("chexnet", "preds.csv"), flags);

@@ -22,10 +22,21 @@ export const table = (header, rows) => [header, ...rows.map((row) => row.join(",
 
 /** COVID-Net's published counts, TP 191, FN 9, FP 6, TN 194, as one table with no patients. */
 export function covidNetCounts() {
-  const cells = [[191, 1, 0.9], [9, 1, 0.2], [6, 0, 0.8], [194, 0, 0.1]];
+  const cells = [
+    [191, 1, 0.9],
+    [9, 1, 0.2],
+    [6, 0, 0.8],
+    [194, 0, 0.1],
+  ];
   const rows = cells.flatMap(([count, label, value]) => Array.from({ length: count }, () => [label, value]));
   return {
-    "truth.csv": table("id,label", rows.map(([label], at) => [`c${at}`, label])),
-    "model.csv": table("id,probability", rows.map(([, value], at) => [`c${at}`, value])),
+    "truth.csv": table(
+      "id,label",
+      rows.map(([label], at) => [`c${at}`, label]),
+    ),
+    "model.csv": table(
+      "id,probability",
+      rows.map(([, value], at) => [`c${at}`, value]),
+    ),
   };
 }

@@ -6,7 +6,16 @@ import { test } from "node:test";
 import { assertClose, cli, data, findRow, fixture, needsData, parseCsv, scratch, tryCli } from "../support/index.mjs";
 
 const table = (...parts) => fixture("tables", ...parts);
-const csvOf = (truth, predictions, ...flags) => ["score", "--truth", truth, "--predictions", predictions, "--format", "csv", ...flags];
+const csvOf = (truth, predictions, ...flags) => [
+  "score",
+  "--truth",
+  truth,
+  "--predictions",
+  predictions,
+  "--format",
+  "csv",
+  ...flags,
+];
 
 /** The results with intervals, without the model's name, which comes from the file's. */
 const results = (truth, predictions, ...flags) =>
@@ -58,8 +67,14 @@ test("a question names its place, and each flag that it prints is an answer", as
     'truth.csv, column "outcome": The scores do not say': ["id,outcome\na,Poor\nb,Good\n", scores],
     'scores.csv, line 2, column "id": "7" matches "007"': ["id,label\n007,1\nb,0\n", "id,score\n7,0.9\nb,0.2\n"],
     'scores.csv, line 2, column "id": "x/a" could be "a"': [labels, "id,score\nx/a,0.9\ny/a,0.8\nb,0.2\n"],
-    'scores.csv, line 3, column "image": This row and line 2': ["study,label\ns,1\n", "image,study,score\na,s,0.9\nb,s,0.2\n"],
-    'scores.csv, line 1, column "Edema": The truth never names': ["id,findings\na,Oedema\nb,Mass\n", "id,Edema,Mass\na,0.9,0.3\nb,0.2,0.8\n"],
+    'scores.csv, line 3, column "image": This row and line 2': [
+      "study,label\ns,1\n",
+      "image,study,score\na,s,0.9\nb,s,0.2\n",
+    ],
+    'scores.csv, line 1, column "Edema": The truth never names': [
+      "id,findings\na,Oedema\nb,Mass\n",
+      "id,Edema,Mass\na,0.9,0.3\nb,0.2,0.8\n",
+    ],
     "scores.csv: No id column was found": [labels, "0.9\n0.2\n"],
   };
   for (const [message, [truth, predictions]] of Object.entries(questions)) {
@@ -78,7 +93,9 @@ test("a question names its place, and each flag that it prints is an answer", as
 test("the whole NIH table joins to the CheXNet predictions", needsData, (t) => {
   const leftOut = join(scratch(t), "left-out.csv");
   const truth = data("nih", "Data_Entry_2017_v2020.csv.gz");
-  const rows = parseCsv(cli(csvOf(truth, data("chexnet", "preds.csv"), "--resamples", 0, "--left-out", leftOut)).stdout);
+  const rows = parseCsv(
+    cli(csvOf(truth, data("chexnet", "preds.csv"), "--resamples", 0, "--left-out", leftOut)).stdout,
+  );
   const published = parseCsv(readFileSync(data("chexnet", "aucs.csv")));
   assert.equal(published.length, 14);
   for (const { label, auc } of published) {

@@ -29,7 +29,8 @@ for (const page of PAGES) {
       await t.test(`line ${line}`, code.includes("data/") ? needsData : {}, () => {
         assert.match(info, /^sh( skip)?$/, "shell blocks are marked `sh` or `sh skip`");
         assertNamesExist(code);
-        if (info === "sh") program("bash", ["--norc", "-euo", "pipefail", "-c", code.replace(PROJECT_COMMAND, "")], { cwd, env });
+        if (info === "sh")
+          program("bash", ["--norc", "-euo", "pipefail", "-c", code.replace(PROJECT_COMMAND, "")], { cwd, env });
       });
     }
   });

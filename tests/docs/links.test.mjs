@@ -10,7 +10,10 @@ const prose = (file) => readFileSync(file, "utf8").replace(/```[^]*?```/g, "");
 /** The anchors that GitHub gives a page's headings. */
 const anchors = (file) =>
   [...prose(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-    title.toLowerCase().replace(/[^\p{L}\p{N}_ -]/gu, "").replaceAll(" ", "-"),
+    title
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-"),
   );
 
 test("every link within the manual leads somewhere", () => {

@@ -42,13 +42,20 @@ for (const browser of BROWSERS) {
     t.after(() => app.close().then(() => host.close()));
 
     const outcomes = await app.page.evaluate(() => {
-      const attempt = (address) => fetch(address).then(() => "reached", () => "blocked");
+      const attempt = (address) =>
+        fetch(address).then(
+          () => "reached",
+          () => "blocked",
+        );
       const worker = new Worker(URL.createObjectURL(new Blob([`(${attempt})("${location}worker").then(postMessage)`])));
       const image = Object.assign(new Image(), { src: `${location}image` });
       return Promise.all([
         attempt(`${location}fetch`),
         new Promise((answered) => (worker.onmessage = ({ data }) => answered(data))),
-        image.decode().then(() => "reached", () => "blocked"),
+        image.decode().then(
+          () => "reached",
+          () => "blocked",
+        ),
       ]);
     });
     assert.deepEqual(outcomes, ["blocked", "blocked", "blocked"]);
@@ -58,7 +65,12 @@ for (const browser of BROWSERS) {
 }
 
 test("npm start prints a loopback address, where the page does the main job", async (t) => {
-  const options = { cwd: root, env: { ...process.env, PORT: "0" }, stdio: ["ignore", "pipe", "ignore"], detached: true };
+  const options = {
+    cwd: root,
+    env: { ...process.env, PORT: "0" },
+    stdio: ["ignore", "pipe", "ignore"],
+    detached: true,
+  };
   const started = spawn("npm", ["start", "--silent"], options);
   t.after(() => started.exitCode ?? process.kill(-started.pid));
   const [printed] = await Promise.race([once(started.stdout, "data"), once(started, "exit")]);
@@ -79,12 +91,18 @@ test("the release states the page's SHA-256 and the licences of what it bundles"
 
 test("the page is small enough, and holds no path of this machine", () => {
   const packed = Object.fromEntries(
-    [...html.matchAll(/<script [^>]*data-module="(\w+)">([^<]*)/g)].map(([, name, text]) => [name, Buffer.from(text, "base64")]),
+    [...html.matchAll(/<script [^>]*data-module="(\w+)">([^<]*)/g)].map(([, name, text]) => [
+      name,
+      Buffer.from(text, "base64"),
+    ]),
   );
   assert.deepEqual(Object.keys(packed), ["score", "run"]);
   assert.ok(Buffer.byteLength(html) <= 10e6, `the page has ${Buffer.byteLength(html)} bytes`);
   assert.ok(packed.score.length <= 1e6, `the scoring module has ${packed.score.length} bytes, gzipped`);
   for (const contents of [html, gunzipSync(packed.score), gunzipSync(packed.run)]) {
-    assert.deepEqual([root, cache, cargoHome, homedir()].filter((path) => contents.includes(`${path}/`)), []);
+    assert.deepEqual(
+      [root, cache, cargoHome, homedir()].filter((path) => contents.includes(`${path}/`)),
+      [],
+    );
   }
 });

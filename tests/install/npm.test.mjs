@@ -12,7 +12,10 @@ import { assertClose, data, findRow, needsData, parseCsv, program, root } from "
 import { assertMainJob } from "./main-job.mjs";
 import { assertWorksInNode, importPackage, mainJob, projectWith, reader } from "./project.mjs";
 
-const tarball = join(release, readdirSync(release).find((name) => name.endsWith(".tgz")));
+const tarball = join(
+  release,
+  readdirSync(release).find((name) => name.endsWith(".tgz")),
+);
 
 test("the packed package", async (t) => {
   const cwd = projectWith(t, tarball);
@@ -22,25 +25,38 @@ test("the packed package", async (t) => {
   await t.test("does the main job in Node.js", () => assertWorksInNode(cwd));
 
   await t.test("does the main job from a bundler", async (t) => {
-    writeFileSync(join(cwd, "index.html"), '<script type="module">import * as api from "cxr-eval"; window.api = api</script>');
+    writeFileSync(
+      join(cwd, "index.html"),
+      '<script type="module">import * as api from "cxr-eval"; window.api = api</script>',
+    );
     await build({ root: cwd, configFile: false, logLevel: "warn" });
-    const server = await serve({ "/": join(cwd, "dist/index.html"), "/assets/": join(cwd, "dist/assets"), "/files/": cwd });
+    const server = await serve({
+      "/": join(cwd, "dist/index.html"),
+      "/assets/": join(cwd, "dist/assets"),
+      "/files/": cwd,
+    });
     t.after(server.close);
     const browser = await launchBrowser(BROWSERS[0]);
     t.after(() => browser.close());
     const page = await browser.newPage();
     await page.goto(server.url);
-    const fetched = async (name) => ({ name, content: new Uint8Array(await (await fetch(`files/${name}`)).arrayBuffer()) });
+    const fetched = async (name) => ({
+      name,
+      content: new Uint8Array(await (await fetch(`files/${name}`)).arrayBuffer()),
+    });
     const imageNames = JSON.stringify(readdirSync(join(cwd, "images")));
     assertMainJob(await page.evaluate(`(${mainJob})(api, ${fetched}, ${imageNames})`), cwd);
   });
 
   await t.test("runs the examples of docs/api.md, which its types accept", () => {
-    const source = fences("docs/api.md").flatMap(({ info, code }) => (info === "js" ? [code] : [])).join("\n");
+    const source = fences("docs/api.md")
+      .flatMap(({ info, code }) => (info === "js" ? [code] : []))
+      .join("\n");
     writeFileSync(join(cwd, "manual.js"), source);
     assert.match(program(process.execPath, ["manual.js"], { cwd }).stdout, /auroc/i);
 
-    const wrong = '// @ts-expect-error\nscore({ truth, predictions: [], settings: { statistics: { resamples: "many" } } });';
+    const wrong =
+      '// @ts-expect-error\nscore({ truth, predictions: [], settings: { statistics: { resamples: "many" } } });';
     writeFileSync(join(cwd, "typed.js"), `${source}\n${wrong}\n`);
     const flags = "--noEmit --checkJs --strict --module nodenext --target esnext --types node --typeRoots".split(" ");
     program(join(root, "node_modules/.bin/tsc"), [...flags, join(root, "node_modules/@types"), "typed.js"], { cwd });
@@ -68,7 +84,11 @@ test("the packed package", async (t) => {
       [() => run({ ...images, model: junk }), /junk\.bin/],
       [() => run({ ...images, images: [image, image] }), /Two images/],
     ]) {
-      await assert.rejects(attempt, (error) => error instanceof Refusal && message.test(error.message), String(attempt));
+      await assert.rejects(
+        attempt,
+        (error) => error instanceof Refusal && message.test(error.message),
+        String(attempt),
+      );
     }
     const { scored, problems } = await run({ ...images, images: [junk, image] });
     assert.deepEqual([scored, problems.map(({ id }) => id)], [1, ["junk.bin"]]);

@@ -9,7 +9,9 @@ import { snapshotUrl } from "./snapshot.mjs";
 /** The PATH from before set-up added a Rust that builds wasm, unless that is the only Rust there is. */
 function usersPath() {
   const PATH = process.env.CXR_EVAL_USER_PATH ?? process.env.PATH;
-  return tryProgram("/bin/sh", ["-c", "cargo --version"], { env: { ...process.env, PATH } }).status === 0 ? PATH : process.env.PATH;
+  return tryProgram("/bin/sh", ["-c", "cargo --version"], { env: { ...process.env, PATH } }).status === 0
+    ? PATH
+    : process.env.PATH;
 }
 
 test("cargo install --git gives a command line that does the main job", (t) => {

@@ -14,7 +14,10 @@ test("npm install from a git URL", async (t) => {
   await t.test("does the main job", () => assertWorksInNode(project));
 
   await t.test("builds, in another folder, the same HTML bytes as the release", () => {
-    const digest = (folder) => createHash("sha256").update(readFileSync(join(folder, "cxr-eval.html"))).digest("hex");
+    const digest = (folder) =>
+      createHash("sha256")
+        .update(readFileSync(join(folder, "cxr-eval.html")))
+        .digest("hex");
     assert.equal(digest(join(project, "node_modules/cxr-eval/dist")), digest(release));
   });
 });

@@ -8,7 +8,8 @@ import { program, root, scratch } from "../support/index.mjs";
 export function snapshotUrl(t) {
   const cwd = scratch(t);
   const files = program("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).stdout.split("\0");
-  for (const file of files.filter((file) => file && existsSync(join(root, file)))) cpSync(join(root, file), join(cwd, file));
+  for (const file of files.filter((file) => file && existsSync(join(root, file))))
+    cpSync(join(root, file), join(cwd, file));
   const settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"];
   for (const args of [["init"], ["add", "--all"], ["commit", "--message", "Snapshot"]]) {
     program("git", [...settings, ...args], { cwd });

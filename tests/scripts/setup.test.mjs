@@ -36,10 +36,18 @@ function machine(t, programs) {
 
 for (const [name, programs, calls] of [
   ["a Rust that builds wasm is used as it is", { rustc: WITH_WASM, micromamba: MICROMAMBA, rustup: RUSTUP }, []],
-  ["micromamba comes before rustup", { rustc: WITHOUT_WASM, micromamba: MICROMAMBA, rustup: RUSTUP }, ["micromamba create"]],
+  [
+    "micromamba comes before rustup",
+    { rustc: WITHOUT_WASM, micromamba: MICROMAMBA, rustup: RUSTUP },
+    ["micromamba create"],
+  ],
   ["micromamba needs no Rust", { micromamba: MICROMAMBA }, ["micromamba create"]],
   ["rustup adds the target", { rustc: WITHOUT_WASM, rustup: RUSTUP }, ["rustup target"]],
-  ["rustup replaces an old Rust", { rustc: rustc("1.80.0", "$HOME/wasm-library"), rustup: RUSTUP }, ["rustup toolchain"]],
+  [
+    "rustup replaces an old Rust",
+    { rustc: rustc("1.80.0", "$HOME/wasm-library"), rustup: RUSTUP },
+    ["rustup toolchain"],
+  ],
 ]) {
   test(`${name}, and a second start installs nothing`, (t) => {
     const setUp = machine(t, programs);
