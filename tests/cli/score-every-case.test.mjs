@@ -75,6 +75,23 @@ test("a code is a failure, a blank concerns one finding, and a vendor's call giv
   );
 });
 
+test("a vendor's call may be written Normal or Abnormal", (t) => {
+  // The odd cases are ill and score their number, so 6 of the 20 lie at or above the vendor's 28.
+  const files = written(t, {
+    "truth.csv": table(
+      "id,TB",
+      rowsOf(40, (at) => [`c${at}`, at % 2]),
+    ),
+    "vendor.csv": table(
+      "id,TB,AI result",
+      rowsOf(40, (at) => [`c${at}`, at / 40, at >= 28 ? "Abnormal" : "Normal"]),
+    ),
+  });
+  const { rows, stderr } = score(...files);
+  is(rows, { metric: "sensitivity" }, 6 / 20);
+  assert.match(stderr, /own calls are in "?AI result/);
+});
+
 test("a status, an export of flagged findings, zeros and filters are all accounted for", (t) => {
   const [truth, status, flagged, zeros] = written(t, {
     "truth.csv": table(

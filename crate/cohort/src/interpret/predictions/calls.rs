@@ -1,6 +1,6 @@
 //! What a product says beside its score: its own yes or no, or that it failed.
 
-use cxr_table::{Label, cell, class_key, is_negative_output, listed, quoted};
+use cxr_table::{Label, Table, cell, class_key, is_negative_output, listed, quoted};
 
 use crate::interpret::predictions::scores::{Records, Scores};
 use crate::interpret::truth::cases::Truth;
@@ -25,7 +25,7 @@ pub(super) fn read(
     let open =
         columns.free().filter(|at| !is_reversed && !is_truth(*at) && !layout.value_columns().contains(at));
     let open: Vec<(usize, &str)> = open
-        .filter(|&at| table.column(at).profile.is_labels())
+        .filter(|&at| table.column(at).profile.is_labels() || says_abnormal(table, at))
         .filter_map(|at| Some((at, table.column(at).name.called_class()?)))
         .collect();
     let class_column = if let Layout::Long { class, .. } = layout { Some(*class) } else { None };
@@ -37,6 +37,9 @@ pub(super) fn read(
         let generic = open.iter().find(|(_, key)| matches!(*key, "" | "ai"));
         let may_be_generic = is_alone && columns.chosen[output.column].is_none();
         let Some(&(column, _)) = named.or(generic.filter(|_| may_be_generic)) else { continue };
+        if is_negative_output(&output.key) && says_abnormal(table, column) {
+            continue;
+        }
         let mut calls = vec![None; records.count()];
         for row in records.kept_rows() {
             if class_column.is_none_or(|class| keyed(table.cell(row, class)).0 == output.key) {
@@ -87,12 +90,26 @@ pub(super) fn offer_statuses(
     }
 }
 
+fn abnormality(text: &str) -> Option<bool> {
+    [("abnormal", true), ("normal", false)]
+        .into_iter()
+        .find_map(|(word, call)| text.eq_ignore_ascii_case(word).then_some(call))
+}
+
+/// Whether a column's only answers are "Normal" and "Abnormal".
+fn says_abnormal(table: &Table, column: usize) -> bool {
+    let mut answers = table.cells(column).filter(|text| !text.is_empty() && !cell::says_failed(text));
+    answers.clone().next().is_some() && answers.all(|text| abnormality(text).is_some())
+}
+
 fn call_in(text: &str, reading: &Reading) -> Option<bool> {
-    match LabelWords::new(reading).meaning(text).filter(|_| !cell::says_failed(text))? {
-        Label::Positive => Some(true),
-        Label::Negative => Some(false),
-        Label::Uncertain | Label::Blank => None,
-    }
+    abnormality(text).or_else(|| {
+        match LabelWords::new(reading).meaning(text).filter(|_| !cell::says_failed(text))? {
+            Label::Positive => Some(true),
+            Label::Negative => Some(false),
+            Label::Uncertain | Label::Blank => None,
+        }
+    })
 }
 
 fn follow_a_threshold(calls: &[Option<bool>], values: &[f64]) -> bool {
