@@ -19,7 +19,7 @@ const tarball = join(
 
 test("the packed package", async (t) => {
   const cwd = projectWith(t, tarball);
-  const { Refusal, run, score } = await importPackage(cwd);
+  const { Refusal, plan, run, score } = await importPackage(cwd);
   const file = reader(cwd);
 
   await t.test("does the main job in Node.js", () => assertWorksInNode(cwd));
@@ -60,6 +60,12 @@ test("the packed package", async (t) => {
     writeFileSync(join(cwd, "typed.js"), `${source}\n${wrong}\n`);
     const flags = "--noEmit --checkJs --strict --module nodenext --target esnext --types node --typeRoots".split(" ");
     program(join(root, "node_modules/.bin/tsc"), [...flags, join(root, "node_modules/@types"), "typed.js"], { cwd });
+  });
+
+  await t.test("plans Buderer's example", async () => {
+    const { goals } = await plan({ prevalence: 0.2, sensitivity: 0.9, half_width: 0.1 });
+    assert.equal(goals.find(({ method }) => method === "buderer").cases, 173);
+    await assert.rejects(plan({ prevalence: 2, sensitivity: 0.9 }), Refusal);
   });
 
   await t.test("gives the CheXNet author's mean AUROC", needsData, async () => {
