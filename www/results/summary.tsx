@@ -29,7 +29,7 @@ export function Summary(props: SectionProps): JSX.Element {
         {evaluation.protocol.decisions.exploratory && <Badge tone="warning">Exploratory threshold</Badge>}
       </Heading>
       <Warnings lines={withSeverity("serious")} />
-      <div class="finding prose wrap">
+      <div class="finding prose wrap" data-by-finding={by_finding || undefined}>
         {sentences.map((sentence) => (
           <p key={sentence}>{sentence}</p>
         ))}
