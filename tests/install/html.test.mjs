@@ -89,16 +89,24 @@ test("the release states the page's SHA-256 and the licences of what it bundles"
   assert.match(licences, /Permission is hereby granted/);
 });
 
-test("the page is small enough, and holds no path of this machine", () => {
-  const packed = Object.fromEntries(
+function packedModules() {
+  return Object.fromEntries(
     [...html.matchAll(/<script [^>]*data-module="(\w+)">([^<]*)/g)].map(([, name, text]) => [
       name,
       Buffer.from(text, "base64"),
     ]),
   );
+}
+
+test("the scoring module is small enough", () => {
+  const { length } = packedModules().score;
+  assert.ok(length <= 1e6, `the scoring module has ${length} bytes, gzipped`);
+});
+
+test("the page is small enough, and holds no path of this machine", () => {
+  const packed = packedModules();
   assert.deepEqual(Object.keys(packed), ["score", "run"]);
   assert.ok(Buffer.byteLength(html) <= 10e6, `the page has ${Buffer.byteLength(html)} bytes`);
-  assert.ok(packed.score.length <= 1e6, `the scoring module has ${packed.score.length} bytes, gzipped`);
   for (const contents of [html, gunzipSync(packed.score), gunzipSync(packed.run)]) {
     assert.deepEqual(
       [root, cache, cargoHome, homedir()].filter((path) => contents.includes(`${path}/`)),
