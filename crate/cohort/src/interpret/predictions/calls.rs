@@ -25,8 +25,8 @@ pub(super) fn read(
     let open =
         columns.free().filter(|at| !is_reversed && !is_truth(*at) && !layout.value_columns().contains(at));
     let open: Vec<(usize, &str)> = open
-        .filter(|&at| table.column(at).profile.is_labels() || says_abnormal(table, at))
         .filter_map(|at| Some((at, table.column(at).name.called_class()?)))
+        .filter(|&(at, _)| table.column(at).profile.is_labels() || says_abnormal(table, at))
         .collect();
     let class_column = if let Layout::Long { class, .. } = layout { Some(*class) } else { None };
     let is_alone = scores.outputs.len() == 1 || class_column.is_some();
