@@ -7,20 +7,20 @@ import { Random } from "../../scripts/examples/random.mjs";
 import { assertClose, cli, data, findRow, needsData, parseCsv, python, scratch, tryCli } from "../support/index.mjs";
 import { score, scoreArgs, table } from "./score.fixtures.mjs";
 
+const findings = (rows) =>
+  table(
+    "id,Edema,Mass",
+    rows.map((own, at) => [`c${at}`, ...own]),
+  );
+
 /** An overconfident model on independent cases, with the oracle's answers on demand. */
 function cohort(t, seed, count = 600) {
   const random = new Random(seed);
   const labels = Array.from({ length: count }, () => [0.3, 0.2].map((share) => Number(random.chance(share))));
   const scoreOf = (label) => (1 / (1 + Math.exp(2 - 2.4 * label - random.normal(1.8)))).toPrecision(8);
   const folder = scratch(t, {
-    "truth.csv": table(
-      "id,Edema,Mass",
-      labels.map((own, at) => [`c${at}`, ...own]),
-    ),
-    "model.csv": table(
-      "id,Edema,Mass",
-      labels.map((own, at) => [`c${at}`, ...own.map(scoreOf)]),
-    ),
+    "truth.csv": findings(labels),
+    "model.csv": findings(labels.map((own) => own.map(scoreOf))),
   });
   const at = (name) => join(folder, name);
   const files = [at("truth.csv"), at("model.csv")];
@@ -84,14 +84,8 @@ test("a blank member leaves a case out only if no other member is positive", (t)
     [0, 1],
   ];
   const folder = scratch(t, {
-    "truth.csv": table(
-      "id,Edema,Mass",
-      labels.map((own, at) => [`c${at}`, ...own]),
-    ),
-    "model.csv": table(
-      "id,Edema,Mass",
-      labels.map((_, at) => [`c${at}`, 0.2, 0.3 + at / 10]),
-    ),
+    "truth.csv": findings(labels),
+    "model.csv": findings(labels.map((_, at) => [0.2, 0.3 + at / 10])),
   });
   const { rows } = score(join(folder, "truth.csv"), join(folder, "model.csv"), [
     "--blank",

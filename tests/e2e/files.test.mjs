@@ -4,18 +4,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pageTest } from "../support/browser.mjs";
 import { findRow, parseCsvRows, scratch } from "../support/index.mjs";
-import { assertAccessible, csv, drawn, inSettings, press, restart, results } from "./steps.mjs";
+import { CASES, assertAccessible, csv, drawn, inSettings, press, restart, results } from "./steps.mjs";
 
-// By hand: at 0.5, a and b are found, c is missed, d is a false alarm, and e, f and g are cleared.
-const CASES = [
-  ["a", 1, 0.9, "north"],
-  ["b", 1, 0.8, "south"],
-  ["c", 1, 0.3, "north"],
-  ["d", 0, 0.7, "south"],
-  ["e", 0, 0.2, "north"],
-  ["f", 0, 0.1, "south"],
-  ["g", 0, 0.4, "north"],
-];
 const truth = (name = "Effusion", label = (value) => value) =>
   csv([["id", name, "site"], ...CASES.map(([id, value, , site]) => [id, label(value, id), site])]);
 const scores = (name = "Effusion", prefix = "") =>

@@ -44,5 +44,16 @@ export async function press(app, pattern) {
   await found.click();
 }
 
+// By hand: at 0.5, a and b are found, c is missed and d is a false alarm. Of the 12 pairs, c loses to d and g.
+export const CASES = [
+  ["a", 1, 0.9, "north"],
+  ["b", 1, 0.8, "south"],
+  ["c", 1, 0.3, "north"],
+  ["d", 0, 0.7, "south"],
+  ["e", 0, 0.2, "north"],
+  ["f", 0, 0.1, "south"],
+  ["g", 0, 0.4, "north"],
+];
+
 /** Rows as CSV text. No cell may need quotes. */
 export const csv = (rows) => rows.map((row) => row.join(",")).join("\n") + "\n";

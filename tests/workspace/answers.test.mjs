@@ -2,20 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { csv } from "../e2e/steps.mjs";
+import { CASES, csv } from "../e2e/steps.mjs";
 import { data, findRow, needsData, parseCsv } from "../support/index.mjs";
 import { add, answer, cells, exported, give, opened, page, services, settled, tableNamed } from "./workspace.mjs";
 
-// By hand: at 0.5, a and b are found, c is missed and d is a false alarm. Of the 12 pairs, c loses to d and g.
-const CASES = [
-  ["a", 1, 0.9, "north"],
-  ["b", 1, 0.8, "south"],
-  ["c", 1, 0.3, "north"],
-  ["d", 0, 0.7, "south"],
-  ["e", 0, 0.2, "north"],
-  ["f", 0, 0.1, "south"],
-  ["g", 0, 0.4, "north"],
-];
 const AT_HALF = { tp: 2, fn: 1, fp: 1, tn: 3 };
 const AUROC = 10 / 12;
 const truth = (label = (value) => value) =>
