@@ -1,7 +1,7 @@
 /**
  * npm run build [-- STEP... OPTION...]
  *
- * Steps, all by default: `score` and `run` (the WebAssembly modules), `page`, and `examples` (as files in dist/).
+ * Steps, all by default: `score`, `study` and `run` (the WebAssembly modules), `page`, and `examples` (as files in dist/).
  * --out FILE    where the page goes
  * --entry FILE  another HTML file of the project to build in place of index.html
  * --readable    keep function names, and do not minify

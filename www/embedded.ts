@@ -1,7 +1,7 @@
-/** The WebAssembly modules that the build embeds in the page as gzipped base64. */
+/** The WebAssembly modules that the build embeds in the page as compressed base64. */
 import Compiler from "./embedded.worker.ts?worker&inline";
 
-export type ModuleName = "score" | "run";
+export type ModuleName = "score" | "study" | "run";
 
 const compiled = new Map<ModuleName, Promise<WebAssembly.Module>>();
 

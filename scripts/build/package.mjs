@@ -19,7 +19,8 @@ export async function buildPackage() {
   const folder = join(dist, "npm");
   rmSync(folder, { recursive: true, force: true });
   runPackage("tsc", "--project", "www/api", "--outDir", folder);
-  for (const name of MODULES) {
+  // The study module does all that the scoring module does.
+  for (const name of ["study", "run"]) {
     for (const file of [`${name}.js`, `${name}.d.ts`, `${name}_bg.wasm`]) {
       cpSync(join(generated, name, file), join(folder, "generated", name, file));
     }

@@ -109,8 +109,8 @@ function exampleElements() {
 /**
  * An element that www/embedded.ts reads, and that the browser never runs.
  * @param {string} attributes
- * @param {Buffer} gzipped
+ * @param {Buffer} compressed
  */
-function inertElement(attributes, gzipped) {
-  return `<script type="application/gzip" ${attributes}>${gzipped.toString("base64")}</script>\n`;
+function inertElement(attributes, compressed) {
+  return `<script type="application/octet-stream" ${attributes}>${compressed.toString("base64")}</script>\n`;
 }

@@ -1,42 +1,45 @@
-/** Rust to `www/generated/<name>/`: the module, its gzipped form, its JavaScript glue and its types. */
+/** Rust to `www/generated/<name>/`: the module, its compressed form, its JavaScript glue and its types. */
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import { installer, outputOf, run } from "../setup/commands.mjs";
 import { providePackages } from "../setup/packages.mjs";
 import { cargoHome, cargoTarget, generated } from "../setup/paths.mjs";
 import { WASM_TARGET, claimTarget, provideRust, provideWasmBindgen } from "../setup/rust.mjs";
 
-export const MODULES = ["score", "run"];
+export const MODULES = ["score", "study", "run"];
 
 /** @type {(level: string, ...crates: string[]) => string[]} */
 const optimised = (level, ...crates) => crates.map((crate) => `package.${crate}.opt-level=${level}`);
 const SELDOM_BUSY = ["cfb", "npyz", "py_literal", "pest", "serde_path_to_error", "cxr-saved"];
 
+/** The scoring module delays the page's start, so it is compiled for size, except where its time goes. */
+const SMALL = [
+  'opt-level="s"',
+  "lto=true",
+  "codegen-units=1",
+  ...optimised('"z"', "cxr-evaluation", "cxr-bindings", ...SELDOM_BUSY),
+  ...optimised("3", "cxr-stats", "csv-core", "libm", "sha2"),
+];
+
 /**
- * The scoring module delays the page's start, so it is compiled for size, except where its time goes. The other is
- * compiled for speed, except for its reader of tables, which are small there.
+ * The study module shares the scoring module's compiled crates. The runner is compiled for speed, except for its reader
+ * of tables, which are small there.
  * @type {Record<string, string[]>}
  */
 const PROFILES = {
-  score: [
-    'opt-level="s"',
-    "lto=true",
-    "codegen-units=1",
-    ...optimised('"z"', "cxr-evaluation", "cxr-score-wasm", ...SELDOM_BUSY),
-    ...optimised("3", "cxr-stats", "csv-core", "libm", "sha2"),
-  ],
+  score: SMALL,
+  study: SMALL,
   run: optimised('"z"', "cxr-cohort", "cxr-table", "cxr-run-wasm", "calamine", "quick-xml", ...SELDOM_BUSY),
 };
 
 /**
- * The gzipped module that the last build left.
+ * The compressed module that the last build left.
  * @param {string} name
  */
 export function packedModule(name) {
-  return join(generated, name, `${name}.wasm.gz`);
+  return join(generated, name, `${name}.packed`);
 }
 
 /**
@@ -47,11 +50,17 @@ export async function buildModule(name, { keepNames = false } = {}) {
   provideRust();
   provideWasmBindgen();
   providePackages();
+  if (name === "score") await buildModule("study", { keepNames });
   const compiled = compile(name);
 
   const flags = ["--target", "web", "--omit-default-module-path", "--remove-producers-section", "--out-name", name];
   if (!keepNames) flags.push("--remove-name-section");
-  const source = createHash("sha256").update(readFileSync(compiled)).update(flags.join(" ")).digest("hex");
+  const types = name === "score" ? readFileSync(join(generated, "study", "study.d.ts")) : "";
+  const source = createHash("sha256")
+    .update(readFileSync(compiled))
+    .update(flags.join(" "))
+    .update(types)
+    .digest("hex");
   const folder = join(generated, name);
   const stamp = join(folder, "source.sha256");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === source) return;
@@ -62,24 +71,35 @@ export async function buildModule(name, { keepNames = false } = {}) {
   mkdirSync(draft, { recursive: true });
   run("wasm-bindgen", [...flags, "--out-dir", draft, compiled]);
   const bytes = readFileSync(join(draft, `${name}_bg.wasm`));
-  const glue = await import(pathToFileURL(join(draft, `${name}.js`)).href);
-  glue.initSync({ module: bytes });
-  appendFileSync(join(draft, `${name}.d.ts`), `\n${glue.declarations().replace(/^type /gm, "export type ")}\n`);
-  writeFileSync(join(draft, `${name}.wasm.gz`), await gzipped(name, bytes));
+  appendFileSync(join(draft, `${name}.d.ts`), `\n${await declarations(name, draft)}\n`);
+  writeFileSync(join(draft, `${name}.packed`), await packed(name, bytes));
   writeFileSync(join(draft, "source.sha256"), source);
   rmSync(folder, { recursive: true, force: true });
   renameSync(draft, folder);
 }
 
 /**
- * Zopfli's gzip is 4% smaller than zlib's and much slower, which only the small module can afford.
+ * Browsers undo gzip at once, so the page starts with that. The modules that can wait are 40% smaller in xz, whose long
+ * memory finds the repeats of generic code.
  * @param {string} name
  * @param {Buffer} bytes
  */
-async function gzipped(name, bytes) {
-  if (name !== "score") return gzipSync(bytes, { level: 9 });
-  const { gzipAsync } = await import("@gfx/zopfli");
-  return gzipAsync(bytes, { numiterations: 1 });
+async function packed(name, bytes) {
+  if (name === "score") return (await import("@gfx/zopfli")).gzipAsync(bytes, { numiterations: 1 });
+  return (await import("@napi-rs/lzma")).xz.compress(bytes);
+}
+
+/**
+ * The types of a module's values. The scoring module is spared the code that writes them, and takes the study module's.
+ * @param {string} name
+ * @param {string} folder
+ * @returns {Promise<string>}
+ */
+async function declarations(name, folder) {
+  if (name === "score") return declarations("study", join(generated, "study"));
+  const glue = await import(pathToFileURL(join(folder, `${name}.js`)).href);
+  glue.initSync({ module: readFileSync(join(folder, `${name}_bg.wasm`)) });
+  return glue.declarations().replace(/^type /gm, "export type ");
 }
 
 /**

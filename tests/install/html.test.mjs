@@ -9,6 +9,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { xz } from "@napi-rs/lzma";
 import { BROWSERS } from "../../scripts/setup/browsers.mjs";
 import { cache, cargoHome, release } from "../../scripts/setup/paths.mjs";
 import { openPage } from "../support/browser.mjs";
@@ -103,11 +104,16 @@ test("the scoring module is small enough", () => {
   assert.ok(length <= 1e6, `the scoring module has ${length} bytes, gzipped`);
 });
 
-test("the page is small enough, and holds no path of this machine", () => {
+test("the page is small enough, and holds no path of this machine", async () => {
   const packed = packedModules();
-  assert.deepEqual(Object.keys(packed), ["score", "run"]);
+  assert.deepEqual(Object.keys(packed), ["score", "study", "run"]);
   assert.ok(Buffer.byteLength(html) <= 10e6, `the page has ${Buffer.byteLength(html)} bytes`);
-  for (const contents of [html, gunzipSync(packed.score), gunzipSync(packed.run)]) {
+  for (const contents of [
+    html,
+    gunzipSync(packed.score),
+    await xz.decompress(packed.study),
+    await xz.decompress(packed.run),
+  ]) {
     assert.deepEqual(
       [root, cache, cargoHome, homedir()].filter((path) => contents.includes(`${path}/`)),
       [],

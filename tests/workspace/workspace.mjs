@@ -20,51 +20,56 @@ async function withBytes(value) {
   return Object.fromEntries(await withBytes(Object.entries(value)));
 }
 
-/** Stands in for workers. `open` gives what one of them can be asked, and `send` posts one reply. */
-function workers(name, bindings, open, send) {
+function compiler(name) {
   let module;
-  const compile = () =>
-    (module ??= WebAssembly.compile(readFileSync(join(root, `www/generated/${name}/${name}_bg.wasm`))));
-  function start() {
-    let [queue, methods, ended] = [Promise.resolve(), undefined, false];
-    async function receive(message) {
-      await nextTurn();
-      if (message instanceof WebAssembly.Module) return (bindings.initSync({ module: message }), (methods = open()));
-      const values = await withBytes(message.values);
-      if (ended) return;
+  return () => (module ??= WebAssembly.compile(readFileSync(join(root, `www/generated/${name}/${name}_bg.wasm`))));
+}
+
+/** Stands in for a worker. `serve` is given its way to post, and gives what receives its messages. */
+function standIn(serve) {
+  let [queue, ended] = [Promise.resolve(), false];
+  const deliver = serve((data) => worker.onmessage({ data }));
+  async function receive(message) {
+    await nextTurn();
+    const whole = await withBytes(message);
+    if (!ended) deliver(whole);
+  }
+  const worker = {
+    postMessage: (message) => (queue = queue.then(() => receive(message))),
+    terminate: () => (ended = true),
+  };
+  return worker;
+}
+
+const scorer = {
+  compile: compiler("score"),
+  compileStudy: compiler("study"),
+  start: () =>
+    standIn((post) =>
+      page.createServer({
+        reply(fields) {
+          if (fields.error instanceof Error || fields.kind === "trapped") throw fields.error ?? new Error("trapped");
+          [{ path: [], fields }, null].forEach(post);
+        },
+        askForStudy: () => post(page.STUDY_WANTED),
+      }),
+    ),
+};
+const runner = {
+  compile: compiler("run"),
+  start: () =>
+    standIn((post) => (message) => {
+      if (message instanceof WebAssembly.Module) return page.runBindings.initSync({ module: message });
       let reply;
       try {
-        reply = { kind: "value", value: methods(message.method)(...values) };
+        reply = { kind: "value", value: page.calls[message.method](...message.values) };
       } catch (error) {
         if (error instanceof Error) throw error;
         reply = { kind: "refused", error, message: error.message };
       }
-      send((data) => worker.onmessage({ data }), reply);
-    }
-    const worker = {
-      postMessage: (message) => (queue = queue.then(() => receive(message))),
-      terminate: () => (ended = true),
-    };
-    return worker;
-  }
-  return { compile, start };
-}
-
-const scorer = workers(
-  "score",
-  page.scoreBindings,
-  () => {
-    const own = new page.scoreBindings.Scorer();
-    return (method) => own[method]?.bind(own) ?? page.scoreBindings[method];
-  },
-  (post, fields) => [{ path: [], fields }, null].forEach(post),
-);
-const runner = workers(
-  "run",
-  page.runBindings,
-  () => (method) => page.calls[method],
-  (post, reply) => post(reply),
-);
+      post(reply);
+    }),
+};
 
 /** The surroundings of one browser profile. `shelves` is what its storage holds, by name. */
 export function services(shelves = new Map()) {

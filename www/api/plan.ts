@@ -1,4 +1,4 @@
-import * as bindings from "../generated/score/score.js";
+import * as bindings from "../generated/study/study.js";
 import { textOf, type NamedFile } from "./file.js";
 import { withModule } from "./score.js";
 

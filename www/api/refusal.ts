@@ -1,4 +1,4 @@
-import type { Choice, ScoringError } from "../generated/score/score.js";
+import type { Choice, ScoringError } from "../generated/study/study.js";
 
 /** Input that cannot be used. The message names the file, the place and the fix. */
 export class Refusal extends Error {

@@ -1,11 +1,11 @@
-import initialise, * as bindings from "../generated/score/score.js";
+import initialise, * as bindings from "../generated/study/study.js";
 import { builtIn, bytesOf, textOf, type NamedFile } from "./file.js";
 import { refuseUnknown } from "./refusal.js";
 import type { ModelRun } from "./run.js";
 import { moduleAt } from "./wasm.js";
 
 export const withModule = /* @__PURE__ */ moduleAt(
-  new URL("../generated/score/score_bg.wasm", import.meta.url),
+  new URL("../generated/study/study_bg.wasm", import.meta.url),
   initialise,
 );
 
@@ -16,16 +16,25 @@ export type Settings<T = bindings.Protocol> = T extends unknown[]
     ? { [K in keyof T]?: Settings<T[K]> }
     : T;
 
-export interface ScoreRequest {
+export interface ProtocolChoice {
+  /** The name of a built-in protocol, or a saved one. The default is `clinical`. */
+  protocol?: string | NamedFile;
+  /** Changes to that protocol. */
+  settings?: Settings;
+}
+
+export interface ScoreRequest extends ProtocolChoice {
   truth: NamedFile;
   /** Prediction files and finished runs. Several are compared. */
   predictions: (NamedFile | ModelRun)[];
   /** The training table, to check for leakage. */
   training?: NamedFile;
-  /** The name of a built-in protocol, or a saved one. The default is `clinical`. */
-  protocol?: string | NamedFile;
-  /** Changes to that protocol. */
-  settings?: Settings;
+  /** What `sample` made: only its cases are scored, each with its weight. */
+  sample?: NamedFile;
+  /** Readers to set the models against. */
+  readings?: NamedFile[];
+  /** The JSON of the `agree` that made the truth, for the report to state. */
+  agreement?: NamedFile;
   /** Whether to make the table of thresholds too. */
   thresholds?: boolean;
 }
@@ -46,7 +55,8 @@ export interface Scored extends bindings.EvaluationView {
 /** Joins predictions to the truth and evaluates them, with intervals. */
 export function score(request: ScoreRequest): Promise<Scored> {
   return withModule((own) => {
-    const { truth, predictions, training, protocol = "clinical", settings = {}, thresholds, ...rest } = request;
+    const { truth, predictions, training, sample, readings, agreement, protocol, settings, thresholds, ...rest } =
+      request;
     refuseUnknown(rest);
     const scorer = own(new bindings.Scorer());
     const add = (file: NamedFile): number => {
@@ -64,16 +74,13 @@ export function score(request: ScoreRequest): Promise<Scored> {
       predictions: predictions.map((source) => (isRun(source) ? addRun(source) : { table: add(source) })),
       training: training ? add(training) : null,
       image_index: run ? add({ name: "The images", content: run.index }) : null,
+      sample: sample ? add(sample) : null,
+      readings: readings?.map(add),
+      agreement: agreement && { name: agreement.name, text: textOf(agreement) },
       run: run && !otherRun ? recordOf(run) : null,
     };
 
-    // JSON drops what is undefined. It would make null of NaN, which must be refused and not taken for "unset".
-    const patch: unknown = JSON.parse(
-      JSON.stringify(settings, (_, value: unknown) =>
-        typeof value === "number" && !Number.isFinite(value) ? String(value) : value,
-      ),
-    );
-    const { guesses } = scorer.join(selection, bindings.patchProtocol(openProtocol(protocol), patch));
+    const { guesses } = scorer.join(selection, protocolOf({ protocol, settings }));
     const view = scorer.evaluate(true);
     const forms = ["results_csv", "comparisons_csv", "json", "text", "markdown"] as const;
     const files = Object.fromEntries(forms.map((form) => [form, scorer.export(form)])) as Scored["files"];
@@ -94,6 +101,16 @@ function isRun(source: NamedFile | ModelRun): source is ModelRun {
 
 function recordOf({ model_sha256, recipe, description, warnings }: ModelRun): bindings.RunRecord {
   return { model_sha256, recipe, description, warnings };
+}
+
+export function protocolOf({ protocol = "clinical", settings = {} }: ProtocolChoice): bindings.Protocol {
+  // JSON drops what is undefined. It would make null of NaN, which must be refused and not taken for "unset".
+  const patch: unknown = JSON.parse(
+    JSON.stringify(settings, (_, value: unknown) =>
+      typeof value === "number" && !Number.isFinite(value) ? String(value) : value,
+    ),
+  );
+  return bindings.patchProtocol(openProtocol(protocol), patch);
 }
 
 function openProtocol(protocol: string | NamedFile): bindings.Protocol {

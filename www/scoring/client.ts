@@ -1,5 +1,6 @@
+import type { ScoringWorkers } from "../work/services";
 import type { Source } from "../work/work";
-import type { Method, Reply, Result, Values } from "./messages";
+import { STUDY_WANTED, type Method, type Reply, type Result, type Values } from "./messages";
 import { mend, type Piece } from "./pieces";
 
 /** The worker failed or was stopped before it answered. */
@@ -20,12 +21,21 @@ export class ScoringClient {
   private readonly waiting: ((reply: Reply) => void)[] = [];
   private readonly handles = new Map<Source, Promise<number>>();
 
-  constructor(
-    private readonly worker: Worker,
-    module: Promise<WebAssembly.Module>,
-  ) {
+  private readonly worker: Worker;
+
+  constructor(workers: ScoringWorkers) {
+    const worker = (this.worker = workers.start());
     let arriving = {};
-    this.worker.onmessage = ({ data: piece }: MessageEvent<Piece | null>) => {
+    this.worker.onmessage = ({ data: piece }: MessageEvent<Piece | typeof STUDY_WANTED | null>) => {
+      if (piece === STUDY_WANTED) {
+        return void workers.compileStudy().then(
+          (compiled) => worker.postMessage(compiled),
+          (error: unknown) => {
+            for (const resolve of this.waiting.splice(0)) resolve({ kind: "refused", error });
+            this.stop();
+          },
+        );
+      }
       if (piece) return mend(arriving, piece);
       const reply = arriving as Reply;
       arriving = {};
@@ -36,7 +46,7 @@ export class ScoringClient {
       event.preventDefault();
       this.stop();
     };
-    this.started = module.then((compiled) => worker.postMessage(compiled));
+    this.started = workers.compile().then((compiled) => worker.postMessage(compiled));
   }
 
   /** Calls a method of the scoring module. Calls are answered in the order that they are made. */

@@ -1,40 +1,18 @@
-/** Holds one `Scorer` and answers calls to it in the order that they come. Each reply is its pieces, then null. */
-import * as bindings from "../generated/score/score.js";
-import type { Reply, Request } from "./messages";
+/** A scoring worker. Each reply is its pieces, then null. */
+import { STUDY_WANTED, type Request } from "./messages";
 import { cut } from "./pieces";
+import { createServer } from "./server";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
-type Callable = Record<string, (...values: unknown[]) => unknown>;
-
-let scorer: bindings.Scorer;
-
-/** Files cross to the worker as handles and are read here, so the page never holds their bytes. */
-function read(file: Blob): Uint8Array {
-  return new Uint8Array(new FileReaderSync().readAsArrayBuffer(file));
-}
-
-function answer({ method, values }: Request): Reply {
-  try {
-    const owner = (method in scorer ? scorer : bindings) as unknown as Callable;
-    return {
-      kind: "value",
-      value: owner[method]?.(...values.map((value) => (value instanceof Blob ? read(value) : value))),
-    };
-  } catch (error) {
-    if (error instanceof DOMException) return { kind: "unreadable" };
-    // After a trap or a lack of memory the module's state is unsound.
-    const fatal = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
-    return fatal ? { kind: "trapped" } : { kind: "refused", error };
-  }
-}
-
-onmessage = ({ data }: MessageEvent<WebAssembly.Module | Request>) => {
-  if (data instanceof WebAssembly.Module) {
-    bindings.initSync({ module: data });
-    scorer = new bindings.Scorer();
-  } else {
-    for (const piece of cut(answer(data))) postMessage(piece);
+const receive = createServer({
+  // Files cross to the worker as handles and are read here, so the page never holds their bytes.
+  read: (file) => new Uint8Array(new FileReaderSync().readAsArrayBuffer(file)),
+  reply(reply) {
+    for (const piece of cut(reply)) postMessage(piece);
     postMessage(null);
-  }
-};
+  },
+  askForStudy: () => postMessage(STUDY_WANTED),
+});
+
+onmessage = ({ data }: MessageEvent<WebAssembly.Module | Request>) => receive(data);

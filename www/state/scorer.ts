@@ -5,7 +5,7 @@
 import { signal } from "@preact/signals";
 import { ScoringClient, Stopped } from "../scoring/client";
 import type { Method, Result, Values } from "../scoring/messages";
-import type { Workers } from "../work/services";
+import type { ScoringWorkers } from "../work/services";
 import type { Source } from "../work/work";
 
 export class Scorer {
@@ -16,7 +16,7 @@ export class Scorer {
   private readonly interrupted = new WeakSet<ScoringClient>();
 
   constructor(
-    private readonly workers: Workers,
+    private readonly workers: ScoringWorkers,
     private readonly closed: AbortSignal,
   ) {
     closed.addEventListener("abort", () => [this.first, this.second].forEach((client) => client?.stop()));
@@ -73,6 +73,6 @@ export class Scorer {
 
   private alive(client: ScoringClient | undefined): ScoringClient {
     this.closed.throwIfAborted();
-    return client && !client.stopped ? client : new ScoringClient(this.workers.start(), this.workers.compile());
+    return client && !client.stopped ? client : new ScoringClient(this.workers);
   }
 }

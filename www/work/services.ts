@@ -6,6 +6,11 @@ export interface Workers {
   start(): Worker;
 }
 
+export interface ScoringWorkers extends Workers {
+  /** The module that a worker asks for when the scoring module is not enough. */
+  compileStudy(): Promise<WebAssembly.Module>;
+}
+
 /** A list of values under a name, which outlasts the tab. Nothing exists until something is added. */
 export interface Shelf<T> {
   exists(): Promise<boolean>;
@@ -15,7 +20,7 @@ export interface Shelf<T> {
 }
 
 export interface Services {
-  scorer: Workers;
+  scorer: ScoringWorkers;
   runner: Workers;
   storage<T>(name: string): Shelf<T>;
 }

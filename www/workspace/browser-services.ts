@@ -47,7 +47,11 @@ function storage<T>(name: string): Shelf<T> {
 }
 
 export const BROWSER_SERVICES: Services = {
-  scorer: { compile: () => compileModule("score"), start: () => new ScoringWorker() },
+  scorer: {
+    compile: () => compileModule("score"),
+    compileStudy: () => compileModule("study"),
+    start: () => new ScoringWorker(),
+  },
   runner: { compile: () => compileModule("run"), start: () => new RunWorker() },
   storage,
 };

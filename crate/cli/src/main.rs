@@ -2,16 +2,23 @@
 
 #![forbid(unsafe_code)]
 
+mod agree;
 mod failure;
 mod flag_values;
+mod format;
 mod input;
+mod monitor;
 mod output;
 mod plan;
+mod pool;
+mod readers;
 mod reading_flags;
 mod run;
 mod run_record;
+mod sample;
 mod score;
 mod split;
+mod step;
 mod tensor;
 
 use std::panic;
@@ -42,6 +49,16 @@ enum Command {
     Split(Box<split::Args>),
     /// Work out how many cases a study needs
     Plan(Box<plan::Args>),
+    /// Choose the cases that readers should read
+    Sample(Box<sample::Args>),
+    /// Measure agreement among readers, and make the truth from their readings
+    Agree(Box<agree::Args>),
+    /// Compare readers in two or more arms, such as with and without the model
+    Readers(Box<readers::Args>),
+    /// Follow a model over time, with or without truth
+    Monitor(Box<monitor::Args>),
+    /// Pool the results of several hospitals
+    Pool(Box<pool::Args>),
     /// Print a protocol as JSON, as a start for your own
     Protocol {
         /// A built-in protocol, or a saved one
@@ -58,6 +75,11 @@ impl Command {
             Self::Tensor(args) => tensor::execute(args),
             Self::Split(args) => split::execute(*args),
             Self::Plan(args) => plan::execute(*args),
+            Self::Sample(args) => sample::execute(*args),
+            Self::Agree(args) => agree::execute(*args),
+            Self::Readers(args) => readers::execute(*args),
+            Self::Monitor(args) => monitor::execute(*args),
+            Self::Pool(args) => pool::execute(*args),
             Self::Protocol { name } => output::print(&input::protocol(&name)?.to_json()),
         }
     }

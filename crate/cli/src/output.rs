@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use cxr_evaluation::{Severity, WarningLine};
 use same_file::Handle;
 use tempfile::{Builder, TempPath};
 
@@ -102,6 +103,11 @@ impl Outputs {
         self.add_by(path, |writer| writer.write_all(bytes.as_ref()))
     }
 
+    /// Adds the results, or prints them if no file is named for them.
+    pub fn add_or_print(&mut self, path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
+        path.map_or_else(|| print(&String::from_utf8_lossy(bytes)), |path| self.add(path, bytes))
+    }
+
     pub fn add_by(
         &mut self,
         path: &Path,
@@ -159,4 +165,8 @@ pub fn tell(label: &str, text: &str) {
     let text = text.replace(|c: char| c.is_control() && c != '\n', " ");
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(io::stderr().lock(), "{label}: {text}");
+}
+
+pub fn tell_warning(warning: &WarningLine) {
+    tell(if warning.severity == Severity::Note { "note" } else { "warning" }, &warning.text);
 }

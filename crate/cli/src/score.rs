@@ -2,20 +2,30 @@
 
 mod analysis_flags;
 mod decide_flags;
+mod reader_flags;
+mod sample_flags;
+mod site_flags;
 
 use std::path::{Path, PathBuf};
 
-use cxr_cohort::{Cohort, Guess, Inputs, PredictionSource, ScoreKind, Source};
-use cxr_evaluation::{CriterionCheck, Depth, ExportForm, Presentation, Protocol, RunRecord, Severity, Study};
+use cxr_cohort::{Cohort, Inputs, PredictionSource, ScoreKind, Source};
+use cxr_evaluation::readers::Readings;
+use cxr_evaluation::{
+    CriterionCheck, Depth, ExportForm, MAX_EVALUATION_BYTES, Presentation, Protocol, RunRecord, Study, pool,
+};
 use cxr_run::RunAccount;
 use cxr_stats::Verdict;
 
 use self::analysis_flags::AnalysisFlags;
 use self::decide_flags::DecideFlags;
+use self::reader_flags::ReaderFlags;
+use self::sample_flags::SampleFlags;
+use self::site_flags::SiteFlags;
 use crate::failure::Failure;
+use crate::format::Format;
 use crate::reading_flags::{PredictionFlags, TruthFlags};
 use crate::run_record::{self, SavedRun};
-use crate::{input, output};
+use crate::{input, output, step};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,15 +79,12 @@ struct Files {
     /// Write the protocol with all flags applied, and with what it chose or fitted locked in as numbers
     #[arg(long, value_name = "FILE")]
     save_protocol: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Csv,
-    Json,
-    Markdown,
-    Latex,
+    #[command(flatten)]
+    sample: SampleFlags,
+    #[command(flatten)]
+    readers: ReaderFlags,
+    #[command(flatten)]
+    site: SiteFlags,
 }
 
 pub fn execute(args: Args) -> Result<(), Failure> {
@@ -87,6 +94,10 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     args.predictions.apply(&mut protocol.reading);
     args.analysis.apply(&mut protocol);
     args.decide.apply(&mut protocol);
+    files.sample.apply(&mut protocol);
+    files.readers.apply(&mut protocol);
+    files.site.apply(&mut protocol);
+    args.format.check(files.out.as_deref())?;
     protocol.validate().map_err(|refusal| Failure::Usage(refusal.to_string()))?;
     if protocol.check != CriterionCheck::Off && protocol.criteria.is_empty() {
         return Err(Failure::Usage(
@@ -95,13 +106,20 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     }
     files.protect()?;
 
-    let study = files.join(&protocol)?;
+    let (study, readings) = files.join(&protocol)?;
     tell_findings(study.cohort());
-    let evaluation = study.evaluate(Depth::Full);
-    let shown = evaluation.present();
-    for warning in &shown.warnings {
-        output::tell(if warning.severity == Severity::Note { "note" } else { "warning" }, &warning.text);
+    let mut evaluation = study.evaluate(Depth::Full);
+    if let Some(readings) = readings {
+        step::tell_guesses(&readings.guesses);
+        readings.remarks.iter().for_each(|remark| output::tell("ledger", remark));
+        readings.compare(&study, &mut evaluation);
     }
+    if let Some(path) = &files.readers.agreement {
+        let bytes = input::read_file(path, MAX_EVALUATION_BYTES)?;
+        evaluation.add_agreement(&path.to_string_lossy(), &String::from_utf8_lossy(&bytes))?;
+    }
+    let shown = evaluation.present();
+    shown.warnings.iter().for_each(output::tell_warning);
 
     let mut outputs = output::Outputs::default();
     let mut write = |path: &Option<PathBuf>, text: &dyn Fn() -> String| {
@@ -111,17 +129,12 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     write(&files.left_out, &|| study.cohort().ledger.left_out_csv())?;
     write(&files.save_protocol, &|| study.locked_protocol().to_json())?;
     write(&files.thresholds, &|| study.threshold_table())?;
-    let results = evaluation.export(match args.format {
-        Format::Text => ExportForm::Text,
-        Format::Csv => ExportForm::ResultsCsv,
-        Format::Json => ExportForm::Json,
-        Format::Markdown => ExportForm::Markdown,
-        Format::Latex => ExportForm::Latex,
-    });
-    match &files.out {
-        Some(path) => outputs.add(path, results)?,
-        None => output::print(&results)?,
+    if let Some(path) = &files.site.site_summary {
+        let summary = pool::site_summary(&evaluation, &protocol.pool)?;
+        summary.remarks.iter().for_each(|remark| output::tell("site", remark));
+        summary.files.iter().try_for_each(|file| outputs.add(path, &file.text))?;
     }
+    outputs.add_or_print(files.out.as_deref(), &args.format.of_evaluation(&evaluation))?;
     outputs.finish()?;
     check(protocol.check, evaluation.models.iter().map(|model| model.name.as_str()), &shown)
 }
@@ -134,14 +147,24 @@ impl Files {
             .chain(&self.predictions)
             .chain(&self.train)
             .chain(&self.image_index)
+            .chain(&self.sample.sample)
+            .chain(&self.readers.readings)
+            .chain(&self.readers.agreement)
             .chain(&records);
-        let named = [&self.out, &self.comparisons, &self.left_out, &self.thresholds, &self.save_protocol];
+        let named = [
+            &self.out,
+            &self.comparisons,
+            &self.left_out,
+            &self.thresholds,
+            &self.save_protocol,
+            &self.site.site_summary,
+        ];
         let outputs: Vec<&Path> = named.into_iter().flatten().map(PathBuf::as_path).collect();
         output::reserve(&outputs, &Vec::from_iter(inputs.map(PathBuf::as_path)))?;
         if self.out.is_none() { output::reserve_standard_output(&outputs) } else { Ok(()) }
     }
 
-    fn join(&self, protocol: &Protocol) -> Result<Study, Failure> {
+    fn join(&self, protocol: &Protocol) -> Result<(Study, Option<Readings>), Failure> {
         let truth = input::truth(&self.truth)?;
         let table = |path: &Path| if path == self.truth { Ok(truth.clone()) } else { input::table(path) };
         let predictions: Vec<Source> =
@@ -168,7 +191,15 @@ impl Files {
             let RunAccount { model_sha256, recipe, description, warnings } = saved.run;
             RunRecord { model_sha256, recipe, description, warnings }
         });
-        Ok(Study::new(&inputs, protocol, run)?)
+        let study = match &self.sample.sample {
+            Some(sample) => Study::of_sample(&inputs, &input::table(sample)?, protocol, run)?,
+            None => Study::new(&inputs, protocol, run)?,
+        };
+        let readings: Vec<Source> =
+            self.readers.readings.iter().map(|path| table(path)).collect::<Result<_, _>>()?;
+        let readings =
+            (!readings.is_empty()).then(|| Readings::join(&study, &truth, &Vec::from_iter(&readings)));
+        Ok((study, readings.transpose()?))
     }
 
     fn run_records(&self) -> Vec<PathBuf> {
@@ -200,17 +231,7 @@ impl Files {
 /// What may name files and patients, and so is for the screen only.
 fn tell_findings(cohort: &Cohort) {
     const MOST_IDS: usize = 20;
-    for (at, guess) in cohort.guesses.iter().enumerate() {
-        let is_alike = |other: &&Guess| other.text == guess.text;
-        if cohort.guesses[..at].iter().any(|earlier| is_alike(&earlier)) {
-            continue;
-        }
-        let files = match cohort.guesses.iter().filter(is_alike).count() - 1 {
-            0 => guess.file.clone(),
-            others => format!("{} and {others} more", guess.file),
-        };
-        output::tell("guess", &format!("{files}: {}{}", guess.text, input::answers(&guess.choices)));
-    }
+    step::tell_guesses(&cohort.guesses);
     for (file, table) in cohort.ledger.files.iter().zip(&cohort.ledger.summary.tables) {
         for reason in &table.left_out {
             output::tell(

@@ -38,6 +38,7 @@ mod notice;
 mod preview;
 mod read;
 mod reading;
+pub mod readings;
 mod split;
 mod terms;
 

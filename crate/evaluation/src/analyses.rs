@@ -1,6 +1,12 @@
 //! One folder for each analysis: `result` holds its saved types, `measure` computes them, and `section` and
 //! `rows` give its part of the document and of the results CSV.
 
+pub mod agree;
+pub mod monitor;
+pub mod pool;
+pub mod readers;
+pub mod sample;
+
 pub(crate) mod comparison {
     pub mod changes;
     pub mod measure;

@@ -36,6 +36,21 @@ pub enum ExportForm {
     ReportLatex,
 }
 
+impl crate::Document {
+    /// Sentences and aligned tables for a terminal.
+    pub fn to_text(&self) -> String {
+        document::write(self, Markup::Text)
+    }
+
+    pub fn to_markdown(&self) -> String {
+        document::write(self, Markup::Markdown)
+    }
+
+    pub fn to_latex(&self) -> String {
+        document::write(self, Markup::Latex)
+    }
+}
+
 impl Evaluation {
     /// Writes the evaluation in one form.
     pub fn export(&self, form: ExportForm) -> String {

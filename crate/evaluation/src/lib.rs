@@ -21,15 +21,18 @@
 #![forbid(unsafe_code)]
 
 mod analyses;
+mod declarations;
 mod export;
 mod limits;
 mod names;
 mod present;
 mod protocol;
 mod refusal;
+pub mod report;
 mod results;
 mod saved;
 mod scoring;
+mod step;
 
 pub use analyses::comparison::result::{
     ChangedCalls, Leaderboard, PairedComparison, RunRanks, Standing, Unranked,
@@ -42,7 +45,9 @@ pub use analyses::plan::request::PlanRequest;
 pub use analyses::plan::result::{PilotUse, PlanGoal, PlanMethod, PlanTarget, StudyPlan};
 pub use analyses::plan::rows::PlanForm;
 pub use analyses::subgroups::result::{Gap, SubgroupColumn, SubgroupLevel, SubgroupResult};
+pub use analyses::{agree, monitor, pool, readers, sample};
 pub use cxr_saved::{from_json_value, saved_format};
+pub use declarations::declaration;
 pub use export::ExportForm;
 pub use limits::{MAX_EVALUATION_BYTES, MAX_PROTOCOL_BYTES};
 pub use present::document::{Block, Document, FigurePlan, Section};
@@ -64,3 +69,4 @@ pub use results::{
 };
 pub use scoring::cases::{CaseQuery, CaseRow};
 pub use scoring::study::{Depth, Study};
+pub use step::{MadeFile, Slot, Step, StepFile, StepOutcome};

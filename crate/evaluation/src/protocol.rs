@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::analyses::decide::plan::DecidePlan;
+use crate::analyses::{agree, monitor, pool, readers, sample};
 use crate::refusal::Refusal;
 use crate::saved;
 
@@ -52,6 +53,26 @@ pub struct Protocol {
     pub split: SplitPlan,
     /// What the report says beyond the numbers. Nothing here changes a result.
     pub report: ReportPlan,
+    /// How cases are drawn to be read, and how they are weighted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sample: sample::SamplePlan,
+    /// How readings become the truth.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agree: agree::AgreePlan,
+    /// How readings are laid out, and how readers are compared.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub readers: readers::ReadersPlan,
+    /// How a model is followed over time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub monitor: monitor::MonitorPlan,
+    /// What a site shares, and how sites are pooled.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pool: pool::PoolPlan,
+}
+
+/// A step that was never used leaves no trace in a saved protocol.
+fn is_default<T: Default + PartialEq>(plan: &T) -> bool {
+    *plan == T::default()
 }
 
 impl Protocol {

@@ -14,9 +14,12 @@ use ts_rs::TS;
 use self::judged::{CriterionVerdict, OtherCount, RunSpread};
 use self::scoped::Scoped;
 use self::warning::ResultWarning;
+use crate::analyses::agree::TruthMaking;
 use crate::analyses::comparison::result::Leaderboard;
 use crate::analyses::decide::result::{Decided, Origin};
 use crate::analyses::failures::result::{Failures, MissingClasses};
+use crate::analyses::readers::AgainstReaders;
+use crate::analyses::sample::Sampling;
 use crate::analyses::subgroups::result::SubgroupColumn;
 use crate::protocol::Protocol;
 
@@ -45,6 +48,15 @@ pub struct Evaluation {
     /// Present if thresholds were chosen or probabilities recalibrated, here or in a locked protocol.
     #[serde(default)]
     pub origin: Option<Origin>,
+    /// Present if the cases are a weighted sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampling: Option<Sampling>,
+    /// Present if the truth came with its readers' agreement.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub truth_making: Option<TruthMaking>,
+    /// Present if readings were given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub readers: Option<AgainstReaders>,
     /// The gravest first.
     pub warnings: Vec<ResultWarning>,
 }

@@ -28,6 +28,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod agreement;
 mod analysis;
 mod comparison;
 mod decision;
@@ -36,10 +37,14 @@ mod estimate;
 mod intervals;
 mod limits;
 mod metrics;
+pub mod monitoring;
 mod note;
 mod planning;
+pub mod pooling;
+pub mod readers;
 mod resampling;
 mod sample;
+pub mod sampling;
 mod scale;
 mod settings;
 

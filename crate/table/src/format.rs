@@ -11,7 +11,7 @@ mod looks;
 mod npy;
 #[cfg(not(target_arch = "wasm32"))]
 mod parquet;
-mod text;
+pub(crate) mod text;
 mod unread;
 mod workbook;
 
@@ -49,14 +49,22 @@ pub(crate) fn read(
         [0xd0, 0xcf, 0x11, 0xe0, ..] => return workbook::read_xls(contents, name, bytes),
         _ => {
             let (text, encoding) = text::decode(bytes, contents.form.encoding.as_deref())?;
-            let separator = contents.form.separator.as_deref();
-            let mut grid = match json::body(&text) {
-                Some((body, line)) => json::read(body, line)?,
-                None => delimited::read(&text, separator)?,
-            };
-            grid.remarks.form.encoding = Some(encoding.to_owned());
-            grid
+            return read_text(contents, name, &text, encoding);
         }
     };
+    contents.add(name.to_owned(), grid)
+}
+
+pub(crate) fn read_text(
+    contents: &mut Contents,
+    name: &str,
+    text: &str,
+    encoding: &str,
+) -> Result<(), InputError> {
+    let mut grid = match json::body(text) {
+        Some((body, line)) => json::read(body, line)?,
+        None => delimited::read(text, contents.form.separator.as_deref())?,
+    };
+    grid.remarks.form.encoding = Some(encoding.to_owned());
     contents.add(name.to_owned(), grid)
 }

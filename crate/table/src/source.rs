@@ -8,7 +8,7 @@ use crate::error::InputError;
 use crate::format;
 use crate::format::contents::Contents;
 use crate::grid::{FirstRow, Grid, TextForm};
-use crate::limits::MAX_KEPT_BYTES;
+use crate::limits::{MAX_FILE_BYTES, MAX_KEPT_BYTES};
 use crate::names::Name;
 use crate::path::is_junk_name;
 use crate::table::Table;
@@ -20,8 +20,10 @@ pub struct Source {
     /// Never empty.
     tables: Vec<Table>,
     /// The file, if it holds text that might have to be read in another way.
-    bytes: Option<Arc<[u8]>>,
+    bytes: Option<(Arc<[u8]>, Reader)>,
 }
+
+type Reader = fn(&mut Contents, &[u8]) -> Result<(), InputError>;
 
 /// The name of the table that the arrays of an .npz make together.
 pub const ALL_ARRAYS: &str = "all arrays";
@@ -29,14 +31,30 @@ pub const ALL_ARRAYS: &str = "all arrays";
 impl Source {
     /// Parses a file. The format is told from the bytes; `name` is for messages and model names.
     pub fn open(name: &str, bytes: &[u8]) -> Result<Self, InputError> {
-        Self::open_as(name, bytes, &TextForm::default())
+        Self::open_as(name, bytes, &TextForm::default(), |contents, bytes| {
+            format::read(contents, "", bytes, 0)
+        })
+    }
+
+    /// As [`open`](Self::open) for text in UTF-8, which cannot then be read in another encoding, and `None` for
+    /// anything else. A program that calls only this is linked without workbooks, archives and other encodings.
+    pub fn open_plain(name: &str, bytes: &[u8]) -> Option<Result<Self, InputError>> {
+        if bytes.len() > MAX_FILE_BYTES || !format::text::is_plain(bytes) {
+            return None;
+        }
+        Some(Self::open_as(name, bytes, &TextForm::default(), |contents, bytes| {
+            let text = str::from_utf8(bytes).ok().filter(|_| contents.form.encoding.is_none());
+            let text =
+                text.ok_or_else(|| InputError::new("", "It was opened as UTF-8.", "Open it again."))?;
+            format::read_text(contents, "", text.strip_prefix('\u{feff}').unwrap_or(text), "UTF-8")
+        }))
     }
 
     /// This file with its text read in another encoding, or split at another separator.
     pub fn reopened(&self, form: &TextForm) -> Result<Self, InputError> {
         match &self.bytes {
             _ if *form == TextForm::default() || !holds_text(&self.tables) => Ok(self.clone()),
-            Some(bytes) => Self::open_as(self.name(), bytes, form),
+            Some((bytes, read)) => Self::open_as(self.name(), bytes, form, *read),
             None => {
                 let problem = format!(
                     "The encoding and separator can be set only for files of up to {} MiB.",
@@ -47,10 +65,9 @@ impl Source {
         }
     }
 
-    fn open_as(name: &str, bytes: &[u8], form: &TextForm) -> Result<Self, InputError> {
+    fn open_as(name: &str, bytes: &[u8], form: &TextForm, read: Reader) -> Result<Self, InputError> {
         let mut contents = Contents { form: form.clone(), ..Contents::default() };
-        format::read(&mut contents, "", bytes, 0)
-            .map_err(|error| InputError { file: name.to_owned(), ..error })?;
+        read(&mut contents, bytes).map_err(|error| InputError { file: name.to_owned(), ..error })?;
         if let Some(grid) = arrays_side_by_side(&contents.sheets) {
             contents.sheets.insert(0, (ALL_ARRAYS.to_owned(), grid));
         }
@@ -62,7 +79,7 @@ impl Source {
             tables.first().map_or(Ok(()), Table::check)?;
             return Err(InputError::new(name, "This file is empty.", "Check that it is the right file."));
         }
-        let kept = (holds_text(&tables) && bytes.len() <= MAX_KEPT_BYTES).then(|| bytes.into());
+        let kept = (holds_text(&tables) && bytes.len() <= MAX_KEPT_BYTES).then(|| (bytes.into(), read));
         Ok(Self { sha256: sha256(bytes), tables, bytes: kept })
     }
 

@@ -3,7 +3,7 @@
 use cxr_stats::Scope;
 
 use super::rows::{Rows, Sheet};
-use crate::analyses::{comparison, decide, failures, subgroups};
+use crate::analyses::{agree, comparison, decide, failures, readers, sample, subgroups};
 use crate::results::{DecisionRule, Evaluation};
 
 /// What writes each model's rows, in their order.
@@ -14,6 +14,9 @@ const ROWS: &[fn(&mut Rows)] = &[
     comparison::rows::rows,
     failures::rows::rows,
     subgroups::rows::rows,
+    sample::rows,
+    agree::rows,
+    readers::rows,
 ];
 
 pub(super) fn write(evaluation: &Evaluation) -> String {

@@ -31,9 +31,20 @@ impl Sheet {
             Scope::Micro => ("micro", ""),
             Scope::Group(group) => ("group", &*evaluation.groups[group].name),
         };
+        self.line([first, second, scope, class, key], numbers, method, notes);
+    }
+
+    /// `words` are model, subgroup, scope, class and key; `numbers` are estimate, lower, upper, n and sd.
+    pub fn line(
+        &mut self,
+        words: [&str; 5],
+        numbers: [Option<f64>; 5],
+        method: Option<&str>,
+        notes: &[String],
+    ) {
         let (note, text) = (notes.join("; "), |cell: &str| spreadsheet_safe(cell).into_owned());
         let numbers = numbers.map(|number| number.map(|value| (value + 0.0).to_string()).unwrap_or_default());
-        let cells = [first, second, scope, class, key].map(text).into_iter().chain(numbers);
+        let cells = words.map(text).into_iter().chain(numbers);
         self.0
             .write_record(cells.chain([method.unwrap_or_default(), &note].map(text)))
             .expect("rows have one length, and memory takes any write");

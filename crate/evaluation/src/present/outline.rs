@@ -5,17 +5,20 @@ use cxr_stats::Metric;
 use super::document::{Block, Document, FigurePlan, Section};
 use super::number::counted;
 use super::{class_tables, cohort, headlines, methods, sentences, summary};
-use crate::analyses::{comparison, decide, failures, subgroups};
+use crate::analyses::{agree, comparison, decide, failures, readers, sample, subgroups};
 use crate::results::Evaluation;
 
 /// An analysis that gives `None` has nothing to say of this evaluation.
 const SECTIONS: &[fn(&Evaluation) -> Option<Section>] = &[
     summary::section,
     cases,
+    sample::section,
+    agree::section,
     comparison::section::section,
     results,
     decide::section::section,
     failures::section::section,
+    readers::section,
     figures,
     subgroups::section::section,
     limits,

@@ -12,6 +12,11 @@ impl Protocol {
         self.validate_statistics()?;
         self.validate_groups()?;
         self.decide.validate()?;
+        self.sample.validate()?;
+        self.agree.validate()?;
+        self.readers.validate()?;
+        self.monitor.validate()?;
+        self.pool.validate()?;
         fraction("margin", self.comparison.margin)?;
         if self
             .statistics

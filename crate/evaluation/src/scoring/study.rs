@@ -170,6 +170,9 @@ impl Study {
                 .then(|| comparison::measure::leaderboard(&scored, &self.protocol, self.reference)),
             subgroups: subgroups::measure::break_down(&scored, &self.levels, &self.counted),
             origin: decide::lock::origin(&self.protocol, &self.inputs, &self.case_digests),
+            sampling: None,
+            truth_making: None,
+            readers: None,
             warnings: Vec::new(),
         };
         evaluation.warnings = warnings::collect(&evaluation, &scored, &self.levels);

@@ -12,12 +12,14 @@ use crate::phrase::quoted;
 /// The detector is slow, so it sees only this much beyond the ASCII with which a file starts.
 const SAMPLE_BYTES: usize = 1 << 18;
 
+const PDF: &[u8] = b"%PDF";
+
 /// The text and the name of its encoding. A byte order mark comes before the `stated` one.
 pub(super) fn decode<'a>(
     bytes: &'a [u8],
     stated: Option<&str>,
 ) -> Result<(Cow<'a, str>, &'static str), InputError> {
-    if bytes.starts_with(b"%PDF") {
+    if bytes.starts_with(PDF) {
         return Err(not_a_table("it is a PDF"));
     }
     let encoding = match stated {
@@ -32,16 +34,29 @@ pub(super) fn decode<'a>(
         let problem = format!("This file is damaged, or is not text in {}.", encoding.name());
         return Err(InputError::new("", problem, "Save it again, or choose another encoding."));
     }
-    // A fold rather than `any`, so that the scan of a large file is vectorised.
-    let is_binary = |byte: u8| byte < 9 || (14..26).contains(&byte);
-    if text.bytes().fold(false, |found, byte| found | is_binary(byte)) {
+    if is_binary(&text) {
         return Err(not_a_table("it holds binary data"));
     }
-    let start = text.trim_start().get(..5).unwrap_or("").to_ascii_lowercase();
-    if ["<?xml", "<html", "<!doc"].contains(&start.as_str()) {
+    if is_markup(&text) {
         return Err(not_a_table("it is a web page or XML"));
     }
     Ok((text, encoding.name()))
+}
+
+/// Whether [`decode`] would accept these bytes as UTF-8.
+pub(crate) fn is_plain(bytes: &[u8]) -> bool {
+    let text = str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}'));
+    !bytes.starts_with(PDF) && text.is_ok_and(|text| !is_binary(text) && !is_markup(text))
+}
+
+fn is_binary(text: &str) -> bool {
+    // A fold rather than `any`, so that the scan of a large file is vectorised.
+    text.bytes().fold(false, |found, byte| found | (byte < 9 || (14..26).contains(&byte)))
+}
+
+fn is_markup(text: &str) -> bool {
+    let start = text.trim_start().get(..5).unwrap_or("").to_ascii_lowercase();
+    ["<?xml", "<html", "<!doc"].contains(&start.as_str())
 }
 
 fn detect(bytes: &[u8]) -> &'static Encoding {

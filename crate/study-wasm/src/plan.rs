@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Answer, receive, send};
+use cxr_bindings::boundary::{Answer, receive, send};
 
 /// A saved evaluation, and which of its classes and models to plan for. `name` is for messages.
 #[derive(Deserialize, TS)]

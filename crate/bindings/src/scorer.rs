@@ -1,12 +1,45 @@
 //! The tables of one sitting, the study joined from them, and its latest evaluation.
 
-use cxr_cohort::{Guess, Inputs, LeakedIds, PredictionSource, Preview, ScoreKind, Source};
-use cxr_evaluation::{Depth, Evaluation, Protocol, RunRecord, Study};
+use std::sync::OnceLock;
+
+use cxr_cohort::{Guess, InputError, Inputs, LeakedIds, PredictionSource, Preview, ScoreKind, Source};
+use cxr_evaluation::readers::Readings;
+use cxr_evaluation::{Depth, Evaluation, Protocol, Refusal, RunRecord, Study};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wasm_bindgen::prelude::*;
 
 use crate::boundary::{Answer, ScoringError, receive, send};
+
+/// What only the study module can do. The scoring module names none of it, and so is linked without it.
+pub struct Abilities {
+    pub open: fn(&str, &[u8]) -> Result<Source, InputError>,
+    pub open_evaluation: fn(&str, &str) -> Result<Evaluation, Refusal>,
+    pub of_sample: fn(&Inputs, &Source, &Protocol, Option<RunRecord>) -> Result<Study, Refusal>,
+    pub join_readings: fn(&Study, &Source, &[&Source]) -> Result<Readings, Refusal>,
+    pub compare_readers: fn(&Readings, &Study, &mut Evaluation),
+    pub add_agreement: fn(&mut Evaluation, &str, &str) -> Result<(), Refusal>,
+}
+
+static ABILITIES: OnceLock<Abilities> = OnceLock::new();
+
+impl Abilities {
+    pub(crate) fn grant(self) {
+        ABILITIES.get_or_init(|| self);
+    }
+
+    fn granted() -> Answer<&'static Self> {
+        ABILITIES.get().ok_or_else(ScoringError::needs_study)
+    }
+}
+
+/// A saved file. `name` is for messages.
+#[derive(Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct NamedText {
+    name: String,
+    text: String,
+}
 
 /// Which table is which, by the handles that `Scorer.add` gave.
 #[derive(Deserialize, TS)]
@@ -18,6 +51,12 @@ pub struct TableSelection {
     training: Option<usize>,
     image_index: Option<usize>,
     run: Option<RunRecord>,
+    /// The table that the step `sample` made.
+    sample: Option<usize>,
+    /// Readers to set the models against.
+    readings: Option<Vec<usize>>,
+    /// The JSON of the step `agree` that made the truth.
+    agreement: Option<NamedText>,
 }
 
 /// One table of predictions.
@@ -41,7 +80,9 @@ pub struct StatedScores {
 /// What a join found. It holds identifiers.
 #[derive(Serialize, TS)]
 pub struct Joined<'a> {
-    guesses: &'a [Guess],
+    guesses: Vec<&'a Guess>,
+    /// What became of the readings.
+    remarks: &'a [String],
     /// The columns that can form subgroups.
     columns: Vec<String>,
     classes: &'a [String],
@@ -56,6 +97,8 @@ pub struct Joined<'a> {
 pub struct Scorer {
     tables: Vec<Option<Source>>,
     study: Option<Study>,
+    readings: Option<Readings>,
+    agreement: Option<NamedText>,
     evaluation: Option<Evaluation>,
 }
 
@@ -68,7 +111,11 @@ impl Scorer {
 
     /// Reads a table and returns its handle.
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Answer<usize> {
-        Ok(self.keep(Source::open(name, bytes)?))
+        let source = match Abilities::granted() {
+            Ok(abilities) => (abilities.open)(name, bytes)?,
+            Err(needs_study) => Source::open_plain(name, bytes).ok_or(needs_study)??,
+        };
+        Ok(self.keep(source))
     }
 
     /// Makes a truth table of images sorted into one folder for each class, and returns its handle.
@@ -106,7 +153,7 @@ impl Scorer {
         #[wasm_bindgen(unchecked_param_type = "TableRole")] role: JsValue,
         #[wasm_bindgen(unchecked_param_type = "Protocol")] protocol: JsValue,
     ) -> Answer {
-        let protocol: Protocol = receive("protocol", protocol)?;
+        let protocol = readable(protocol)?;
         send(&cxr_cohort::preview(self.table(table)?, receive("role", role)?, &protocol.reading))
     }
 
@@ -117,7 +164,7 @@ impl Scorer {
         #[wasm_bindgen(unchecked_param_type = "TableSelection")] selection: JsValue,
         #[wasm_bindgen(unchecked_param_type = "Protocol")] protocol: JsValue,
     ) -> Answer {
-        (self.study, self.evaluation) = (None, None);
+        (self.study, self.readings, self.evaluation) = (None, None, None);
         let selection: TableSelection = receive("selection", selection)?;
         let predictions = selection.predictions.iter().map(|chosen| {
             let stated = chosen.stated.map(|scores| (scores.kind, scores.exclusive));
@@ -129,10 +176,30 @@ impl Scorer {
             training: selection.training.map(|table| self.table(table)).transpose()?,
             image_index: selection.image_index.map(|table| self.table(table)).transpose()?,
         };
-        let study = Study::new(&inputs, &receive("protocol", protocol)?, selection.run)?;
+        let protocol = readable(protocol)?;
+        let study = match selection.sample {
+            Some(sample) => {
+                (Abilities::granted()?.of_sample)(&inputs, self.table(sample)?, &protocol, selection.run)?
+            }
+            None => Study::new(&inputs, &protocol, selection.run)?,
+        };
+        let readings = selection.readings.into_iter().flatten().map(|table| self.table(table));
+        let readings: Vec<&Source> = readings.collect::<Answer<_>>()?;
+        if !readings.is_empty() {
+            self.readings = Some((Abilities::granted()?.join_readings)(&study, inputs.truth, &readings)?);
+        }
+        if selection.agreement.is_some() {
+            Abilities::granted()?;
+        }
+        self.agreement = selection.agreement;
         let cohort = self.study.insert(study).cohort();
         send(&Joined {
-            guesses: &cohort.guesses,
+            guesses: cohort
+                .guesses
+                .iter()
+                .chain(self.readings.iter().flat_map(|read| &read.guesses))
+                .collect(),
+            remarks: self.readings.as_ref().map_or(&[], |read| &read.remarks),
             columns: cohort.column_names(),
             classes: &cohort.classes,
             previews: &cohort.previews,
@@ -143,14 +210,21 @@ impl Scorer {
     /// Evaluates the joined tables: quickly without resampling, or in full with it.
     #[wasm_bindgen(unchecked_return_type = "EvaluationView")]
     pub fn evaluate(&mut self, resample: bool) -> Answer {
-        let evaluation = self.study()?.evaluate(if resample { Depth::Full } else { Depth::Points });
+        let study = self.study()?;
+        let mut evaluation = study.evaluate(if resample { Depth::Full } else { Depth::Points });
+        if let Some(readings) = &self.readings {
+            (Abilities::granted()?.compare_readers)(readings, study, &mut evaluation);
+        }
+        if let Some(NamedText { name, text }) = &self.agreement {
+            (Abilities::granted()?.add_agreement)(&mut evaluation, name, text)?;
+        }
         self.show(evaluation)
     }
 
     /// Opens a saved evaluation. It has no cases, so `tally`, `cases` and `leftOut` then throw.
     #[wasm_bindgen(js_name = openEvaluation, unchecked_return_type = "EvaluationView")]
     pub fn open_evaluation(&mut self, name: &str, text: &str) -> Answer {
-        let evaluation = Evaluation::from_json(name, text)?;
+        let evaluation = (Abilities::granted()?.open_evaluation)(name, text)?;
         self.study = None;
         self.show(evaluation)
     }
@@ -225,9 +299,19 @@ impl Scorer {
         table: usize,
         #[wasm_bindgen(unchecked_param_type = "Protocol")] protocol: JsValue,
     ) -> Answer<String> {
-        let protocol: Protocol = receive("protocol", protocol)?;
+        let protocol = readable(protocol)?;
         Ok(cxr_cohort::split_csv(&cxr_cohort::split(self.table(table)?, &protocol.reading, &protocol.split)?))
     }
+}
+
+/// A protocol under which this module can read tables.
+fn readable(protocol: JsValue) -> Answer<Protocol> {
+    let protocol: Protocol = receive("protocol", protocol)?;
+    let reading = &protocol.reading;
+    if reading.encoding.is_some() || reading.files.values().any(|file| file.encoding.is_some()) {
+        Abilities::granted()?;
+    }
+    Ok(protocol)
 }
 
 impl Scorer {

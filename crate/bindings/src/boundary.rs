@@ -19,13 +19,20 @@ pub struct ScoringError {
     setting: Option<String>,
     /// When not empty the error is a question, and these are its answers.
     choices: Vec<Choice>,
+    /// The scoring module cannot do this, and the study module can.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    needs_study: bool,
 }
 
 pub type Answer<T = JsValue> = Result<T, ScoringError>;
 
 impl ScoringError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), file: None, setting: None, choices: Vec::new() }
+        Self { message: message.into(), file: None, setting: None, choices: Vec::new(), needs_study: false }
+    }
+
+    pub(crate) fn needs_study() -> Self {
+        Self { needs_study: true, ..Self::new("This needs the study module.") }
     }
 }
 

@@ -1,0 +1,1 @@
+//! Tables of readings: who said what of which case.
