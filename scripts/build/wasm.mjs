@@ -70,9 +70,8 @@ export async function buildModule(name, { keepNames = false } = {}) {
   rmSync(draft, { recursive: true, force: true });
   mkdirSync(draft, { recursive: true });
   run("wasm-bindgen", [...flags, "--out-dir", draft, compiled]);
-  const bytes = readFileSync(join(draft, `${name}_bg.wasm`));
   appendFileSync(join(draft, `${name}.d.ts`), `\n${await declarations(name, draft)}\n`);
-  writeFileSync(join(draft, `${name}.packed`), await packed(name, bytes));
+  await pack(name, draft);
   writeFileSync(join(draft, "source.sha256"), source);
   rmSync(folder, { recursive: true, force: true });
   renameSync(draft, folder);
@@ -82,11 +81,16 @@ export async function buildModule(name, { keepNames = false } = {}) {
  * Browsers undo gzip at once, so the page starts with that. The modules that can wait are 40% smaller in xz, whose long
  * memory finds the repeats of generic code.
  * @param {string} name
- * @param {Buffer} bytes
+ * @param {string} folder
  */
-async function packed(name, bytes) {
-  if (name === "score") return (await import("@gfx/zopfli")).gzipAsync(bytes, { numiterations: 1 });
-  return (await import("@napi-rs/lzma")).xz.compress(bytes);
+async function pack(name, folder) {
+  const [from, to] = [join(folder, `${name}_bg.wasm`), join(folder, `${name}.packed`)];
+  if (name === "score") {
+    const { gzipAsync } = await import("@gfx/zopfli");
+    return writeFileSync(to, await gzipAsync(readFileSync(from), { numiterations: 1 }));
+  }
+  const packer = ["--manifest-path", "scripts/build/xz/Cargo.toml", "--example", "xz"];
+  run("cargo", ["run", "--quiet", "--locked", "--release", ...packer, "--", from, to], installer);
 }
 
 /**

@@ -7,9 +7,10 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { xz } from "@napi-rs/lzma";
+import xz from "xz-decompress";
 import { BROWSERS } from "../../scripts/setup/browsers.mjs";
 import { cache, cargoHome, release } from "../../scripts/setup/paths.mjs";
 import { openPage } from "../support/browser.mjs";
@@ -108,12 +109,8 @@ test("the page is small enough, and holds no path of this machine", async () => 
   const packed = packedModules();
   assert.deepEqual(Object.keys(packed), ["score", "study", "run"]);
   assert.ok(Buffer.byteLength(html) <= 10e6, `the page has ${Buffer.byteLength(html)} bytes`);
-  for (const contents of [
-    html,
-    gunzipSync(packed.score),
-    await xz.decompress(packed.study),
-    await xz.decompress(packed.run),
-  ]) {
+  const expanded = async (bytes) => buffer(new xz.XzReadableStream(new Blob([bytes]).stream()));
+  for (const contents of [html, gunzipSync(packed.score), await expanded(packed.study), await expanded(packed.run)]) {
     assert.deepEqual(
       [root, cache, cargoHome, homedir()].filter((path) => contents.includes(`${path}/`)),
       [],

@@ -61,7 +61,13 @@ impl From<ScoringError> for JsValue {
     }
 }
 
+/// Goes by way of a JSON value, as saving does, so that the module holds each type's writer once.
 pub fn send<T: Serialize + ?Sized>(value: &T) -> Answer {
+    send_directly(&serde_json::to_value(value).map_err(|error| ScoringError::new(error.to_string()))?)
+}
+
+/// For long lists of small things.
+pub fn send_directly<T: Serialize + ?Sized>(value: &T) -> Answer {
     value.serialize(&Serializer::json_compatible()).map_err(|error| ScoringError::new(error.to_string()))
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Answer, ScoringError, receive, send};
+use crate::boundary::{Answer, ScoringError, receive, send, send_directly};
 
 /// What only the study module can do. The scoring module names none of it, and so is linked without it.
 pub struct Abilities {
@@ -255,7 +255,7 @@ impl Scorer {
     #[wasm_bindgen(js_name = leftOut, unchecked_return_type = "LeftOutRow[]")]
     pub fn left_out(&self, offset: Option<usize>, limit: Option<usize>) -> Answer {
         let rows = self.study()?.cohort().ledger.left_out.iter();
-        send(&rows.skip(offset.unwrap_or(0)).take(limit.unwrap_or(usize::MAX)).collect::<Vec<_>>())
+        send_directly(&rows.skip(offset.unwrap_or(0)).take(limit.unwrap_or(usize::MAX)).collect::<Vec<_>>())
     }
 
     /// The same as CSV.
@@ -289,7 +289,7 @@ impl Scorer {
         #[wasm_bindgen(unchecked_param_type = "CaseQuery")] query: JsValue,
         #[wasm_bindgen(unchecked_param_type = "OutcomeCell")] cell: JsValue,
     ) -> Answer {
-        send(&self.study()?.cases(receive("query", query)?, receive("cell", cell)?)?)
+        send_directly(&self.study()?.cases(receive("query", query)?, receive("cell", cell)?)?)
     }
 
     /// Splits a truth table by patient as the protocol says: `id,patient,label,split`.
