@@ -115,6 +115,8 @@ impl Scorer {
             Ok(abilities) => (abilities.open)(name, bytes)?,
             Err(needs_study) => Source::open_plain(name, bytes).ok_or(needs_study)??,
         };
+        let held = self.tables.iter().flatten().chain([&source]).map(Source::held_bytes).sum();
+        cxr_table::within_memory(name, held)?;
         Ok(self.keep(source))
     }
 

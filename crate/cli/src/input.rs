@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cxr_cohort::{Choice, InputError, MAX_FILE_BYTES, Source};
 use cxr_evaluation::{MAX_PROTOCOL_BYTES, Protocol, Refusal};
@@ -50,7 +51,15 @@ pub fn may_be_image(path: &Path) -> bool {
 }
 
 pub fn table(path: &Path) -> Result<Source, Failure> {
-    Ok(Source::open(&path.to_string_lossy(), &read_file(path, MAX_FILE_BYTES)?)?)
+    let source = Source::open(&path.to_string_lossy(), &read_file(path, MAX_FILE_BYTES)?)?;
+    hold(path, source.held_bytes())?;
+    Ok(source)
+}
+
+/// Counts a file towards the memory that this command's tables may take together.
+pub fn hold(path: &Path, bytes: usize) -> Result<(), Failure> {
+    static HELD: AtomicUsize = AtomicUsize::new(0);
+    Ok(cxr_table::within_memory(&path.to_string_lossy(), HELD.fetch_add(bytes, Ordering::Relaxed) + bytes)?)
 }
 
 /// A table, or a folder of images with one folder for each class.

@@ -55,6 +55,7 @@ impl StepFlags {
 
         let files = inputs.iter().map(|(slot, path)| {
             let bytes = input::read_file(path, MAX_FILE_BYTES)?;
+            input::hold(path, bytes.len())?;
             Ok(StepFile { slot: *slot, name: path.to_string_lossy().into(), bytes })
         });
         let outcome = step.run(files.collect::<Result<_, Failure>>()?, protocol)?;

@@ -5,7 +5,7 @@
 mod archive;
 pub(crate) mod contents;
 mod covidx;
-mod delimited;
+pub(crate) mod delimited;
 pub(crate) mod json;
 mod looks;
 mod npy;

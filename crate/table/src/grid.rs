@@ -132,6 +132,10 @@ impl Grid {
         self.text.len()
     }
 
+    pub fn held_bytes(&self) -> usize {
+        self.text.len() + size_of::<u32>() * (self.bounds.len() + self.starts.len() + self.lines.len())
+    }
+
     pub fn line(&self, row: usize) -> u32 {
         self.lines[row]
     }

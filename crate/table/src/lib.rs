@@ -34,6 +34,7 @@ pub use export::{spreadsheet_safe, write_csv};
 pub use grid::TextForm;
 pub use limits::{
     MAX_CASES, MAX_CELLS, MAX_CLASSES, MAX_FILE_BYTES, MAX_LEFT_OUT, MAX_ROWS, MAX_RUNS, MAX_SCORES, within,
+    within_memory,
 };
 pub use names::{
     IdKind, Mark, Name, are_synonyms, class_key, flat, is_negative_output, is_no_finding, is_positive_output,

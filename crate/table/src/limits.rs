@@ -12,6 +12,10 @@ pub const MAX_CASES: usize = 2_000_000;
 pub const MAX_LEFT_OUT: usize = 4_000_000;
 /// Bytes in a file of text that is kept, so that it can be read again in another encoding.
 pub(crate) const MAX_KEPT_BYTES: usize = 64 << 20;
+/// Bytes in one that is kept even though it is ASCII and holds one kind of separator.
+pub(crate) const ALWAYS_KEPT_BYTES: usize = 4 << 20;
+/// The memory that all the tables of one job may take together: their text, and 4 bytes for each cell.
+const MAX_HELD_BYTES: usize = 1 << 30;
 /// Cells in an .xls or .ods workbook, whose reader holds them all at once.
 pub(crate) const MAX_DENSE_CELLS: usize = 10_000_000;
 /// Columns in a table.
@@ -40,4 +44,18 @@ pub fn within(file: &str, count: usize, limit: usize, what: &str) -> Result<(), 
     }
     let fix = "Check that this is the right file, or keep only the part that is needed.";
     Err(InputError::new(file, format!("This is over the limit of {limit} {what}."), fix))
+}
+
+/// Refuses the file with which the tables of one job come to `held` bytes, if that is too many.
+pub fn within_memory(file: &str, held: usize) -> Result<(), InputError> {
+    if held <= MAX_HELD_BYTES {
+        return Ok(());
+    }
+    let problem =
+        format!("With this file the tables are over the limit of {} MiB together.", MAX_HELD_BYTES >> 20);
+    Err(InputError::new(
+        file,
+        problem,
+        "Use fewer files at a time, or keep only the columns that are needed.",
+    ))
 }

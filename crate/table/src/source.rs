@@ -8,7 +8,7 @@ use crate::error::InputError;
 use crate::format;
 use crate::format::contents::Contents;
 use crate::grid::{FirstRow, Grid, TextForm};
-use crate::limits::{MAX_FILE_BYTES, MAX_KEPT_BYTES};
+use crate::limits::{ALWAYS_KEPT_BYTES, MAX_FILE_BYTES, MAX_KEPT_BYTES};
 use crate::names::Name;
 use crate::path::is_junk_name;
 use crate::table::Table;
@@ -21,6 +21,8 @@ pub struct Source {
     tables: Vec<Table>,
     /// The file, if it holds text that might have to be read in another way.
     bytes: Option<(Arc<[u8]>, Reader)>,
+    /// Whether it is all ASCII, which nearly every encoding reads alike.
+    is_ascii: bool,
 }
 
 type Reader = fn(&mut Contents, &[u8]) -> Result<(), InputError>;
@@ -54,15 +56,31 @@ impl Source {
     pub fn reopened(&self, form: &TextForm) -> Result<Self, InputError> {
         match &self.bytes {
             _ if *form == TextForm::default() || !holds_text(&self.tables) => Ok(self.clone()),
+            None if self.reads_alike(form) => Ok(self.clone()),
             Some((bytes, read)) => Self::open_as(self.name(), bytes, form, *read),
             None => {
                 let problem = format!(
-                    "The encoding and separator can be set only for files of up to {} MiB.",
+                    "The encoding and separator can be set only where they are in doubt, in files of up to {} MiB.",
                     MAX_KEPT_BYTES >> 20
                 );
                 Err(InputError::new(self.name(), problem, "Save it as UTF-8 with commas."))
             }
         }
+    }
+
+    /// Whether `form` is sure to give the tables that there are.
+    fn reads_alike(&self, form: &TextForm) -> bool {
+        let is_own = |stated: &str| {
+            let own = self.tables.iter().filter_map(|table| table.form().separator.as_deref());
+            own.into_iter().all(|own| format::delimited::are_one_separator(own, stated))
+        };
+        (self.is_ascii || form.encoding.is_none()) && form.separator.as_deref().is_none_or(is_own)
+    }
+
+    /// The memory that its tables take.
+    pub fn held_bytes(&self) -> usize {
+        let kept = self.bytes.as_ref().map_or(0, |(bytes, _)| bytes.len());
+        kept + self.tables.iter().map(Table::held_bytes).sum::<usize>()
     }
 
     fn open_as(name: &str, bytes: &[u8], form: &TextForm, read: Reader) -> Result<Self, InputError> {
@@ -79,8 +97,11 @@ impl Source {
             tables.first().map_or(Ok(()), Table::check)?;
             return Err(InputError::new(name, "This file is empty.", "Check that it is the right file."));
         }
-        let kept = (holds_text(&tables) && bytes.len() <= MAX_KEPT_BYTES).then(|| (bytes.into(), read));
-        Ok(Self { sha256: sha256(bytes), tables, bytes: kept })
+        let is_ascii = bytes.is_ascii();
+        let is_plain = || is_ascii && b"\t;,|".iter().filter(|mark| bytes.contains(mark)).count() == 1;
+        let is_in_doubt = bytes.len() <= MAX_KEPT_BYTES && (bytes.len() <= ALWAYS_KEPT_BYTES || !is_plain());
+        let kept = (holds_text(&tables) && is_in_doubt).then(|| (bytes.into(), read));
+        Ok(Self { sha256: sha256(bytes), tables, bytes: kept, is_ascii })
     }
 
     /// Truth from images sorted into one folder per class. The paths become the ids. Folders named
@@ -114,6 +135,7 @@ impl Source {
             sha256: sha256(paths.join("\n").as_bytes()),
             tables: vec![Table::new(name, "", grid)],
             bytes: None,
+            is_ascii: false,
         })
     }
 
@@ -182,4 +204,45 @@ fn folder_at(path: &str, level: usize) -> Option<&str> {
 
 fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::limits::within_memory;
+
+    fn form(encoding: Option<&str>, separator: Option<&str>) -> TextForm {
+        TextForm { encoding: encoding.map(Into::into), separator: separator.map(Into::into) }
+    }
+
+    #[test]
+    fn plain_text_opens_as_it_does_otherwise() {
+        let cells =
+            |source: Source| (source.tables[0].names().to_vec(), source.tables[0].cell(0, 0).to_owned());
+        for text in ["id,größe\nä,1\n", "\u{feff}id;score\na;0,5\n", r#"[{"id":"a","score":1}]"#] {
+            let plain = Source::open_plain("f", text.as_bytes()).unwrap().unwrap();
+            assert_eq!(cells(plain), cells(Source::open("f", text.as_bytes()).unwrap()));
+        }
+        for other in [&b"id,gr\xf6\xdfe\na,1\n"[..], b"i\0d\0", b"PK\x03\x04", b"%PDF-1.4", b"<html>"] {
+            assert!(Source::open_plain("f", other).is_none());
+        }
+    }
+
+    #[test]
+    fn a_large_file_that_is_beyond_doubt_is_held_once() {
+        let text = format!("id,note\n{}", format!("a,{}\n", "b".repeat(997)).repeat(5000));
+        let source = Source::open("f", text.as_bytes()).unwrap();
+        assert!(source.held_bytes() < text.len() * 11 / 10);
+        assert!(source.reopened(&form(Some("windows-1252"), Some("comma"))).is_ok());
+        assert!(source.reopened(&form(None, Some(";"))).is_err());
+
+        let doubtful = Source::open("f", format!("{text}c,d;e\n").as_bytes()).unwrap();
+        assert_eq!(doubtful.reopened(&form(None, Some("none"))).unwrap().tables[0].names().len(), 1);
+    }
+
+    #[test]
+    fn the_file_that_makes_too_many_is_named() {
+        assert!(within_memory("last.csv", 1 << 30).is_ok());
+        assert!(within_memory("last.csv", (1 << 30) + 1).unwrap_err().to_string().starts_with("last.csv"));
+    }
 }

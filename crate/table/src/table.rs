@@ -57,6 +57,10 @@ impl Table {
         Self { file: file.into(), sheet: sheet.into(), grid: Arc::new(grid), frame }
     }
 
+    pub(crate) fn held_bytes(&self) -> usize {
+        self.grid.held_bytes() + size_of_val(&self.frame.rows[..])
+    }
+
     pub fn with_header_line(&self, line: u32) -> Self {
         Self { frame: Arc::new(Frame::new(&self.grid, Some(line))), ..self.clone() }
     }

@@ -60,6 +60,10 @@ fn delimiter_named(name: &str) -> Result<u8, InputError> {
     }
 }
 
+pub(crate) fn are_one_separator(one: &str, other: &str) -> bool {
+    delimiter_named(one).is_ok_and(|one| delimiter_named(other).is_ok_and(|other| one == other))
+}
+
 /// Excel's `sep=;` first line. Its line end stays, so that lines keep their numbers.
 fn stated_delimiter(text: &str) -> Option<(u8, &str)> {
     let first = text.split(['\r', '\n']).next()?;
