@@ -6,6 +6,7 @@ import { cohortTables } from "./cohort.mjs";
 import { encodeModel, recipe } from "./model.mjs";
 import { encodePng } from "./png.mjs";
 import { Random } from "./random.mjs";
+import { studyTables } from "./study.mjs";
 
 const IMAGES = 60;
 
@@ -17,9 +18,14 @@ export function examples() {
   return [...onRoute("predictions", Object.fromEntries(tables)), ...onRoute("images", imageFiles())];
 }
 
-/** @param {string} folder */
+/**
+ * Also writes the files of a whole study, which the page does not embed.
+ * @param {string} folder
+ */
 export function writeExamples(folder) {
-  for (const { path, bytes } of examples()) {
+  const study = Object.entries(studyTables(cohortTables().truth));
+  const files = [...examples(), ...study.map(([stem, rows]) => ({ path: `study/${stem}.csv`, bytes: csv(rows) }))];
+  for (const { path, bytes } of files) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), bytes);
   }
