@@ -44,6 +44,7 @@ fn write_block(block: &Block, markup: Markup) -> String {
             .list(&lines.iter().map(|line| format!("{}: {}", line.label, line.text)).collect::<Vec<_>>()),
         Block::Labelled { .. }
         | Block::Figures { .. }
+        | Block::Drawing { .. }
         | Block::Headlines { .. }
         | Block::Listing { .. }
         | Block::Extract { .. } => String::new(),

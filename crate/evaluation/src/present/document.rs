@@ -1,5 +1,6 @@
 //! The one document, which page, HTML, text, Markdown and LaTeX each render.
 
+use cxr_figure::{DrawnFigure, Figure};
 use cxr_stats::Metric;
 use serde::Serialize;
 use ts_rs::TS;
@@ -47,6 +48,11 @@ pub enum Block {
     },
     Figures {
         figures: Vec<FigurePlan>,
+    },
+    /// A figure that carries its own data. Square ones that follow each other share a row.
+    Drawing {
+        #[ts(as = "DrawnFigure")]
+        figure: Figure,
     },
     Headlines {
         figures: Vec<HeadlineFigure>,
@@ -115,6 +121,10 @@ impl Section {
         self.blocks.extend(
             tables.into_iter().filter(|table| !table.rows.is_empty()).map(|table| Block::Table { table }),
         );
+    }
+
+    pub fn drawings(&mut self, figures: impl IntoIterator<Item = Figure>) {
+        self.blocks.extend(figures.into_iter().map(|figure| Block::Drawing { figure }));
     }
 
     pub(crate) fn figures(&mut self, figures: impl IntoIterator<Item = FigurePlan>) {
