@@ -1,6 +1,7 @@
 //! From files to a cohort: the stages in their order, and the cohort that their results make.
 
 mod describe;
+pub(crate) mod predicted;
 mod values;
 
 use cxr_table::{InputError, Label, MAX_SCORES, within};

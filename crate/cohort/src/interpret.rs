@@ -45,7 +45,7 @@ impl<'a> Interpreted<'a> {
         let images = index.as_ref().map_or(Vec::new(), |index| index.images_of_cases(truth, id_column));
         let truth = Truth::read(truth, id_column, &truth_layout, &outputs, reading, notices)?;
         let mut classes = truth.classes(reading, notices);
-        let pairing = Pairing { truth: &truth, classes: &classes, is_alone: files.len() == 1 };
+        let pairing = Pairing { truth: &truth, classes: Some(&classes), is_alone: files.len() == 1 };
         let files = files.into_iter().zip(&inputs.predictions);
         let files = files
             .map(|(file, input)| Predictions::read(file, input.stated, pairing, index.as_ref(), notices));

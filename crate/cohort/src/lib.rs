@@ -42,6 +42,7 @@ pub mod readings;
 mod split;
 mod terms;
 
+pub use assemble::predicted::{Predicted, assemble_predicted};
 pub use assemble::{assemble, assemble_every_case};
 pub use check::leakage::{Leakage, LeakedIds, Shortcut};
 pub use cohort::{Cohort, Output, PredictionSet};

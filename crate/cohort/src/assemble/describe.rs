@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use cxr_table::Groups;
+use cxr_table::{Groups, Table};
 
 use crate::attributes::{Attributes, CaseRows};
 use crate::interpret::Class;
 use crate::join::{Cases, Joined};
+use crate::link::ImageIndex;
 use crate::preview::Preview;
 use crate::read::{Columns, Inputs, Layout, Side};
 use crate::reading::ColumnRole;
@@ -111,27 +112,29 @@ impl Joined<'_> {
         {
             tables.push(case_rows(file.columns, &previews[at + 1], self.prediction_rows(at, &cases.order)));
         }
-        if let Some(index) = &self.tables.index {
-            let offered = index.descriptive_columns();
-            let private = (0..index.table.width()).filter(|column| !offered.contains(column)).collect();
-            let suspects = offered
-                .iter()
-                .copied()
-                .filter(|&column| own.find(index.table.name(column)).is_none())
-                .collect();
-            tables.push(CaseRows {
-                table: index.table.clone(),
-                rows: cases.images.select(&cases.order),
-                offered,
-                private,
-                suspects,
-            });
-        }
+        tables.extend(self.tables.index.as_ref().map(|index| index.case_rows(cases, own)));
         Attributes(tables)
     }
 }
 
-fn case_rows(columns: &Columns<'_>, preview: &Preview, rows: Groups) -> CaseRows {
+impl ImageIndex<'_> {
+    /// Its columns that the `truth` lacks could be shortcuts.
+    pub(super) fn case_rows(&self, cases: &Cases<'_>, truth: &Table) -> CaseRows {
+        let offered = self.descriptive_columns();
+        let private = (0..self.table.width()).filter(|column| !offered.contains(column)).collect();
+        let is_new = |column: &usize| truth.find(self.table.name(*column)).is_none();
+        let suspects = offered.iter().copied().filter(is_new).collect();
+        CaseRows {
+            table: self.table.clone(),
+            rows: cases.images.select(&cases.order),
+            offered,
+            private,
+            suspects,
+        }
+    }
+}
+
+pub(super) fn case_rows(columns: &Columns<'_>, preview: &Preview, rows: Groups) -> CaseRows {
     let table = columns.table;
     let is_private = |column: usize| {
         columns.is_key(column)

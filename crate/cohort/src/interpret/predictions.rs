@@ -8,6 +8,7 @@ mod mismatch;
 pub(crate) mod numbers;
 pub(crate) mod scores;
 mod selection;
+mod unlabelled;
 
 use cxr_table::InputError;
 
@@ -30,7 +31,8 @@ const FEWEST_FOR_CONSTANT: usize = 5;
 #[derive(Clone, Copy)]
 pub(crate) struct Pairing<'a> {
     pub truth: &'a Truth<'a>,
-    pub classes: &'a [Class],
+    /// `None` where there are no labels, so that the outputs are the classes.
+    pub classes: Option<&'a [Class]>,
     /// Whether there is only one prediction file.
     pub is_alone: bool,
 }
@@ -45,6 +47,14 @@ pub(crate) struct Predictions<'a> {
     pub images: Vec<Option<u32>>,
     pub link: Link,
     pub conditions: Conditions<'a>,
+}
+
+impl Link {
+    /// The link of a table to the cases that it makes itself.
+    pub fn within(cases: &Truth<'_>) -> Self {
+        let found = cases.ids.of_row.iter().map(|&case| Found::One(case, IdMatch::Exact)).collect();
+        Self { found, truth_column: cases.id_column, column: cases.id_column, is_indirect: false }
+    }
 }
 
 impl<'a> Predictions<'a> {
@@ -71,10 +81,7 @@ impl<'a> Predictions<'a> {
         let records = Records::new(columns, &layout, excluded);
         let link = match link {
             Pairs::ById(link) => link,
-            Pairs::WithinFile => {
-                let found = truth.ids.of_row.iter().map(|&case| Found::One(case, IdMatch::Exact)).collect();
-                Link { found, truth_column: truth.id_column, column: truth.id_column, is_indirect: false }
-            }
+            Pairs::WithinFile => Link::within(truth),
             Pairs::ByOrder(by_id) => by_order(truth, columns, &records, by_id, notices)?,
         };
         let mut scores = Scores::read(columns, &layout, &records, &truth.labels, reading, notices)?;
@@ -85,9 +92,11 @@ impl<'a> Predictions<'a> {
                 "Each case has a score for one label only, so that label is its decision.".to_owned(),
             );
         }
-        let mut heads =
-            FilePairing { columns, reading, truth, classes: pairing.classes, is_alone: pairing.is_alone }
-                .heads(&mut scores, notices)?;
+        let mut heads = match pairing.classes {
+            Some(classes) => FilePairing { columns, reading, truth, classes, is_alone: pairing.is_alone }
+                .heads(&mut scores, notices)?,
+            None => vec![Head::unlabelled(table, &scores.outputs, notices)],
+        };
         let judge = KindJudge { table, records: &records, reading, stated, one_class_each };
         heads.iter_mut().try_for_each(|head| judge.settle(head, &mut scores, notices))?;
         calls::read(columns, &layout, &records, truth, &mut scores, reading, notices);

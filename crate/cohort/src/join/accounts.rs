@@ -48,8 +48,17 @@ impl Joined<'_> {
         if let rows @ 1.. = tables[1..].iter().map(|table| table.count(NoTruth) + table.count(NoId)).sum() {
             notices.warn(Caution::MissingTruth { rows });
         }
-        self.enter_images(&mut ledger, cases);
+        self.enter_images(&mut ledger, cases, NoTruth);
         Ok(ledger)
+    }
+
+    /// Accounts for the predictions and the images, where the predictions make the cases.
+    pub fn enter_predicted(&self, ledger: &mut Ledger, cases: &Cases<'_>) -> Result<(), InputError> {
+        let lost = self.tables.files[0].records.excluded.iter().flatten().count();
+        within(self.tables.truth.table().file(), lost, MAX_LEFT_OUT, "prediction rows that are left out")?;
+        self.enter_predictions(ledger, 0, cases);
+        self.enter_images(ledger, cases, LeftOutReason::NoPrediction);
+        Ok(())
     }
 
     fn filter_effects(&self) -> Result<Vec<FilterEffect>, InputError> {
@@ -138,9 +147,10 @@ impl Joined<'_> {
         });
     }
 
-    fn enter_images(&self, ledger: &mut Ledger, cases: &Cases<'_>) {
+    /// `stray` is the reason for an image of no case.
+    fn enter_images(&self, ledger: &mut Ledger, cases: &Cases<'_>, stray: LeftOutReason) {
         let Some(index) = &self.tables.index else { return };
-        let mut reasons = vec![Some(LeftOutReason::NoTruth); index.table.row_count()];
+        let mut reasons = vec![Some(stray); index.table.row_count()];
         let of_case = |case: usize| cases.left_out[case].or(Some(LeftOutReason::NoPrediction));
         for case in 0..self.tables.truth.case_count() {
             self.tables.images.of(case).iter().for_each(|&image| reasons[image as usize] = of_case(case));

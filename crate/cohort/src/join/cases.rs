@@ -67,16 +67,7 @@ impl<'a> Joined<'a> {
 
         let images = self.scored_images();
         let patients = self.patients(&images, notices)?;
-        let ids = &truth.ids.values;
-        order.sort_by_cached_key(|&case| {
-            (patients[case].is_empty(), patients[case], stem(ids[case]), ids[case])
-        });
-        if truth.id_column.is_none() {
-            // Their order in the file must not matter, so cases without ids are ordered by what they hold.
-            order.sort_by_cached_key(|&case| {
-                (patients[case].is_empty(), patients[case], self.contents(case, &outcomes))
-            });
-        }
+        self.sort(&mut order, &patients, &outcomes);
         Ok(Cases {
             order,
             left_out,
@@ -84,6 +75,43 @@ impl<'a> Joined<'a> {
             images,
             label_counts: if counts_failures { all_counts } else { counts },
         })
+    }
+
+    /// Every case that passes the filters, where the predictions make the cases. `known` gives a case's
+    /// patient if they do not.
+    pub fn predicted_cases(
+        &self,
+        known: &dyn Fn(usize) -> Option<&'a str>,
+        notices: &mut Notices,
+    ) -> Result<Cases<'a>, InputError> {
+        let own = &self.tables.truth;
+        if self.wanted.is_empty() {
+            return Err(own.table().error("No case is left.", "Loosen the filters, or check the id column."));
+        }
+        let excluded = |case| own.exclusion(case).or(self.filtered_by[case].map(|_| LeftOutReason::Filtered));
+        let (mut order, images) = (self.wanted.clone(), self.scored_images());
+        let mut patients = self.patients(&images, notices)?;
+        if patients.iter().all(|patient| patient.is_empty()) {
+            patients = (0..own.case_count()).map(|case| known(case).unwrap_or("")).collect();
+        }
+        self.sort(&mut order, &patients, &[]);
+        let left_out = (0..own.case_count()).map(excluded).collect();
+        Ok(Cases { order, left_out, patients, images, label_counts: Vec::new() })
+    }
+
+    /// By patient and then by id. `outcomes` are those of the wanted cases.
+    fn sort(&self, order: &mut [usize], patients: &[&str], outcomes: &[Outcomes]) {
+        let truth = &self.tables.truth;
+        let ids = &truth.ids.values;
+        order.sort_by_cached_key(|&case| {
+            (patients[case].is_empty(), patients[case], stem(ids[case]), ids[case])
+        });
+        if truth.id_column.is_none() {
+            // Their order in the file must not matter, so cases without ids are ordered by what they hold.
+            order.sort_by_cached_key(|&case| {
+                (patients[case].is_empty(), patients[case], self.contents(case, outcomes))
+            });
+        }
     }
 
     /// The ledger's reason for a case that no run scored.

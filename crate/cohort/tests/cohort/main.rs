@@ -9,6 +9,7 @@ mod forms;
 mod images;
 mod leakage;
 mod limits;
+mod predicted;
 mod questions;
 mod random_forms;
 mod real_data;

@@ -31,7 +31,7 @@ pub(crate) struct Head {
 }
 
 impl Head {
-    fn new(outputs: Vec<usize>, class_output: Vec<Option<usize>>) -> Self {
+    pub(super) fn new(outputs: Vec<usize>, class_output: Vec<Option<usize>>) -> Self {
         Self { model: None, outputs, class_output, is_pair: false, kind: ScoreKind::Score, exclusive: false }
     }
 
