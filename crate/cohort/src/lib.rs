@@ -52,6 +52,7 @@ pub use cxr_table::{
 };
 /// Applies a JSON merge patch (RFC 7386).
 pub use json_patch::merge as merge_patch;
+pub use join::sets::file_stem;
 pub use ledger::{FilterEffect, Ledger, LedgerSummary, LeftOutCount, LeftOutRow, MatchCount, TableLedger};
 pub use notice::caution::{Caution, CohortWarningKind};
 pub use notice::{CohortWarning, Guess};

@@ -246,7 +246,8 @@ pub(crate) fn name_sets(sets: &mut [SetRecords], files: &[&str], reading: &Readi
     }
 }
 
-fn file_stem(file: &str) -> &str {
+/// The name that a file gives its model.
+pub fn file_stem(file: &str) -> &str {
     let name = file_name(file);
     let name = name
         .strip_suffix(".gz")
