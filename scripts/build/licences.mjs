@@ -1,5 +1,5 @@
 /** The licences of the code by others that the page and the npm package contain. */
-import { readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { StepError, outputOf } from "../setup/commands.mjs";
 import { WASM_TARGET } from "../setup/rust.mjs";
@@ -71,9 +71,11 @@ function npmPackages(sources) {
 
 /** @param {string} folder */
 function licenceTexts(folder) {
-  return readdirSync(folder, { withFileTypes: true })
+  // A typeface has a licence of its own.
+  return [folder, join(folder, "fonts")]
+    .flatMap((place) => (existsSync(place) ? readdirSync(place, { withFileTypes: true }) : []))
     .filter((entry) => entry.isFile() && /^(licen[cs]e|unlicense|copying|copyright|notice)/i.test(entry.name))
-    .map(({ name }) => name)
+    .map(({ parentPath, name }) => join(parentPath, name))
     .sort()
-    .map((name) => readFileSync(join(folder, name), "utf8").replaceAll("\r", "").trimEnd());
+    .map((path) => readFileSync(path, "utf8").replaceAll("\r", "").trimEnd());
 }

@@ -17,7 +17,7 @@ export interface Piece {
 /** How many values a tree holds, counted only until there are too many. */
 function weigh(value: unknown, counted = 0): number {
   let total = counted + 1;
-  if (typeof value !== "object" || value === null) return total;
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return total;
   for (const child of Object.values(value)) {
     total = weigh(child, total);
     if (total > MOST_VALUES) break;

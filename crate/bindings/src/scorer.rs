@@ -342,7 +342,7 @@ impl Scorer {
             .ok_or_else(|| ScoringError::new("No tables are joined. Add truth and predictions first."))
     }
 
-    fn evaluation(&self) -> Answer<&Evaluation> {
+    pub(crate) fn evaluation(&self) -> Answer<&Evaluation> {
         self.evaluation.as_ref().ok_or_else(|| ScoringError::new("There are no results yet. Evaluate first."))
     }
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cxr_cohort::{Choice, InputError, MAX_FILE_BYTES, Source};
 use cxr_evaluation::{MAX_PROTOCOL_BYTES, Protocol, Refusal};
+#[cfg(feature = "run")]
 use cxr_imaging::{RECOGNISE_BYTES, recognise};
 
 use crate::failure::Failure;
@@ -31,6 +32,7 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
 }
 
 /// The first bytes of a regular file; none if it cannot be read.
+#[cfg(feature = "run")]
 pub fn head(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
     if path.is_file() {
@@ -41,6 +43,7 @@ pub fn head(path: &Path) -> Vec<u8> {
 }
 
 /// Whether its content or its name is that of an image or a zip archive, damaged or not.
+#[cfg(feature = "run")]
 pub fn may_be_image(path: &Path) -> bool {
     const ENDINGS: [&str; 12] =
         ["png", "jpg", "jpeg", "tif", "tiff", "bmp", "gif", "webp", "dcm", "dicom", "ima", "zip"];
@@ -48,6 +51,12 @@ pub fn may_be_image(path: &Path) -> bool {
     recognise(&head).is_some()
         || head.starts_with(b"PK\x03\x04")
         || ENDINGS.iter().any(|own| ending.eq_ignore_ascii_case(own))
+}
+
+/// Without the decoders, any file could be one.
+#[cfg(not(feature = "run"))]
+pub fn may_be_image(_path: &Path) -> bool {
+    true
 }
 
 pub fn table(path: &Path) -> Result<Source, Failure> {

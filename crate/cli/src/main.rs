@@ -3,22 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod agree;
-mod failure;
-mod flag_values;
-mod format;
-mod input;
 mod monitor;
-mod output;
 mod plan;
 mod pool;
 mod readers;
-mod reading_flags;
 mod run;
-mod run_record;
 mod sample;
-mod score;
 mod split;
-mod step;
 mod tensor;
 
 use std::panic;
@@ -26,6 +17,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use cxr_eval::{failure, flag_values, format, input, output, reading_flags, run_record, score, step};
 
 use crate::failure::Failure;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cxr_run::RunAccount;
+use cxr_evaluation::RunRecord;
 use cxr_saved::Format;
 use serde::{Deserialize, Serialize};
 
@@ -19,12 +19,12 @@ pub const SAVED: Format = Format {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SavedRun {
+pub struct SavedRun<Run = RunRecord> {
     /// It says nothing of any other predictions.
     pub predictions_sha256: String,
     /// Whether those are scores that only look like probabilities.
     pub remapped: bool,
-    pub run: RunAccount,
+    pub run: Run,
 }
 
 /// Where the record of these predictions is written, and looked for.

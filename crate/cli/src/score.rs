@@ -11,9 +11,8 @@ use std::path::{Path, PathBuf};
 use cxr_cohort::{Cohort, Inputs, PredictionSource, ScoreKind, Source};
 use cxr_evaluation::readers::Readings;
 use cxr_evaluation::{
-    CriterionCheck, Depth, ExportForm, MAX_EVALUATION_BYTES, Presentation, Protocol, RunRecord, Study, pool,
+    CriterionCheck, Depth, ExportForm, MAX_EVALUATION_BYTES, Presentation, Protocol, Study, pool,
 };
-use cxr_run::RunAccount;
 use cxr_stats::Verdict;
 
 use self::analysis_flags::AnalysisFlags;
@@ -187,10 +186,8 @@ impl Files {
             image_index: image_index.as_ref(),
         };
         // An evaluation has room for one account of a run, which must not be taken for that of another.
-        let run = <[_; 1]>::try_from(Vec::from_iter(runs.into_iter().flatten())).ok().map(|[saved]| {
-            let RunAccount { model_sha256, recipe, description, warnings } = saved.run;
-            RunRecord { model_sha256, recipe, description, warnings }
-        });
+        let run =
+            <[_; 1]>::try_from(Vec::from_iter(runs.into_iter().flatten())).ok().map(|[saved]| saved.run);
         let study = match &self.sample.sample {
             Some(sample) => Study::of_sample(&inputs, &input::table(sample)?, protocol, run)?,
             None => Study::new(&inputs, protocol, run)?,

@@ -101,8 +101,13 @@ pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(files)
 }
 
-/// Each guess once, however many files it was made of.
 pub fn tell_guesses(guesses: &[Guess]) {
+    guess_lines(guesses).iter().for_each(|line| output::tell("guess", line));
+}
+
+/// Each guess once, however many files it was made of.
+pub fn guess_lines(guesses: &[Guess]) -> Vec<String> {
+    let mut lines = Vec::new();
     for (at, guess) in guesses.iter().enumerate() {
         let is_alike = |other: &&Guess| other.text == guess.text;
         if guesses[..at].iter().any(|earlier| is_alike(&earlier)) {
@@ -112,6 +117,7 @@ pub fn tell_guesses(guesses: &[Guess]) {
             0 => guess.file.clone(),
             others => format!("{} and {others} more", guess.file),
         };
-        output::tell("guess", &format!("{files}: {}{}", guess.text, input::answers(&guess.choices)));
+        lines.push(format!("{files}: {}{}", guess.text, input::answers(&guess.choices)));
     }
+    lines
 }

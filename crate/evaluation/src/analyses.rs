@@ -2,18 +2,11 @@
 //! `rows` give its part of the document and of the results CSV.
 
 pub mod agree;
+pub mod comparison;
 pub mod monitor;
 pub mod pool;
 pub mod readers;
 pub mod sample;
-
-pub(crate) mod comparison {
-    pub mod changes;
-    pub mod measure;
-    pub mod result;
-    pub mod rows;
-    pub mod section;
-}
 
 pub(crate) mod decide {
     pub mod combined;

@@ -45,7 +45,7 @@ pub use analyses::plan::request::PlanRequest;
 pub use analyses::plan::result::{PilotUse, PlanGoal, PlanMethod, PlanTarget, StudyPlan};
 pub use analyses::plan::rows::PlanForm;
 pub use analyses::subgroups::result::{Gap, SubgroupColumn, SubgroupLevel, SubgroupResult};
-pub use analyses::{agree, monitor, pool, readers, sample};
+pub use analyses::{agree, comparison, monitor, pool, readers, sample};
 pub use cxr_saved::{from_json_value, saved_format};
 pub use declarations::declaration;
 pub use export::ExportForm;

@@ -247,6 +247,15 @@ pub struct ComparisonPlan {
     pub ensemble: bool,
     /// How much worse than the reference a model may be and still count as not inferior.
     pub margin: Option<f64>,
+    /// The metrics that order models with equal values, each in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tie_breaks: Vec<Metric>,
+    /// The predictions are submissions: one that is refused is listed with its reason, and stops no other.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub submissions: bool,
+    /// The names of files and folders are public, so the report may call models after them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub public_names: bool,
 }
 
 /// What the report says beyond the numbers. Empty statements are reported as "not stated".
@@ -254,6 +263,10 @@ pub struct ComparisonPlan {
 #[serde(default, deny_unknown_fields)]
 pub struct ReportPlan {
     pub title: String,
+    /// What the model is for, and what is to be decided.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    #[ts(as = "Option<String>", optional)]
+    pub purpose: String,
     /// How the truth was established.
     pub reference_standard: String,
     /// Who could see what.
@@ -274,6 +287,7 @@ impl Default for ReportPlan {
     fn default() -> Self {
         Self {
             title: String::new(),
+            purpose: String::new(),
             reference_standard: String::new(),
             blinding: String::new(),
             sampling: String::new(),

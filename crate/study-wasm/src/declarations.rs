@@ -1,6 +1,6 @@
 //! The TypeScript declarations of every value that crosses the boundary.
 
-use cxr_evaluation::{agree, declare, monitor, pool, readers, report, sample};
+use cxr_evaluation::{agree, comparison, declare, monitor, pool, readers, report, sample};
 use wasm_bindgen::prelude::*;
 
 /// The TypeScript declarations of the values that cross the boundary.
@@ -13,7 +13,7 @@ pub fn declarations() -> String {
         monitor::declarations,
         pool::declarations,
     ];
-    [cohort, evaluation, stats, bindings, report::declarations]
+    [cohort, evaluation, stats, bindings, comparison::declarations, report::declarations]
         .into_iter()
         .chain(steps)
         .map(|part| part())

@@ -21,6 +21,7 @@ pub struct Source {
     tables: Vec<Table>,
     /// The file, if it holds text that might have to be read in another way.
     bytes: Option<(Arc<[u8]>, Reader)>,
+    label: Option<String>,
     /// Whether it is all ASCII, which nearly every encoding reads alike.
     is_ascii: bool,
 }
@@ -101,7 +102,7 @@ impl Source {
         let is_plain = || is_ascii && b"\t;,|".iter().filter(|mark| bytes.contains(mark)).count() == 1;
         let is_in_doubt = bytes.len() <= MAX_KEPT_BYTES && (bytes.len() <= ALWAYS_KEPT_BYTES || !is_plain());
         let kept = (holds_text(&tables) && is_in_doubt).then(|| (bytes.into(), read));
-        Ok(Self { sha256: sha256(bytes), tables, bytes: kept, is_ascii })
+        Ok(Self { sha256: sha256(bytes), tables, bytes: kept, label: None, is_ascii })
     }
 
     /// Truth from images sorted into one folder per class. The paths become the ids. Folders named
@@ -135,6 +136,26 @@ impl Source {
             sha256: sha256(paths.join("\n").as_bytes()),
             tables: vec![Table::new(name, "", grid)],
             bytes: None,
+            label: None,
+            is_ascii: false,
+        })
+    }
+
+    /// A table whose `rows` come with their lines. Each gives its cells to the function that it is handed.
+    pub fn from_rows(
+        name: &str,
+        header: &[&str],
+        rows: impl FnOnce(&mut dyn FnMut(&[&str], u32) -> Result<(), InputError>) -> Result<(), InputError>,
+    ) -> Result<Self, InputError> {
+        let named = |error| InputError { file: name.to_owned(), ..error };
+        let mut grid = Grid::new(FirstRow::Names);
+        grid.push_row(header, 0).map_err(named)?;
+        rows(&mut |cells, line| grid.push_row(cells, line).map_err(named))?;
+        Ok(Self {
+            sha256: sha256(name.as_bytes()),
+            tables: vec![Table::new(name, "", grid)],
+            bytes: None,
+            label: None,
             is_ascii: false,
         })
     }
@@ -142,6 +163,15 @@ impl Source {
     /// The name that the file was opened under.
     pub fn name(&self) -> &str {
         self.tables[0].file()
+    }
+
+    /// The same file, with a name for its model that takes the place of the file's own.
+    pub fn labelled(self, label: &str) -> Self {
+        Self { label: Some(label.to_owned()), ..self }
+    }
+
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
     }
 
     /// The SHA-256 of the file, in lower-case hexadecimal.

@@ -50,9 +50,12 @@ impl Protocol {
         {
             return Err(Refusal::setting("threshold", "it is not a number.", "Give one such as 0.5."));
         }
-        match self.comparison.metric {
-            Some(metric) if metric.higher_is_better().is_none() => Err(Refusal::setting(
-                "comparison.metric",
+        let tie_breaks = self.comparison.tie_breaks.iter().map(|&metric| ("comparison.tie_breaks", metric));
+        let mut ranking =
+            self.comparison.metric.map(|metric| ("comparison.metric", metric)).into_iter().chain(tie_breaks);
+        match ranking.find(|(_, metric)| metric.higher_is_better().is_none()) {
+            Some((field, metric)) => Err(Refusal::setting(
+                field,
                 format!("{} cannot rank models.", metric.label()),
                 "Choose a metric for which higher or lower is better, such as auroc.",
             )),
