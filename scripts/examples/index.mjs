@@ -9,23 +9,25 @@ import { Random } from "./random.mjs";
 import { studyTables } from "./study.mjs";
 
 const IMAGES = 60;
+/** @type {Record<string, string>} */
+const STEP_OF = { "report-labels": "sample", reader: "agree", exports: "monitor", "other-hospitals": "pool" };
 
-/** @typedef {{ route: "predictions" | "images", path: string, bytes: Buffer }} ExampleFile */
+/** @typedef {{ route: string, path: string, bytes: Buffer }} ExampleFile */
 
 /** @returns {ExampleFile[]} */
 export function examples() {
   const tables = Object.entries(cohortTables()).map(([stem, rows]) => [`${stem}.csv`, csv(rows)]);
-  return [...onRoute("predictions", Object.fromEntries(tables)), ...onRoute("images", imageFiles())];
+  const study = Object.entries(studyTables(cohortTables().truth)).map(([stem, rows]) => ({
+    route: STEP_OF[stem.replace(/[-/][\d-]+$/, "")],
+    path: `study/${stem}.csv`,
+    bytes: csv(rows),
+  }));
+  return [...onRoute("predictions", Object.fromEntries(tables)), ...onRoute("images", imageFiles()), ...study];
 }
 
-/**
- * Also writes the files of a whole study, which the page does not embed.
- * @param {string} folder
- */
+/** @param {string} folder */
 export function writeExamples(folder) {
-  const study = Object.entries(studyTables(cohortTables().truth));
-  const files = [...examples(), ...study.map(([stem, rows]) => ({ path: `study/${stem}.csv`, bytes: csv(rows) }))];
-  for (const { path, bytes } of files) {
+  for (const { path, bytes } of examples()) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), bytes);
   }
