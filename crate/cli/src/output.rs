@@ -168,5 +168,9 @@ pub fn tell(label: &str, text: &str) {
 }
 
 pub fn tell_warning(warning: &WarningLine) {
-    tell(if warning.severity == Severity::Note { "note" } else { "warning" }, &warning.text);
+    tell(label_of(warning), &warning.text);
+}
+
+pub fn label_of(warning: &WarningLine) -> &'static str {
+    if warning.severity == Severity::Note { "note" } else { "warning" }
 }

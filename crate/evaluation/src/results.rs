@@ -15,7 +15,7 @@ use self::judged::{CriterionVerdict, OtherCount, RunSpread};
 use self::scoped::Scoped;
 use self::warning::ResultWarning;
 use crate::analyses::agree::TruthMaking;
-use crate::analyses::comparison::result::Leaderboard;
+use crate::analyses::comparison::result::{Leaderboard, RefusedSubmission};
 use crate::analyses::decide::result::{Decided, Origin};
 use crate::analyses::failures::result::{Failures, MissingClasses};
 use crate::analyses::readers::AgainstReaders;
@@ -45,6 +45,9 @@ pub struct Evaluation {
     pub subgroups: Vec<SubgroupColumn>,
     /// Present with two models or more.
     pub leaderboard: Option<Leaderboard>,
+    /// The submissions that could not be scored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<RefusedSubmission>,
     /// Present if thresholds were chosen or probabilities recalibrated, here or in a locked protocol.
     #[serde(default)]
     pub origin: Option<Origin>,

@@ -105,6 +105,15 @@ pub struct AnalysisFlags {
     /// The metric that ranks the models and makes Holm's family
     #[arg(long, value_name = "METRIC", value_parser = word::<Metric>, help_heading = "Several models")]
     rank_by: Option<Metric>,
+    /// The metrics that order models with equal values, each in turn
+    #[arg(long, value_name = "METRIC,...", value_delimiter = ',', value_parser = word::<Metric>, help_heading = "Several models")]
+    tie_breaks: Vec<Metric>,
+    /// List a prediction file that is refused, and score the others; a folder implies it
+    #[arg(long, help_heading = "Several models")]
+    submissions: bool,
+    /// Let the report call models after their files and folders
+    #[arg(long, help_heading = "Several models")]
+    public_names: bool,
     /// A model's display name
     #[arg(long, value_name = "MODEL=NAME", value_parser = pair, help_heading = "Several models")]
     name: Vec<(String, String)>,
@@ -153,6 +162,9 @@ impl AnalysisFlags {
         protocol.comparison.ensemble |= self.ensemble;
         set(&mut protocol.comparison.reference, self.reference);
         set(&mut protocol.comparison.metric, self.rank_by);
+        set_list(&mut protocol.comparison.tie_breaks, self.tie_breaks);
+        protocol.comparison.submissions |= self.submissions;
+        protocol.comparison.public_names |= self.public_names;
         protocol.report.model_names.extend(self.name);
     }
 }

@@ -26,6 +26,7 @@ pub(super) fn write(evaluation: &Evaluation) -> String {
             write(&mut Rows { sheet: &mut sheet, evaluation, at, subgroup: String::new() })
         });
     }
+    comparison::refused::rows(&mut sheet, evaluation);
     sheet.finish()
 }
 

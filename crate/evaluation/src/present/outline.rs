@@ -15,6 +15,8 @@ const SECTIONS: &[fn(&Evaluation) -> Option<Section>] = &[
     sample::section,
     agree::section,
     comparison::section::section,
+    comparison::refused::section,
+    comparison::paper::section,
     results,
     decide::section::section,
     failures::section::section,

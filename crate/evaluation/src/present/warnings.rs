@@ -90,6 +90,7 @@ impl Evaluation {
                     names(classes)
                 )
             }
+            Concern::RefusedSubmissions => comparison::refused::warning(self),
             Concern::NoThreshold => "The scores are not probabilities and have no threshold, so no case is called positive or \
                 negative. Set the threshold to see sensitivity, specificity and the 2 x 2 table.".into(),
             Concern::SharedThreshold => "One threshold is applied to several models, whose scores may be on different scales. \

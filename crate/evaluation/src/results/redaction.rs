@@ -3,6 +3,7 @@
 use cxr_stats::Verdict;
 
 use super::Evaluation;
+use crate::analyses::comparison;
 use crate::analyses::subgroups::labels::has_few_digits;
 use crate::analyses::subgroups::result::SubgroupColumn;
 use crate::names::position;
@@ -49,6 +50,7 @@ impl Evaluation {
             model.source_name = model.name.clone();
             model.named_after_file = false;
         }
+        report.refused = comparison::refused::for_report(self);
         report.protocol.report.model_names.clear();
         report.protocol.comparison.reference =
             report.leaderboard.as_ref().map(|board| report.models[board.reference].name.clone());

@@ -79,6 +79,7 @@ pub enum Concern {
         positive: bool,
     },
     NoThreshold,
+    RefusedSubmissions,
     SharedThreshold,
     CallsReplaced {
         classes: Vec<usize>,

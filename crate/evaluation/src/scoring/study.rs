@@ -61,6 +61,7 @@ impl Study {
         let mut sets = std::mem::take(&mut cohort.predictions);
         // Columns that are models come in the order in which they were named, so that the first is the reference.
         sets.sort_by_key(|set| (set.file, position(&set.model, &protocol.reading.score_columns)));
+        comparison::names::name_models(&mut sets, inputs, protocol);
         let (findings, case_digests) =
             (cohort.classes.len(), decide::lock::case_digests(&cohort, &sets[0], protocol));
         let members = decide::combined::add_classes(&mut cohort, &protocol.decide)?;
@@ -172,6 +173,7 @@ impl Study {
             origin: decide::lock::origin(&self.protocol, &self.inputs, &self.case_digests),
             sampling: None,
             truth_making: None,
+            refused: Vec::new(),
             readers: None,
             warnings: Vec::new(),
         };

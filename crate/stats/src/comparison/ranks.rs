@@ -4,13 +4,20 @@ use crate::analysis::Analysis;
 use crate::metrics::registry::Metric;
 use crate::sample::Scope;
 
+impl Analysis {
+    /// A metric's value in each resample. `None` on too few patients, or if it is undefined.
+    pub fn replicates(&self, scope: Scope, metric: Metric) -> Option<Vec<f64>> {
+        self.quantity(scope, metric)?.replicates(metric).ok()
+    }
+}
+
 /// For each model, the share of the resamples in which it is best; a tie is split. `None` without resamples,
 /// on too few patients, if any model's value is undefined, or if neither direction is better.
 pub fn first_rank_shares(models: &[&Analysis], scope: Scope, metric: Metric) -> Option<Vec<f64>> {
     let sign = if metric.higher_is_better()? { 1.0 } else { -1.0 };
     let replicates: Vec<Vec<f64>> = models
         .iter()
-        .map(|model| model.quantity(scope, metric)?.replicates(metric).ok())
+        .map(|model| model.replicates(scope, metric))
         .collect::<Option<_>>()?;
     let (mut wins, mut contests) = (vec![0.0; models.len()], 0.0);
     for resample in 0..replicates.iter().map(Vec::len).min()? {

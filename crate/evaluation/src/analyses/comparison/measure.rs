@@ -1,11 +1,11 @@
 //! Ranks, paired differences and Holm's correction.
 
 use cxr_stats::{
-    Analysis, Bound, Difference, Estimate, Metric, MetricUnit, Note, Reason, Scope, Verdict, compare,
-    first_rank_shares, holm, judge,
+    Bound, Difference, Estimate, Metric, MetricUnit, Note, Reason, Scope, Verdict, compare, holm, judge,
 };
 
 use super::changes;
+use super::ranks::{Entrant, Merit, contests, first_shares, last_decider, rank_interval, ranks};
 use super::result::{Leaderboard, PairedComparison, RunRanks, Standing, Unranked};
 use crate::protocol::Protocol;
 use crate::results::scoped::Scopes;
@@ -56,27 +56,31 @@ pub(crate) fn leaderboard(models: &[Scored], protocol: &Protocol, reference: usi
     }
     correct_for_multiplicity(&mut comparisons);
 
-    let value = |model: usize| match metric {
-        Metric::FailureRate => models[model].failures(scope)?.estimate(protocol.statistics.level).value,
-        _ => models[model].every_case().estimate(scope, metric)?.value,
-    };
     let (ranked, values): (Vec<usize>, Vec<f64>) =
-        complete.iter().filter_map(|&model| Some((model, value(model)?))).unzip();
+        complete.iter().filter_map(|&model| Some((model, value(&models[model], scope, metric)?))).unzip();
     let measured =
         |chosen: &[usize]| chosen.iter().map(|&model| models[model].every_case()).collect::<Vec<_>>();
-    let field = measured(&ranked);
     let why_unranked = match () {
         () if complete.is_empty() => Some(Unranked::DifferentClasses),
         () if too_small(&measured(&complete))(scope) => Some(Unranked::TooFewPatients),
         () => (ranked.len() < complete.len().min(2)).then_some(Unranked::TooFewValues),
     };
     let mut standings: Vec<Standing> =
-        (0..models.len()).map(|model| Standing { model, rank: None, first_share: None }).collect();
+        (0..models.len()).map(|model| Standing { model, ..Standing::default() }).collect();
     if why_unranked.is_none() {
-        let shares = first_shares(&field, scope, metric);
-        for (at, (&model, rank)) in ranked.iter().zip(ranks(&values, metric)).enumerate() {
-            standings[model] =
-                Standing { model, rank: Some(rank), first_share: shares.as_ref().map(|shares| shares[at]) };
+        let metrics = [&[metric], &protocol.comparison.tie_breaks[..]].concat();
+        let field = entrants(models, &ranked, scope, &metrics);
+        let (contests, level) = (contests(&field), protocol.statistics.level);
+        let shares = contests.as_ref().map(|contests| first_shares(&field, contests));
+        for (at, (&model, rank)) in ranked.iter().zip(ranks(&field)).enumerate() {
+            let decider = last_decider(&field, &field[at]);
+            standings[model] = Standing {
+                model,
+                rank: Some(rank),
+                first_share: shares.as_ref().map(|shares| shares[at]),
+                rank_interval: contests.as_ref().map(|all| rank_interval(&field, &field[at], all, level)),
+                tie_broken_by: (decider > 0).then(|| metrics[decider]),
+            };
         }
         standings.sort_by_key(|standing| standing.rank.unwrap_or(u32::MAX));
     }
@@ -176,16 +180,28 @@ fn too_small<'a>(models: &[&Measurement<'a>]) -> impl Fn(Scope) -> bool + use<'a
     }
 }
 
-/// The share of the resamples in which each model is best, if there are several and they share their resamples.
-fn first_shares(models: &[&Measurement], scope: Scope, metric: Metric) -> Option<Vec<f64>> {
-    let jointly = models.iter().any(|model| model.truths.len() > 1);
-    let place = models
-        .get(1)
-        .filter(|_| models.iter().all(|model| model.patients == models[0].patients))?
-        .analysis(scope, jointly)
-        .1;
-    let analyses: Vec<&Analysis> = models.iter().map(|model| model.analysis(scope, jointly).0).collect();
-    first_rank_shares(&analyses, place, metric)
+/// What a model is ranked by.
+fn value(model: &Scored, scope: Scope, metric: Metric) -> Option<f64> {
+    match metric {
+        Metric::FailureRate => model.failures(scope)?.estimate(model.leading.setup.settings.level).value,
+        _ => model.every_case().estimate(scope, metric)?.value,
+    }
+}
+
+/// The merits of the ranked models, with their resamples if they share those.
+fn entrants(models: &[Scored], ranked: &[usize], scope: Scope, metrics: &[Metric]) -> Vec<Entrant> {
+    let field = || ranked.iter().map(|&model| &models[model]);
+    let jointly = field().any(|model| model.every_case().truths.len() > 1);
+    let patients = |model: usize| &models[model].every_case().patients;
+    let are_paired = ranked.len() > 1 && ranked.iter().all(|&model| patients(model) == patients(ranked[0]));
+    let merit = |model: &Scored, metric: Metric| {
+        let resampled = (are_paired && metric != Metric::FailureRate).then(|| {
+            let (analysis, place) = model.every_case().analysis(scope, jointly);
+            analysis.replicates(place, metric)
+        });
+        Merit::new(metric, value(model, scope, metric), resampled.flatten().unwrap_or_default())
+    };
+    field().map(|model| metrics.iter().map(|&metric| merit(model, metric)).collect()).collect()
 }
 
 /// The ranking within each run that all ranked models with runs have and that defines the metric for them all.
@@ -205,10 +221,10 @@ fn run_ranks(
         let value = |(&model, values): (&usize, &Vec<Option<f64>>)| {
             values[runs(model).iter().position(|run| run.name == *name)?]
         };
-        Some(ranks(&models.iter().zip(&values).map(value).collect::<Option<Vec<_>>>()?, metric))
+        Some(ranks_by(&models.iter().zip(&values).map(value).collect::<Option<Vec<_>>>()?, metric))
     };
     let by_run: Vec<Vec<u32>> = runs(*models.get(1)?).iter().filter_map(|run| in_run(&run.name)).collect();
-    let overall = ranks(&means, metric);
+    let overall = ranks_by(&means, metric);
     let changed = by_run.iter().filter(|&run| *run != overall).count() as u32;
     (by_run.len() > 1).then_some(RunRanks { models, ranks: by_run, changed })
 }
@@ -220,11 +236,7 @@ fn correct_for_multiplicity(comparisons: &mut [PairedComparison]) {
     family.iter_mut().zip(adjusted).for_each(|(row, p)| row.p_holm = Some(p));
 }
 
-/// From 1, the best first. Values that differ only by rounding share a rank.
-fn ranks(values: &[f64], metric: Metric) -> Vec<u32> {
-    let sign = if metric.higher_is_better() == Some(false) { -1.0 } else { 1.0 };
-    values
-        .iter()
-        .map(|own| 1 + values.iter().filter(|&other| sign * (other - own) > 1e-12).count() as u32)
-        .collect()
+/// The ranks by one metric alone.
+fn ranks_by(values: &[f64], metric: Metric) -> Vec<u32> {
+    ranks(&Vec::from_iter(values.iter().map(|&value| vec![Merit::new(metric, Some(value), Vec::new())])))
 }

@@ -33,7 +33,7 @@ pub struct Leaderboard {
 }
 
 /// One model's place.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct Standing {
     pub model: usize,
@@ -41,6 +41,43 @@ pub struct Standing {
     pub rank: Option<u32>,
     /// The share of resamples in which the model ranks first.
     pub first_share: Option<f64>,
+    /// The best and the worst rank that the model could truly have, at the protocol's level.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank_interval: Option<[u32; 2]>,
+    /// The last of the protocol's tie-breaks that it took to part the model from another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tie_broken_by: Option<Metric>,
+}
+
+/// A submission that was not scored. It holds nothing that a table says but the name of a class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct RefusedSubmission {
+    /// That of its file or folder, which the report does not show.
+    pub name: String,
+    pub fault: SubmissionFault,
+    pub line: Option<u32>,
+    /// The class in whose column the fault lies.
+    pub class: Option<String>,
+}
+
+/// What is wrong with a submission.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum SubmissionFault {
+    NotATable,
+    BrokenRow,
+    NoIds,
+    /// None of its ids is in the truth.
+    OtherIds,
+    RepeatedId,
+    NoScores,
+    NotANumber,
+    MissingCases,
+    MissingClasses,
+    /// Alone, it would have raised a question.
+    Ambiguous,
+    Other,
 }
 
 /// The rank of each model in each run.

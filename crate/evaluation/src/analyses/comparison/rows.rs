@@ -17,9 +17,15 @@ pub(crate) fn rows(rows: &mut Rows) {
             (Some(reason), _) => format!("no ranking is claimed: {reason}"),
             _ if board.incomplete.contains(&model) => "not ranked: it lacks classes that others have".into(),
             (None, None) => format!("not ranked: {} is undefined", board.metric.key()),
-            (None, Some(_)) => by.clone(),
+            (None, Some(_)) => match standing.tie_broken_by {
+                Some(metric) => format!("{by}; a tie was broken by {}", metric.key()),
+                None => by.clone(),
+            },
         };
-        rows.plain(board.scope, "rank", standing.rank.map(f64::from), board.standings.len() as u32, &note);
+        let [best, worst] = standing.rank_interval.map_or([None; 2], |ends| ends.map(Some));
+        let numbers = [standing.rank, best, worst, Some(board.standings.len() as u32), None];
+        let method = standing.rank_interval.map(|_| "simultaneous_bootstrap");
+        rows.add(board.scope, "rank", numbers.map(|number| number.map(f64::from)), method, &[note]);
         if standing.first_share.is_some() {
             rows.plain(board.scope, "first_rank_share", standing.first_share, evaluation.resamples, &by);
         }

@@ -3,7 +3,7 @@
 use cxr_cohort::LabelPolicy;
 use cxr_stats::{Metric, Reason, Scope, Verdict};
 
-use super::result::{ChangedCalls, Leaderboard, PairedComparison, Unranked};
+use super::result::{ChangedCalls, Leaderboard, PairedComparison, Standing, Unranked};
 use crate::present::columns::Columns;
 use crate::present::document::{FigurePlan, Section};
 use crate::present::number::{count, p_equals, p_value};
@@ -94,6 +94,10 @@ fn leader(evaluation: &Evaluation, board: &Leaderboard, metric: &str) -> String 
         [_] if board.incomplete.len() + 1 == board.standings.len() => {
             format!("{names} is the only model with every class.")
         }
+        [Standing { tie_broken_by: Some(tie_break), .. }] => format!(
+            "{names} ties for the best {metric} on {cases}, and comes first by {}.",
+            in_sentence(&evaluation.full_name(*tie_break, board.scope))
+        ),
         [only] => {
             let percent = evaluation.style(Metric::Prevalence);
             let share =
@@ -132,7 +136,9 @@ fn findings(evaluation: &Evaluation, board: &Leaderboard, metric: &str) -> Vec<S
 }
 
 pub(crate) fn standings(evaluation: &Evaluation, board: &Leaderboard) -> Table {
+    let tie_breaks = &evaluation.protocol.comparison.tie_breaks;
     let mut leading = [vec![Headline::plain(board.metric)], evaluation.protocol.leading_metrics()].concat();
+    leading.extend(tie_breaks.iter().copied().map(Headline::plain));
     leading.extend(
         evaluation
             .models
@@ -144,8 +150,11 @@ pub(crate) fn standings(evaluation: &Evaluation, board: &Leaderboard) -> Table {
     let (ranked, style) = (unranked(board).is_none(), evaluation.style(board.metric));
     let on_all = format!("{} on all cases", columns.names[0]);
     let title = if ranked { "Leaderboard" } else { "Models (not ranked)" };
-    let mut table =
-        columns.table(TableTopic::Leaderboard, title, &["Model", "Rank", "First in resamples", &on_all]);
+    let mut table = columns.table(
+        TableTopic::Leaderboard,
+        title,
+        &["Model", "Rank", "Plausible ranks", "First in resamples", &on_all],
+    );
     table.header.push(format!("SD of {} between runs", in_sentence(&columns.names[0])));
     for standing in &board.standings {
         let model = &evaluation.models[standing.model];
@@ -159,9 +168,15 @@ pub(crate) fn standings(evaluation: &Evaluation, board: &Leaderboard) -> Table {
             .first()
             .map_or(&model.estimates, |other| &other.estimates)
             .get(board.scope, board.metric);
+        let tie = standing.tie_broken_by.map(|metric| {
+            format!("a tie was broken by {}", in_sentence(&evaluation.full_name(metric, board.scope)))
+        });
         let first = row![
             name,
-            Cell::or_none(standing.rank.map(count)),
+            columns.footnotes.marked(Cell::or_none(standing.rank.map(count)), tie.as_deref()),
+            Cell::or_none(standing.rank_interval.map(|[best, worst]| {
+                if best == worst { count(best) } else { format!("{best} to {worst}") }
+            })),
             Cell::or_none(
                 standing.first_share.map(|share| evaluation.style(Metric::Prevalence).number(share))
             ),
@@ -178,11 +193,19 @@ pub(crate) fn standings(evaluation: &Evaluation, board: &Leaderboard) -> Table {
         );
     }
     let (has_runs, last) = (evaluation.models.iter().any(|model| model.runs > 1), table.header.len() - 1);
+    let has_intervals = board.standings.iter().any(|standing| standing.rank_interval.is_some());
     table.keep_columns(|column| match column {
-        1 | 2 => ranked,
-        3 => board.ranked_on_all_cases,
+        1 | 3 => ranked,
+        2 => has_intervals,
+        4 => board.ranked_on_all_cases,
         _ => column < last || has_runs,
     });
+    if has_intervals {
+        table.note(format!(
+            "Plausible ranks are a {} interval for each model's rank on patients like these.",
+            evaluation.level()
+        ));
+    }
     if board.ranked_on_all_cases {
         table.note("Ranks are on all cases, with a failure flagging nothing. The other columns are on the cases that each model processed.");
     }
@@ -214,6 +237,9 @@ fn changed_calls(evaluation: &Evaluation, board: &Leaderboard) -> Table {
         table.rows.push([first, counts.map(cell).into()].concat());
     }
     table.note("Equal totals can hide many new misses. These are counted on the cases that both models were scored on.");
+    if evaluation.sampling.is_some() {
+        table.note("They are counts of the cases read, and are not weighted.");
+    }
     table
 }
 
