@@ -30,6 +30,7 @@ mod assemble;
 mod attributes;
 mod check;
 mod cohort;
+pub mod dated;
 mod interpret;
 mod join;
 mod ledger;

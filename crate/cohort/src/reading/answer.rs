@@ -106,7 +106,7 @@ fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
 }
 
 /// The flags that set a field, quoted for a shell. A value such as `-1` must not look like another flag.
-fn flags(field: &str, value: &Value) -> Vec<String> {
+pub(crate) fn flags(field: &str, value: &Value) -> Vec<String> {
     let flag = match field {
         "class_map" => "map".to_owned(),
         "truth_columns" | "score_columns" | "labels" | "files" => field[..field.len() - 1].replace('_', "-"),

@@ -46,7 +46,7 @@ pub(crate) struct Run {
 }
 
 /// The models in the order given, then their ensembles if asked for.
-pub(super) fn gather(
+pub(crate) fn gather(
     sets: Vec<PredictionSet>,
     classes: &[String],
     protocol: &Protocol,
