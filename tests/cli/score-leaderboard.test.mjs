@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { Random } from "../../scripts/examples/random.mjs";
 import {
   assertClose,
+  binary,
   cli,
   data,
   findRow,
@@ -300,4 +301,9 @@ test("the pilot's methods come out as its authors' means and SDs over seeds", ne
       assertClose(sd, scale * own[`${key}_std`], scale * 0.00051, `${cells[0]}: SD of ${name}`);
     }
   }
+});
+
+test("in a level field, rank intervals hold the true ranks", () => {
+  const { level } = JSON.parse(python(["tests/oracle/rank_coverage.py", binary, 12, "level"]));
+  assert.ok(level["cxr-eval"][0] >= 0.95, `coverage is ${level["cxr-eval"][0]}`);
 });
