@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { StepError, chosen, main, run, runScript, which } from "./setup/commands.mjs";
 import { condaInstall } from "./setup/conda.mjs";
 import { runPackage } from "./setup/packages.mjs";
-import { cache } from "./setup/paths.mjs";
+import { cache, root } from "./setup/paths.mjs";
 import { providePython } from "./setup/python.mjs";
 import { WASM_TARGET, claimTarget, provideRust } from "./setup/rust.mjs";
+import { WHEEL_TARGET, wheelEnvironment } from "./setup/wheel.mjs";
 
 /** @type {Record<string, () => void>} */
 const CHECKS = {
@@ -28,6 +29,13 @@ const CHECKS = {
       "cxr-eval",
       ...strict,
     ]);
+  },
+  wheel() {
+    provideRust();
+    claimTarget(join(WHEEL_TARGET, "debug"));
+    const options = { cwd: join(root, "python"), env: wheelEnvironment() };
+    run("cargo", ["fmt", "--check"], options);
+    run("cargo", ["clippy", "--locked", "--", "-D", "warnings"], options);
   },
   types() {
     // The page's types are generated from the Rust ones.

@@ -1,0 +1,19 @@
+from os import PathLike
+from typing import TypeAlias, final
+
+__all__ = ["Outcome", "run_step", "score"]
+
+_Table: TypeAlias = tuple[str, bytes | None, str | None]
+
+@final
+class Outcome:
+    @property
+    def remarks(self) -> list[tuple[str, str]]: ...
+    def export(self, format: str) -> bytes: ...
+    def made(self) -> list[tuple[str, str]]: ...
+    def alarm(self) -> str | None: ...
+
+def score(flags: list[tuple[str, bool | list[str]]], tables: list[_Table]) -> Outcome: ...
+def run_step(
+    name: str, slots: list[str], tables: list[_Table], protocol: str | PathLike[str], patches: list[str]
+) -> Outcome: ...
