@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatCount } from "../ui";
+import { PLACES, type Place } from "../work/places";
 import { useWorkspace } from "../workspace/context";
 import { droppedFiles, pickedFiles } from "./dropped";
 
@@ -41,33 +42,38 @@ export function useWindowDrop(): boolean {
   return dragging;
 }
 
-export function FilePickers({ primary = false }: { primary?: boolean }): JSX.Element {
+/** With a `place`, the files go there, whatever they look like. */
+export function FilePickers({ primary = false, place }: { primary?: boolean; place?: Place }): JSX.Element {
   const { addFiles } = useWorkspace();
+  const { label = "files", takesMany = !place } = place ? PLACES[place] : {};
+  const what = label.toLowerCase();
   function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
     if (!input.files?.length) return;
     void addFiles(
       pickedFiles(input.files).then((files) => {
         // Otherwise the same file, corrected, could not be chosen again.
         input.value = "";
-        return { files };
+        return { files, place };
       }),
     );
   }
   return (
     <div class="row">
       <label class={primary ? "button primary" : "button"}>
-        Add files
-        <input class="visually-hidden" type="file" multiple onChange={onPick} />
+        Add {what}
+        <input class="visually-hidden" type="file" multiple={takesMany} onChange={onPick} />
       </label>
-      <label class="button">
-        Add a folder
-        <input
-          class="visually-hidden"
-          type="file"
-          onChange={onPick}
-          ref={(input) => input?.setAttribute("webkitdirectory", "")}
-        />
-      </label>
+      {takesMany && (
+        <label class="button">
+          {place ? `Add a folder of ${what}` : "Add a folder"}
+          <input
+            class="visually-hidden"
+            type="file"
+            onChange={onPick}
+            ref={(input) => input?.setAttribute("webkitdirectory", "")}
+          />
+        </label>
+      )}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { goTo } from "../results/section";
 import type { Table } from "../state/tables";
 import { Button, Dialog, Icon, plural } from "../ui";
+import { PLACES, stepOf } from "../work/places";
 import { useWorkspace } from "../workspace/context";
 import { FilePickers } from "./drop-area";
 import { FilePreview } from "./file-preview";
@@ -12,11 +13,16 @@ import { SCORE_KINDS, TABLE_ROLES } from "./words";
 const ROLE_ORDER = ["truth", "both", "predictions", "training", "image_index", "unknown"];
 
 export function FileList({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
-  const { change, intakeStatus, joined, run, tables, work, inspected } = useWorkspace();
-  const { opened, images, model, savedRun } = work.value;
+  const { change, intakeStatus, joined, removeFiles, run, tables, truthTable, work, inspected } = useWorkspace();
+  const { images, model, placed, savedRun, step } = work.value;
+  // Another step lists its own files, and shares only the images.
+  const isScoring = step === "score";
+  const opened = isScoring && work.value.opened;
 
   const table = tables.value.find(({ source }) => source === inspected.value);
-  const sorted = tables.value.toSorted((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
+  const sorted = (isScoring ? tables.value : []).toSorted(
+    (a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role),
+  );
   return (
     <section class="stack">
       <div class="row spread">
@@ -39,17 +45,34 @@ export function FileList({ onStartAgain }: { onStartAgain: () => void }): JSX.El
                 onOpen={() => (inspected.value = added.source)}
               />
             ))}
+            {placed.map(
+              ({ place, source, about }) =>
+                isScoring &&
+                place &&
+                stepOf(place) === "score" && (
+                  <li key={`${place} ${source.name}`}>
+                    <Entry
+                      kind={PLACES[place].label}
+                      name={source.name}
+                      detail={
+                        about && about !== truthTable.value?.source ? "Not used: it is about another truth" : undefined
+                      }
+                    />
+                    <Remove name={source.name} onClick={() => removeFiles([source])} />
+                  </li>
+                ),
+            )}
             {images.length > 0 && (
               <li>
                 <Entry kind="Images" name={plural(images.length, "file")} />
               </li>
             )}
-            {model && (
+            {model && isScoring && (
               <li>
                 <Entry kind="Model" name={model.name} />
               </li>
             )}
-            {savedRun && savedRun === run.finishedRun.value && (
+            {savedRun && isScoring && savedRun === run.finishedRun.value && (
               <li>
                 <Entry
                   kind="Predictions"
@@ -67,7 +90,7 @@ export function FileList({ onStartAgain }: { onStartAgain: () => void }): JSX.El
         <p class="hint" role="status">
           {intakeStatus.value || "Or drop them anywhere on the page."}
         </p>
-        {joined.value && (
+        {joined.value && isScoring && (
           <button type="button" class="link small" onClick={() => goTo("readings")}>
             Check how the files were read
           </button>

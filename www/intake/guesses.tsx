@@ -24,11 +24,27 @@ export function ChoiceButtons({ questions, quiet = false }: { questions: Questio
 export function Guesses({ guesses }: { guesses: Guess[] }): JSX.Element | null {
   const { selection } = useWorkspace();
   const chosen = selection.value;
-  if (guesses.length === 0 || !chosen) return null;
-  const questions = guesses.map(({ text, choices, file }) => ({ text, choices, owner: ownerOf(chosen, file) }));
+  if (!chosen) return null;
+  return (
+    <GuessList
+      questions={guesses.map(({ text, choices, file }) => ({ text, choices, owner: ownerOf(chosen, file) }))}
+    />
+  );
+}
+
+/** `remarks` have nothing to overrule. */
+export function GuessList({
+  questions,
+  remarks = [],
+}: {
+  questions: Question[];
+  remarks?: string[];
+}): JSX.Element | null {
+  const texts = [...new Set([...remarks, ...questions.map(({ text }) => text)])];
+  if (texts.length === 0) return null;
   return (
     <ul class="guesses">
-      {[...new Set(guesses.map(({ text }) => text))].map((text) => (
+      {texts.map((text) => (
         <li key={text}>
           {text} <ChoiceButtons quiet questions={questions.filter((question) => question.text === text)} />
         </li>

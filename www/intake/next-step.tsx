@@ -96,6 +96,7 @@ function Missing(): JSX.Element {
             {inFolders && (
               <Button onClick={() => attempt(takeFoldersAsTruth)}>Use the folder names as the truth</Button>
             )}
+            {(hasScores || run.images.value.length > 0) && <WithoutTruth />}
           </li>
         )}
         {!hasScores && (
@@ -111,6 +112,29 @@ function Missing(): JSX.Element {
         </p>
       )}
     </section>
+  );
+}
+
+/** The steps that need no truth. */
+function WithoutTruth(): JSX.Element {
+  const { copyTo, moveTo, offersFor, showStep, work } = useWorkspace();
+  const scores = offersFor("monitor/predictions").flatMap(({ files }) => files);
+  const isRead = work.value.placed.some(({ place }) => place === "score/sample") || scores.length === 0;
+  const way = (label: string, onClick: () => void): JSX.Element => (
+    <button type="button" class="link" onClick={onClick}>
+      {label}
+    </button>
+  );
+  return (
+    <p class="row small">
+      <span class="muted">None yet?</span>
+      {isRead
+        ? way("Have the films read", () => showStep("read"))
+        : way("Draw a sample to read", () =>
+            scores.length === 1 ? copyTo("sample/predictions", scores) : showStep("sample"),
+          )}
+      {scores.length > 0 && way("Monitor the model without one", () => moveTo("monitor/predictions", scores))}
+    </p>
   );
 }
 

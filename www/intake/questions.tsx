@@ -57,7 +57,7 @@ export function FailureNotice(): JSX.Element {
 
 /** Asks what a table is for. It is not used meanwhile. */
 export function RoleQuestion({ table }: { table: Table }): JSX.Element {
-  const { setRole, takeAsReference, truthTable } = useWorkspace();
+  const { moveTo, setRole, takeAsReference, truthTable } = useWorkspace();
   const [{ source, doubt }, truth] = [table, truthTable.value?.source.name];
   const actions = (
     <>
@@ -69,6 +69,9 @@ export function RoleQuestion({ table }: { table: Table }): JSX.Element {
       <Button onClick={() => setRole(table, "predictions")}>
         Score it as {doubt === "truth" ? "decisions" : "a model"}
       </Button>
+      {doubt === "truth" && "file" in source && (
+        <Button onClick={() => moveTo("score/readings", [source])}>Set the model against this reader</Button>
+      )}
       <Button onClick={() => setRole(table, "unknown")}>Do not use it</Button>
     </>
   );

@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { TABLE_ROLES } from "../intake/words";
 import { goTo } from "../results/section";
 import { Button, Icon, Select } from "../ui";
+import { STEP_NAMES } from "../work/places";
 import type { Setting } from "../work/settings";
 import { differences, isForOneFile, sameValue, valueAt } from "../work/settings";
 import type { Source } from "../work/work";
@@ -50,12 +51,18 @@ function Line({ name, from, onChange, onWithdraw, children }: LineProps): JSX.El
 /** One answer, with all the files that were given it. Its question's other answers are offered in its place. */
 function Answer({ settings }: { settings: Setting[] }): JSX.Element {
   const { answer, withdraw } = useWorkspace();
-  const questions = settings.flatMap(({ answer, owner }) => (answer && owner ? [{ ...answer, owner }] : []));
-  const { text, label, choices } = questions[0] as (typeof questions)[number];
+  const questions = settings.flatMap(({ answer, owner, step }) =>
+    answer && owner ? [{ ...answer, owner, step }] : [],
+  );
+  const { text, label, choices, step } = questions[0] as (typeof questions)[number];
   const labels = [...new Set(choices.map((choice) => choice.label))];
   const files = [...new Set(questions.map(({ owner }) => owner.name))].join(", ");
   return (
-    <Line name={label} from={files} onWithdraw={() => withdraw((setting) => settings.includes(setting))}>
+    <Line
+      name={label}
+      from={step ? `${STEP_NAMES[step]}: ${files}` : files}
+      onWithdraw={() => withdraw((setting) => settings.includes(setting))}
+    >
       <span class="question" title={text}>
         {text}
       </span>
@@ -75,19 +82,24 @@ function Answer({ settings }: { settings: Setting[] }): JSX.Element {
 }
 
 export function InForce({ onOpen }: { onOpen: (place: Place) => void }): JSX.Element | null {
-  const { baseProtocol, builtIn, change, forgetRole, run, set, withdraw, work } = useWorkspace();
+  const { baseProtocol, builtIn, change, forgetRole, run, set, showStep, wantsSummary, withdraw, work } =
+    useWorkspace();
   const { settings, tables, protocolChoice, protocolFile, chosenRecipe, customRecipe, output } = work.value;
   const opener = (setting: Setting): (() => void) | undefined => {
-    const [[part], { page }] = [setting.path, inWords(setting)];
+    const [[part], { page, forms }] = [setting.path, inWords(setting)];
+    const form = forms?.find((one) => one === work.value.step) ?? forms?.[0];
+    if (form === "summary") return () => (wantsSummary.value = true);
+    if (form) return () => (showStep(form), goTo("step"));
+    if (setting.step) return undefined;
     const source = isForOneFile(setting) && tables.find((table) => table.source === setting.owner)?.source;
     const place = source || (part === "split" ? part : page);
-    return part === "report" ? () => goTo("report") : place && (() => onOpen(place));
+    return part === "report" ? () => (showStep("score"), goTo("report")) : place && (() => onOpen(place));
   };
   const line = (setting: Setting, from: string | undefined, onWithdraw: () => void): JSX.Element => {
     const { name, value } = inWords(setting);
     return (
       <Line
-        key={`${from} ${setting.path}`}
+        key={`${setting.step} ${from} ${setting.path}`}
         name={`${name}: ${value}`}
         from={from}
         onChange={opener(setting)}
@@ -99,7 +111,7 @@ export function InForce({ onOpen }: { onOpen: (place: Place) => void }): JSX.Ele
   const answers = new Map<string, Setting[]>();
   for (const setting of settings) {
     const { answer, owner } = setting;
-    const key = answer && `${answer.label} ${answer.text.replaceAll(owner?.name ?? "", "")}`;
+    const key = answer && `${setting.step} ${answer.label} ${answer.text.replaceAll(owner?.name ?? "", "")}`;
     if (key) answers.set(key, [...(answers.get(key) ?? []), setting]);
   }
   // What a protocol file sets is shown too, as far as it differs from the built-in one that it began as.

@@ -33,25 +33,28 @@ export function ProtocolSelect(): JSX.Element {
 }
 
 export function ProtocolPanel(): JSX.Element {
-  const { isLive, protocol, truthTable, inspected } = useWorkspace();
+  const { isLive, protocol, shownStep, truthTable, inspected } = useWorkspace();
   const [dialog, setDialog] = useState<PageName | "split">();
   const close = (): void => setDialog(undefined);
+  const isScoring = shownStep.value === "score";
   const [plan, truth] = [protocol.value, truthTable.value];
   return (
     <div class="stack">
       <ProtocolSelect />
       {isLive.value && (
-        <>
-          <div class="row">
-            <Button aria-haspopup="dialog" disabled={!plan} onClick={() => setDialog("Thresholds")}>
-              Settings
-            </Button>
+        <div class="row">
+          <Button aria-haspopup="dialog" disabled={!plan} onClick={() => setDialog("Thresholds")}>
+            Settings
+          </Button>
+          {isScoring && (
             <Button kind="quiet" aria-haspopup="dialog" disabled={!plan || !truth} onClick={() => setDialog("split")}>
               Make a split
             </Button>
-          </div>
-          <InForce onOpen={(place) => (typeof place === "string" ? setDialog(place) : (inspected.value = place))} />
-        </>
+          )}
+        </div>
+      )}
+      {(isLive.value || !isScoring) && (
+        <InForce onOpen={(place) => (typeof place === "string" ? setDialog(place) : (inspected.value = place))} />
       )}
       {dialog && dialog !== "split" && plan && <Settings first={dialog} plan={plan} onClose={close} />}
       {dialog === "split" && plan && truth && <SplitDialog plan={plan} truth={truth.source} onClose={close} />}

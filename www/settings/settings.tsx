@@ -13,6 +13,7 @@ import { Comparison, Groups } from "./groups";
 import { Criteria, Headlines, Intervals, Thresholds } from "./measures";
 import { Cases, Columns, Labels } from "./reading";
 import "./settings.css";
+import { Weights } from "./weights";
 import type { PageName } from "./wording";
 
 const PAGES: [name: PageName, Page: (props: PageProps) => JSX.Element][] = [
@@ -21,6 +22,7 @@ const PAGES: [name: PageName, Page: (props: PageProps) => JSX.Element][] = [
   ["Criteria", Criteria],
   ["Which cases", Cases],
   ["Failed studies", FailedStudies],
+  ["Weights", Weights],
   ["Labels", Labels],
   ["Columns", Columns],
   ["Models and runs", Comparison],

@@ -1,7 +1,9 @@
 /** A field of the protocol in words. One that is not listed here is shown under its own name. */
 import { isRecord } from "../api/record";
+import { STEP_FIELDS, type Form } from "../steps/fields";
+import { isStep, STEP_NAMES } from "../work/places";
 import type { Setting } from "../work/settings";
-import { isForOneFile } from "../work/settings";
+import { isForOneFile, sameValue } from "../work/settings";
 
 export type PageName =
   | "Thresholds"
@@ -9,6 +11,7 @@ export type PageName =
   | "Criteria"
   | "Which cases"
   | "Failed studies"
+  | "Weights"
   | "Labels"
   | "Columns"
   | "Models and runs"
@@ -51,6 +54,11 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
     collapse: "Several truth rows count by",
   },
   "Failed studies": { failed: "A failed study is", failed_when: "Failed when", unlisted: "What is not listed is" },
+  Weights: {
+    weight_column: "Column of weights",
+    stratum_column: "Column of strata",
+    partial_verification: "Only some cases were verified",
+  },
   Labels: {
     uncertain: "An uncertain label is",
     blank: "A blank label is",
@@ -125,8 +133,34 @@ export function valueInWords(value: unknown): string {
   return parts.map(inPart).filter(Boolean).join(" ");
 }
 
-/** A setting's name and value, and the page of the settings that has it, if one does. */
-export function inWords({ path, value }: Setting): { name: string; value: string; page: PageName | undefined } {
+interface Worded {
+  name: string;
+  value: string;
+  /** The page of the settings that has it, or else the steps' forms that do. */
+  page?: PageName | undefined;
+  forms?: Form[];
+}
+
+function stepFieldInWords({ path, value }: Setting): Worded | undefined {
+  const [part, field = ""] = path;
+  if (!isStep(part) || Object.hasOwn(FIELDS.Weights, field)) return undefined;
+  const known = STEP_FIELDS.find((one) => sameValue(one.path, path));
+  const { control, shownIn = [], foldedIn = [] } = known ?? {};
+  const option = control?.kind === "options" && control.options[String(value ?? control.usual)];
+  const isShare = control?.kind === "number" && control.percent && typeof value === "number";
+  return {
+    name: known?.label ?? [STEP_NAMES[part], ...path.slice(1).map(spaced)].join(", "),
+    value: option || valueInWords(isShare ? inPercent(value) : value),
+    forms: [...shownIn, ...foldedIn],
+  };
+}
+
+const inPercent = (fraction: number): number => Number((100 * fraction).toPrecision(12));
+
+/** A setting's name and value, and where it is changed. */
+export function inWords({ path, value }: Setting): Worded {
+  const ofStep = stepFieldInWords({ path, value });
+  if (ofStep) return ofStep;
   const [part = "", ...rest] = path;
   const [field = part, ...keys] = isForOneFile({ path, value }) ? rest.slice(2) : rest;
   const isApart = part === "split" || part === "report";
@@ -138,11 +172,7 @@ export function inWords({ path, value }: Setting): { name: string; value: string
   const name = words.replace(/%$/, "");
   return {
     name: name.includes("*") ? name.replace("*", () => keys.join(" ")) : [name, ...keys.map(spaced)].join(", "),
-    value: isShare
-      ? `${Number((100 * value).toPrecision(12))}%`
-      : value === "leave_out"
-        ? "left out"
-        : valueInWords(value) || "none",
+    value: isShare ? `${inPercent(value)}%` : value === "leave_out" ? "left out" : valueInWords(value) || "none",
     page: (page || undefined) as PageName | undefined,
   };
 }

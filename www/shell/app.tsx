@@ -5,10 +5,16 @@ import { useWindowDrop } from "../intake/drop-area";
 import { FileList } from "../intake/file-list";
 import { NextStep, Problems } from "../intake/next-step";
 import { Results } from "../results/results";
-import { warmUpFigures } from "../results/warm-up";
 import { RunPanel } from "../run/panel/run-panel";
 import { ProtocolPanel } from "../settings/protocol-panel";
-import { Notice, Refusals } from "../ui";
+import { StepNotices } from "../steps/notices";
+import { ReadStep } from "../steps/read-step";
+import { ScoreLinks } from "../steps/score-links";
+import { SiteSummaryDialog } from "../steps/site-summary";
+import { StepBar } from "../steps/step-bar";
+import { StepView } from "../steps/step-view";
+import { History, Notice, Refusals } from "../ui";
+import { isStep, STEP_NAMES } from "../work/places";
 import type { Services } from "../work/services";
 import { useWorkspace, WorkspaceContext } from "../workspace/context";
 import { createWorkspace, startAgain } from "../workspace/workspace";
@@ -23,14 +29,20 @@ export function App({ services }: { services: Services }): JSX.Element {
   return (
     <WorkspaceContext.Provider value={workspace}>
       <Refusals.Provider value={workspace.reportProblem}>
-        <Page onStartAgain={() => setWorkspace(startAgain(workspace, services))} />
+        <History.Provider value={workspace}>
+          <Page onStartAgain={() => setWorkspace(startAgain(workspace, services))} />
+        </History.Provider>
       </Refusals.Provider>
     </WorkspaceContext.Provider>
   );
 }
 
 function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
-  const { hasFiles, unsaved, locked } = useWorkspace();
+  const { hasFiles, unsaved, locked, shownStep, wantsSummary, work } = useWorkspace();
+  const [wereAskedFor, askForSteps] = useState(false);
+  const isStudy = shownStep.value !== "score" || work.value.placed.length > 0;
+  const showsSteps = wereAskedFor || isStudy;
+  useEffect(() => void (isStudy && askForSteps(true)), [isStudy]);
   const dragging = useWindowDrop();
   useKeptFocus();
   useEffect(() => {
@@ -44,8 +56,10 @@ function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
   }, [unsaved]);
   return (
     <>
-      <Masthead />
-      {hasFiles.value ? <Desk onStartAgain={onStartAgain} /> : <Welcome />}
+      <Masthead showsSteps={showsSteps} onToggleSteps={isStudy ? undefined : () => askForSteps(!showsSteps)} />
+      {showsSteps && <StepBar />}
+      {hasFiles.value || isStudy ? <Desk showsSteps={showsSteps} onStartAgain={onStartAgain} /> : <Welcome />}
+      {wantsSummary.value && <SiteSummaryDialog />}
       <CaseReview />
       {locked.value && <Unlock file={locked.value} />}
       {dragging && (
@@ -57,9 +71,10 @@ function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
   );
 }
 
-function Desk({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
+function Desk({ showsSteps, onStartAgain }: { showsSteps: boolean; onStartAgain: () => void }): JSX.Element {
   const { work, run, isLive } = useWorkspace();
-  useEffect(() => void warmUpFigures(), []);
+  const { step } = work.value;
+  useEffect(() => scrollTo(0, 0), [step]);
   return (
     <div class="workspace">
       <aside class="rail" aria-label="Inputs">
@@ -68,7 +83,7 @@ function Desk({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
         <SaveWorkspace />
       </aside>
       <main class="sheet">
-        <h1 class="visually-hidden">Evaluation</h1>
+        <h1 class="visually-hidden">{step === "score" ? "Evaluation" : STEP_NAMES[step]}</h1>
         <Problems />
         {work.value.isExample && (
           <Notice>
@@ -76,9 +91,17 @@ function Desk({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
             own files will replace them.
           </Notice>
         )}
-        <NextStep />
-        {run.inUse.value && isLive.value && <RunPanel />}
-        <Results />
+        <StepNotices />
+        {isStep(step) && <StepView key={step} step={step} />}
+        {step === "read" && <ReadStep />}
+        {step === "score" && (
+          <>
+            <NextStep />
+            {showsSteps && <ScoreLinks />}
+            {run.inUse.value && isLive.value && <RunPanel />}
+            <Results />
+          </>
+        )}
       </main>
     </div>
   );

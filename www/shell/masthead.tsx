@@ -2,12 +2,21 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { ReportButton } from "../report";
 import { ExportButton } from "../results/downloads";
-import { Button, Icon } from "../ui";
+import { StepDownload } from "../steps/final-action";
+import { Button, Icon, UndoButton } from "../ui";
+import { isStep } from "../work/places";
 import { useWorkspace } from "../workspace/context";
 import { Privacy } from "./privacy";
 
-export function Masthead(): JSX.Element {
-  const { lastAction, undo, undone } = useWorkspace();
+interface MastheadProps {
+  showsSteps: boolean;
+  /** Absent while the steps are in use, and so cannot be hidden. */
+  onToggleSteps: (() => void) | undefined;
+}
+
+export function Masthead({ showsSteps, onToggleSteps }: MastheadProps): JSX.Element {
+  const { shownStep, undone } = useWorkspace();
+  const step = shownStep.value;
   const [privacy, setPrivacy] = useState(false);
   return (
     <header class="masthead">
@@ -22,21 +31,27 @@ export function Masthead(): JSX.Element {
         <Icon name="lock" />
         Privacy
       </Button>
+      {onToggleSteps && (
+        <Button kind="quiet" aria-expanded={showsSteps} onClick={onToggleSteps}>
+          Study steps
+        </Button>
+      )}
       <span class="hint undone" role="status">
         {undone.value && `Undid ${undone.value}.`}
       </span>
       <div class="row">
-        <Button
-          kind="quiet"
-          disabled={!lastAction.value}
-          title={lastAction.value && `Undo ${lastAction.value}`}
-          onClick={undo}
-        >
-          <Icon name="undo" />
-          Undo
-        </Button>
-        <ExportButton label="Results (CSV)" form="results_csv" file="results.csv" />
-        <ReportButton />
+        <UndoButton />
+        {step === "score" && (
+          <>
+            <ExportButton label="Results (CSV)" form="results_csv" file="results.csv" />
+            <ReportButton />
+          </>
+        )}
+        {isStep(step) && (
+          <StepDownload step={step} name={`${step}-results.csv`} content={({ results_csv }) => results_csv}>
+            Results (CSV)
+          </StepDownload>
+        )}
       </div>
       {privacy && <Privacy onClose={() => setPrivacy(false)} />}
     </header>

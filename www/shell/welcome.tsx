@@ -9,8 +9,13 @@ import { ProtocolSelect } from "../settings/protocol-panel";
 import { Button } from "../ui";
 import { useWorkspace } from "../workspace/context";
 
+const WAYS_IN = [
+  ["No truth table?", "Make one", "sample"],
+  ["Already in use?", "Monitor it", "monitor"],
+] as const;
+
 export function Welcome(): JSX.Element {
-  const { intakeStatus } = useWorkspace();
+  const { intakeStatus, showStep } = useWorkspace();
   return (
     <main class="welcome">
       <div class="stack">
@@ -40,8 +45,18 @@ export function Welcome(): JSX.Element {
         </Route>
         <ProtocolSelect />
       </div>
-      <div class="small">
-        No cases yet? <PlanButton />
+      <div class="ways-in small">
+        <div>
+          No cases yet? <PlanButton />
+        </div>
+        {WAYS_IN.map(([question, label, step]) => (
+          <div key={step}>
+            {question}{" "}
+            <button type="button" class="link" onClick={() => showStep(step)}>
+              {label}
+            </button>
+          </div>
+        ))}
       </div>
       <p class="hint">cxr-eval is an evaluation tool, not a diagnostic device. The examples are synthetic.</p>
     </main>

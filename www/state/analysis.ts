@@ -2,7 +2,8 @@
 import { batch, computed, signal, untracked, type ReadonlySignal } from "@preact/signals";
 import type { EvaluationView, Joined, ReportPlan } from "../generated/score/score.js";
 import type { ScoringClient } from "../scoring/client";
-import { isOfScoring, sameValue, type Owner } from "../work/settings";
+import { filesAt } from "../work/places";
+import { isOfOtherSteps, isOfScoring, sameItems, sameValue, type Owner } from "../work/settings";
 import type { Store } from "../work/store";
 import type { FinishedRun, Source } from "../work/work";
 import {
@@ -37,6 +38,7 @@ export type Analysis = ReturnType<typeof createAnalysis>;
 export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolState & TableState, run: FromImages) {
   const { protocol, baseProtocol, tables, guesses } = state;
   const [settings, opened, model] = [store.part("settings"), store.part("opened"), store.part("model")];
+  const placed = store.part("placed");
   const phase = signal<Phase>("waiting");
   const failures = signal<readonly Failure[]>([]);
   /** The evaluation on show, with its wording. */
@@ -66,7 +68,18 @@ export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolStat
     if (!truth || !base || predictions.length === 0) return null;
     const withRole = (role: string): Source | undefined => tables.value.find((table) => table.role === role)?.source;
     const index = indexSource.value ?? withRole("image_index");
-    return { truth, predictions, training: withRole("training"), index, base, settings: settings.value };
+    const agreement = placed.value.find(({ place, about = truth }) => place === "score/agreement" && about === truth);
+    return {
+      truth,
+      predictions,
+      training: withRole("training"),
+      index,
+      sample: filesAt(placed.value, "score/sample")[0],
+      readings: filesAt(placed.value, "score/readings"),
+      agreement: agreement?.source,
+      base,
+      settings: settings.value.filter((setting) => !isOfOtherSteps(setting)),
+    };
   });
 
   async function reopen({ name, text }: { name: string; text: string }, request: AbortSignal): Promise<void> {
@@ -156,8 +169,9 @@ export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolStat
     const now = [
       [opened.value?.text, baseProtocol.value, guesses.value, scorer.losses.value, state.retries.value, said],
       chosen ? [chosen.truth, chosen.training, chosen.index, chosen.predictions.map(({ source }) => source)] : [],
+      chosen ? [chosen.sample, chosen.agreement, chosen.readings] : [],
     ].flat(2);
-    if (now.length === inputs.length && now.every((input, at) => input === inputs[at])) return;
+    if (sameItems(now, inputs)) return;
     inputs = now;
     untracked(analyse);
   });
@@ -181,9 +195,8 @@ export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolStat
 
   let held: Source[] = [];
   store.watch(() => {
-    const now = [...store.work.value.tables.map(({ source }) => source), runSource.value, indexSource.value].filter(
-      (source) => source !== null,
-    );
+    const files = [...store.work.value.tables, ...placed.value].map(({ source }) => source);
+    const now = [...files, runSource.value, indexSource.value].filter((source) => source !== null);
     for (const source of held) if (!now.includes(source)) scorer.release(source);
     held = now;
   });
@@ -204,7 +217,9 @@ export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolStat
     selection,
     evaluation: computed(() => view.value?.evaluation ?? null),
     /** The protocol as the command line needs it to give this result: each answer reaches only its own files. */
-    protocolToSave: computed(() => (selection.value && !opened.value ? planOf(selection.value) : protocol.value)),
+    scoringProtocol: computed(() =>
+      selection.value && !opened.value ? planOf({ ...selection.value, settings: settings.value }) : protocol.value,
+    ),
     /** Whether anything is under way that may change the result. */
     isBusy,
     /** Whether every number on show is final, so that it may be downloaded. */
@@ -215,12 +230,13 @@ export function createAnalysis(store: Store, scorer: Scorer, state: ProtocolStat
     /** Takes back the settings since these same tables last scored, if they ever did. */
     wayBack(): (() => void) | undefined {
       const [good, now] = [lastScored, selection.value];
-      if (!good || !now || view.value || good.base !== now.base || good.settings === now.settings) return undefined;
+      if (!good || !now || view.value || good.base !== now.base) return undefined;
+      if (sameItems(good.settings, now.settings)) return undefined;
       if (
         new Set([...sourcesOf(good), ...sourcesOf(now)]).size > Math.min(sourcesOf(good).length, sourcesOf(now).length)
       )
         return undefined;
-      const back = [...good.settings.filter(isOfScoring), ...now.settings.filter((setting) => !isOfScoring(setting))];
+      const back = [...good.settings.filter(isOfScoring), ...settings.value.filter((setting) => !isOfScoring(setting))];
       return () => store.change("going back", { settings: back });
     },
   };

@@ -27,6 +27,12 @@ export interface Selection {
   predictions: Predictions[];
   training: Source | undefined;
   index: Source | undefined;
+  /** The file whose weights carry these cases back to their population. */
+  sample: Source | undefined;
+  /** Readers to set the models against. */
+  readings: Source[];
+  /** How the truth was made, as Agree saved it. */
+  agreement: NamedFile | undefined;
   base: Protocol;
   settings: readonly Setting[];
 }
@@ -39,8 +45,8 @@ export interface Failure extends Question {
   passing: boolean;
 }
 
-export function sourcesOf({ truth, predictions, training, index }: Selection): Source[] {
-  return [...new Set([truth, ...predictions.map(({ source }) => source), training, index])].filter(
+export function sourcesOf({ truth, predictions, training, index, sample, readings }: Selection): Source[] {
+  return [...new Set([truth, ...predictions.map(({ source }) => source), training, index, sample, ...readings])].filter(
     (source) => source !== undefined,
   );
 }
@@ -94,6 +100,10 @@ export async function join(client: ScoringClient, chosen: Selection, request: Ab
     image_index: chosen.index ? await handle(chosen.index) : null,
     run: chosen.predictions.find(({ run }) => run)?.run?.record ?? null,
   };
+  const { sample, readings, agreement } = chosen;
+  if (sample) handles.sample = await handle(sample);
+  if (readings.length > 0) handles.readings = await Promise.all(readings.map(handle));
+  if (agreement) handles.agreement = { name: agreement.name, text: await agreement.file.text() };
   for (const { source, run } of chosen.predictions) {
     handles.predictions.push({
       table: await handle(source),

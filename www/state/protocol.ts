@@ -29,7 +29,8 @@ export function createProtocol(store: Store, scorer: Scorer) {
   /** The protocol in force. While a saved evaluation is open, it is that evaluation's. */
   const protocol = computed(() => {
     const sources = tables.value.map(({ source }) => source);
-    return baseProtocol.value && (opened.value?.protocol ?? applied(baseProtocol.value, settings.value, sources));
+    const shared = settings.value.filter(({ step }) => !step);
+    return baseProtocol.value && (opened.value?.protocol ?? applied(baseProtocol.value, shared, sources));
   });
 
   function set(fields: Setting[], repeated?: string): void {
@@ -44,10 +45,12 @@ export function createProtocol(store: Store, scorer: Scorer) {
         : given;
       next = withSetting(next, field);
       const isInside = next.some(
-        ({ path }) => path.length < field.path.length && path.every((key, at) => field.path[at] === key),
+        ({ path, step }) => !step && path.length < field.path.length && path.every((key, at) => field.path[at] === key),
       );
       if (isUsual(field) && !isInside)
-        next = next.filter(({ path, owner }) => !sameValue(path, field.path) || (field.owner && owner !== field.owner));
+        next = next.filter(
+          ({ path, owner, step }) => step || !sameValue(path, field.path) || (field.owner && owner !== field.owner),
+        );
     }
     store.change("the change of a setting", { settings: next }, repeated);
   }
@@ -75,6 +78,14 @@ export function createProtocol(store: Store, scorer: Scorer) {
       if (saved)
         store.change("the change of a setting", { opened: { ...saved, protocol: draft, isEdited: true } }, repeated);
       else set(differences(now, draft), repeated);
+    },
+
+    /** Sets one field of a step's plan, in place of any answer to it in the step on show. Undefined takes it back. */
+    choose(path: string[], value: unknown): void {
+      const shown = store.work.peek().step;
+      const others = settings.peek().filter((one) => !sameValue(one.path, path) || (one.step ?? shown) !== shown);
+      const isUsual = sameValue(value ?? null, valueAt(baseProtocol.peek(), path) ?? null);
+      store.change("the change of a setting", { settings: isUsual ? others : [...others, { path, value }] });
     },
 
     /** Changes how one file is read. Undefined has it detected again. */

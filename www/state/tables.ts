@@ -22,7 +22,7 @@ interface Guess {
 
 export type TableState = ReturnType<typeof createTables>;
 
-const NAMED_LIKE_TRUTH = /truth|label|gold|reference|annotat|correct|(^|[^a-z])gt([^a-z]|$)/i;
+export const NAMED_LIKE_TRUTH = /truth|label|gold|reference|annotat|correct|(^|[^a-z])gt([^a-z]|$)/i;
 const VERSION = /([\W_]*(v?\d|new|old|final|copy|fixed|revised|updated)\)?)+$/i;
 
 /** "cases" for "cases.csv", "cases (2).csv" and "cases_final_v3.xlsx". */

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "./button";
 import { Icon } from "./icon";
+import { DialogUndo } from "./undo";
 
 interface DialogProps {
   title: string;
@@ -27,6 +28,7 @@ export function Dialog({ title, onClose, wide = false, footer, children }: Dialo
         <h2 id={titleId} class="wrap">
           {title}
         </h2>
+        <DialogUndo />
         <Button kind="quiet" aria-label="Close" onClick={onClose}>
           <Icon name="close" />
         </Button>

@@ -1,5 +1,6 @@
 const MEDIA_TYPES: Record<string, string> = {
   csv: "text/csv",
+  docx: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
   html: "text/html",
   json: "application/json",
   md: "text/markdown",

@@ -8,3 +8,4 @@ export { formatBytes, formatCount, formatPercent, plural } from "./format";
 export { Icon } from "./icon";
 export { Badge, Notice, type Tone } from "./notice";
 export { Table } from "./table";
+export { History, UndoButton } from "./undo";

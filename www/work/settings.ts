@@ -2,6 +2,7 @@
 import { isRecord } from "../api/record";
 import type { Choice, FileReading, Protocol, Reading } from "../generated/score/score.js";
 import { fileName } from "./images";
+import { isStep, type StepName } from "./places";
 
 /** A table, a model or a saved run. It is known by its identity, since a later file may have the same name. */
 export interface Owner {
@@ -12,6 +13,8 @@ export interface Question {
   text: string;
   choices: Choice[];
   owner: Owner;
+  /** The step that asked, unless scoring did. */
+  step?: StepName | undefined;
 }
 
 export interface Setting {
@@ -20,6 +23,8 @@ export interface Setting {
   value: unknown;
   /** The file that it was given for, and goes with. */
   owner?: Owner | undefined;
+  /** Of an answer about a file of another step than scoring: that step, which alone it acts on. */
+  step?: StepName | undefined;
   /** The question that it settled, and the label of the choice. */
   answer?: { text: string; choices: Choice[]; label: string } | undefined;
 }
@@ -37,6 +42,11 @@ const CONFINABLE: string[] = [
 
 export function sameValue(a: unknown, b: unknown): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Whether two lists hold the very same things, in the same order. */
+export function sameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
+  return a.length === b.length && a.every((item, at) => item === b[at]);
 }
 
 export function valueAt(tree: unknown, path: string[]): unknown {
@@ -61,9 +71,14 @@ function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unk
   return Object.fromEntries(fields.filter(([, field]) => field !== undefined));
 }
 
-/** Whether a setting can change a number. Those of the report only change words. */
-export function isOfScoring({ path }: Setting): boolean {
-  return path[0] !== "report";
+/** Whether a setting belongs to steps that scoring takes no choice from. */
+export function isOfOtherSteps({ path: [part = ""], step }: Setting): boolean {
+  return step !== undefined || ["agree", "monitor", "pool"].includes(part);
+}
+
+/** Whether a setting can change a number of the scoring. Those of the report only change words. */
+export function isOfScoring(setting: Setting): boolean {
+  return setting.path[0] !== "report" && !isOfOtherSteps(setting);
 }
 
 /** Whether a setting acts on its own file alone. */
@@ -95,6 +110,15 @@ export function applied(base: Protocol, settings: readonly Setting[], files: rea
 
 /** `settings` and one more. Where a field has one value for all files, the others' answers about it follow. */
 export function withSetting(settings: readonly Setting[], next: Setting): Setting[] {
+  const apart = settings.filter(({ step }) => step !== next.step);
+  if (apart.length > 0)
+    return [
+      ...apart,
+      ...withSetting(
+        settings.filter(({ step }) => step === next.step),
+        next,
+      ),
+    ];
   // A part that was set whole stays one setting, so that taking it back leaves none of its fields behind.
   const whole = settings.find(
     ({ path }) => path.length < next.path.length && path.every((key, at) => next.path[at] === key),
@@ -120,11 +144,12 @@ export function withSetting(settings: readonly Setting[], next: Setting): Settin
 }
 
 /** `settings` with a question answered, in place of any earlier answer to it. */
-export function withAnswer(settings: readonly Setting[], { text, choices, owner }: Question, label: string): Setting[] {
+export function withAnswer(settings: readonly Setting[], question: Question, label: string): Setting[] {
+  const { text, choices, owner, step } = question;
   const others = settings.filter((other) => other.owner !== owner || other.answer?.text !== text);
   const answer = { text, choices, label };
   return choices
     .filter((choice) => choice.label === label)
-    .flatMap(({ patch }) => differences({}, patch, ["reading"]))
-    .reduce((all, field) => withSetting(all, { ...field, owner, answer }), others);
+    .flatMap(({ patch }) => differences({}, patch, isStep(Object.keys(patch ?? {})[0]) ? [] : ["reading"]))
+    .reduce((all, field) => withSetting(all, { ...field, owner, answer, ...(step && { step }) }), others);
 }

@@ -56,6 +56,9 @@ export function createStore(start: Work, earlier: Step[], closed: AbortSignal) {
     /** What Undo would take back. */
     lastAction: computed(() => steps.value.at(-1)?.action),
 
+    /** The latest point that Undo can return to. */
+    lastStep: computed(() => steps.value.at(-1)),
+
     /** One part of the work, which wakes its readers only when that part changes. */
     part: <K extends keyof Work>(key: K): ReadonlySignal<Work[K]> => computed(() => work.value[key]),
 

@@ -3,12 +3,18 @@ import type { ModelInfo, NotedRecipe, RecipeOutput, RunResult } from "../generat
 import type { Protocol, TableRole } from "../generated/score/score.js";
 import type { ImageFile, NamedFile } from "./images";
 import type { Mark } from "./marks";
+import type { Placed, StepName } from "./places";
 import type { Setting } from "./settings";
 
+export interface TableSource extends NamedFile {
+  /** Of a saved image index: what each image was. */
+  lines?: Blob;
+  /** The kind of file that a step of this page made it as, if one did. */
+  made?: string | undefined;
+}
+
 /** A table's content: a file, or image paths whose folders name the classes. */
-export type Source =
-  | (NamedFile & { /** Of a saved image index: what each image was. */ lines?: Blob })
-  | { name: string; paths: readonly string[] };
+export type Source = TableSource | { name: string; paths: readonly string[] };
 
 export interface AddedTable {
   source: Source;
@@ -31,6 +37,10 @@ export interface FinishedRun extends Omit<RunResult, "predictions" | "raw" | "in
 export interface Work {
   /** Sorted by name, so that the order of adding cannot matter. */
   tables: readonly AddedTable[];
+  /** The files of the other steps, and those that scoring takes from them. Sorted by name. */
+  placed: readonly Placed[];
+  /** The step on show. It is kept here so that Undo returns to where an action was taken. */
+  step: StepName;
   /** A built-in protocol's name, or `FROM_FILE`. */
   protocolChoice: string;
   protocolFile: { name: string; protocol: Protocol } | null;
@@ -96,6 +106,8 @@ export const NO_MODEL = {
 export const NO_WORK: Work = {
   ...NO_MODEL,
   tables: [],
+  placed: [],
+  step: "score",
   protocolChoice: "clinical",
   protocolFile: null,
   settings: [],
@@ -120,6 +132,9 @@ export function edited(work: Work, edit: Edit): Work {
     );
   }
   const present = new Set<unknown>([undefined, next.model, next.savedRun, ...next.tables.map(({ source }) => source)]);
+  const placed = next.placed.filter(({ about }) => present.has(about));
+  if (placed.length < next.placed.length) next.placed = placed;
+  for (const { source } of placed) present.add(source);
   const settings = next.settings.filter(({ owner }) => present.has(owner));
   return settings.length < next.settings.length ? { ...next, settings } : next;
 }

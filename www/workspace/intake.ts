@@ -9,19 +9,22 @@ import { holdsTruth, isLikeTruth, type TableState } from "../state/tables";
 import { formatCount, plural } from "../ui/format";
 import type { AddedFile, NamedFile } from "../work/images";
 import { openMarks } from "../work/marks";
+import { STEP_NAMES, stepOf, type Place } from "../work/places";
 import { valueAt } from "../work/settings";
+import { byName, copyOf, freeName, haveSameBytes } from "../work/sources";
 import { about, until, type Store } from "../work/store";
 import { edited, FROM_FILE, NO_WORK, type AddedTable, type Addition, type Edit, type Source } from "../work/work";
+import { destinationOf, placeFile, placeOfFormat, stepAfter, type Destination } from "./routing";
 import { isWorkspaceFile } from "./saved-workspace";
 import type { Saving } from "./saving";
 import type { Unsaved } from "./unsaved";
 
 /** More than this at once is a wrong folder, not a comparison. */
 const MOST_TABLES = 200;
+/** Five years of daily exports. */
+const MOST_EXPORTS = 2000;
 /** A larger JSON file can only be a table. */
 const MOST_SAVED_BYTES = 100e6;
-/** A smaller table is copied, so that saving it again in a spreadsheet cannot take it from the page. */
-const MOST_COPIED_BYTES = 64e6;
 
 /** What the user picked or dropped. */
 export interface Found {
@@ -31,35 +34,10 @@ export interface Found {
   /** Whether the browser may have passed over some names without a word, as Chromium's handles do. */
   filtered?: boolean;
   isExample?: boolean;
-}
-
-/** Numbers in names count as numbers, and the browser's language has no say. */
-function byName({ source: one }: AddedTable, { source: other }: AddedTable): number {
-  const key = ({ name }: Source): string =>
-    `${name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0"))} ${name}`;
-  return key(one) < key(other) ? -1 : 1;
-}
-
-/** `scores.csv`, or `scores (2).csv` if that is taken. */
-function freeName(name: string, taken: readonly AddedTable[]): string {
-  let free = name;
-  for (let copy = 2; taken.some(({ source }) => source.name === free); copy += 1)
-    free = name.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
-  return free;
-}
-
-function copyOf(file: File): Promise<Blob> {
-  return new Response(file.stream()).blob().catch((cause: unknown) => {
-    throw new Error(`${file.name} cannot be read. It may be open in another program, or have been moved.`, { cause });
-  });
-}
-
-async function haveSameBytes(one: Blob, other: Blob): Promise<boolean> {
-  if (one.size !== other.size || one.size > MOST_COPIED_BYTES) return false;
-  const [bytes, others] = [new Uint8Array(await one.arrayBuffer()), new Uint8Array(await other.arrayBuffer())];
-  let at = 0;
-  while (at < bytes.length && bytes[at] === others[at]) at += 1;
-  return at === bytes.length;
+  /** The place that they were chosen for. Without one, each file goes where it seems to belong. */
+  place?: Place | undefined;
+  /** Whether they exist nowhere but in this page. */
+  isUnsaved?: boolean;
 }
 
 async function areAllSaved(files: AddedFile[]): Promise<boolean> {
@@ -78,11 +56,20 @@ export function createIntake(
   const originals = new WeakMap<Source, File>();
   let queue = Promise.resolve();
 
-  /** Opens a protocol, an evaluation or case marks, and gives its format. Any other file gives none. */
-  async function openSaved({ name, file }: NamedFile, { apply, say, draft }: Addition): Promise<string | undefined> {
+  async function formatOf(file: Blob): Promise<string | undefined> {
     if (file.size > MOST_SAVED_BYTES || !(await file.slice(0, 64).text()).trimStart().startsWith("{")) return undefined;
     const text = await file.text();
-    const format = await scorer.ask("savedFormat", text);
+    // A summary that was cut short must still reach the step that can say so.
+    return (await scorer.ask("savedFormat", text)) ?? /"format"\s*:\s*"(cxr-eval-site-summary)"/.exec(text)?.[1];
+  }
+
+  /** Opens a protocol, an evaluation or case marks. It gives false for any other file. */
+  async function openSaved(
+    { name, file }: NamedFile,
+    format: string,
+    { apply, say, draft }: Addition,
+  ): Promise<boolean> {
+    const text = await file.text();
     if (format === "cxr-eval-protocol") {
       const protocol = await scorer.ask("openProtocol", name, text);
       // It is put in force as it is, so that it reruns the same analysis. Statements that it lacks stay.
@@ -95,15 +82,15 @@ export function createIntake(
     } else if (format === "cxr-eval-evaluation") {
       // The worker that holds the cases must keep them until this evaluation is really on show.
       const { protocol } = (await scorer.apart((client) => client.ask("openEvaluation", name, text))).evaluation;
-      apply(() => ({ opened: { name, text, protocol } }));
+      apply(() => ({ opened: { name, text, protocol }, step: "score" }));
     } else if (format === "cxr-eval-marks") {
       const { edit, said } = await openMarks({ name, file }, draft().marks);
       apply(edit);
       say(said);
     } else if (format !== "cxr-eval-run-record") {
-      return undefined;
+      return false;
     }
-    return format;
+    return true;
   }
 
   /**
@@ -122,8 +109,11 @@ export function createIntake(
       );
   }
 
-  async function takeTable(name: string, file: File, { apply, say, draft }: Addition): Promise<Source | undefined> {
-    const copy = file.size > MOST_COPIED_BYTES ? file : await copyOf(file);
+  async function takeTable(
+    { name, file: copy }: NamedFile,
+    file: File,
+    { apply, say, draft }: Addition,
+  ): Promise<Source | undefined> {
     const namesake = draft().tables.find(({ source }) => source.name === name);
     if (namesake && "file" in namesake.source && (await haveSameBytes(namesake.source.file, copy))) {
       return void say(`${name} is already here.`);
@@ -163,7 +153,56 @@ export function createIntake(
     }));
   }
 
-  async function sort({ files: given, unreadable = [], filtered, isExample = false }: Found): Promise<void> {
+  /** Takes what is neither image nor model: saved files, the files of steps, and tables to score. */
+  async function takeRest(rest: AddedFile[], { place, isUnsaved }: Found, addition: Addition) {
+    const shown = addition.draft().step;
+    const [added, formats, filled]: [Source[], string[], Map<Place | null, string>] = [[], [], new Map()];
+    const most = (place ? stepOf(place) : shown) === "monitor" ? MOST_EXPORTS : MOST_TABLES;
+    if (rest.length > most) {
+      store.reportProblem(
+        `${formatCount(rest.length)} of these files are not images, starting with ${rest[0]?.path}. Add at most ${formatCount(most)} tables at once.`,
+      );
+      return { added, formats, hadTables: false };
+    }
+    const found: (string | undefined)[] = [];
+    for (const { file } of rest) found.push(await formatOf(file).catch(() => undefined));
+    const results = found.filter((format) => placeOfFormat(format, true) === "pool/sites");
+    const isForPooling = shown === "pool" || results.length > 1;
+    let hadTables = false;
+    for (const [at, { path: name, file }] of rest.entries()) {
+      try {
+        const [format, own] = [found[at], placeOfFormat(found[at], isForPooling)];
+        if (format && !own && (await openSaved({ name, file }, format, addition))) {
+          formats.push(format);
+          continue;
+        }
+        const copy = { name, file: await copyOf(file), isUnsaved };
+        const given = own ?? place;
+        const places: Destination = given ? [given] : await destinationOf(copy, shown, scorer);
+        for (const one of places) await placeFile(one, copy, addition, filled);
+        if (places.length > 0) continue;
+        hadTables = true;
+        const source = await takeTable(copy, file, addition);
+        if (source) added.push(source);
+      } catch (error) {
+        store.reportProblem(about(name, error));
+      }
+    }
+    const isScoring = addition.draft().tables.length > 0;
+    const step = hadTables ? shown : stepAfter([...filled.keys()], shown, isScoring);
+    if (step !== shown) addition.apply(() => ({ step }));
+    const elsewhere = new Set([...filled.keys()].flatMap((one) => (one && stepOf(one) !== "read" ? stepOf(one) : [])));
+    if (hadTables) elsewhere.add("score");
+    elsewhere.delete(step);
+    if (elsewhere.size > 0) {
+      const names = new Intl.ListFormat("en-GB").format([...elsewhere].map((other) => STEP_NAMES[other]));
+      addition.say(`${rest.length === 1 ? `${rest[0]?.path} is` : "Some of these files are"} now in ${names}.`);
+    }
+    return { added, formats, hadTables };
+  }
+
+  async function sort(found: Found): Promise<void> {
+    const { files: given, unreadable = [], filtered, isExample = false } = found;
     await until(() => state.builtIn.value !== null, store.closed);
     const junk = new Set(
       await scorer.ask(
@@ -197,7 +236,13 @@ export function createIntake(
     if (isExample || (draft.isExample && files.length > 0 && !(await areAllSaved(files)))) {
       addition.apply((work) =>
         work.isExample
-          ? { ...NO_WORK, protocolChoice: work.protocolChoice, protocolFile: work.protocolFile, isExample }
+          ? {
+              ...NO_WORK,
+              protocolChoice: work.protocolChoice,
+              protocolFile: work.protocolFile,
+              step: work.step,
+              isExample,
+            }
           : { isExample },
       );
     }
@@ -211,22 +256,8 @@ export function createIntake(
     const before = edits.length;
     const rest = await takeFiles(run, files, addition);
     let showsCases = edits.length > before;
-    if (rest.length > MOST_TABLES) {
-      store.reportProblem(
-        `${formatCount(rest.length)} of these files are not images, starting with ${rest[0]?.path}. Add at most ${MOST_TABLES} tables at once.`,
-      );
-    }
-    const [added, formats]: [Source[], string[]] = [[], []];
-    for (const { path, file } of rest.length > MOST_TABLES ? [] : rest) {
-      try {
-        const format = await openSaved({ name: path, file }, addition);
-        const source = format ? void formats.push(format) : await takeTable(path, file, addition);
-        if (source) added.push(source);
-        showsCases ||= !format;
-      } catch (error) {
-        store.reportProblem(about(path, error));
-      }
-    }
+    const { added, formats, hadTables } = await takeRest(rest, found, addition);
+    showsCases ||= hadTables;
     if (added.length > 0) await checkRoles(added, addition);
     showsCases ||=
       formats.includes("cxr-eval-protocol") && !formats.includes("cxr-eval-evaluation") && draft.tables.length > 0;

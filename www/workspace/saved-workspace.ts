@@ -11,6 +11,7 @@ import { formatBytes } from "../ui/format";
 import { mapInTurns } from "../ui/turns";
 import type { NamedFile } from "../work/images";
 import { readMarks, savedMarks, type Mark } from "../work/marks";
+import { PLACES, STEP_NAMES, type Place as StepPlace, type StepName } from "../work/places";
 import { checkFields, readSaved } from "../work/saved";
 import { passphraseKey, randomBytes, seal, unseal } from "../work/sealing";
 import type { Setting } from "../work/settings";
@@ -33,9 +34,21 @@ type Placed<T> = { [K in keyof T]: NonNullable<T[K]> extends Blob ? Place : T[K]
 
 /** A part that a later version adds needs a default, for files that lack it. */
 interface Contents {
-  tables: { name: string; file?: Place; paths?: readonly string[]; lines?: Place; chosen: TableRole | null }[];
+  tables: {
+    name: string;
+    file?: Place;
+    paths?: readonly string[];
+    lines?: Place;
+    made?: string | undefined;
+    chosen: TableRole | null;
+  }[];
+  /** `about` is a table's place in `tables`. */
+  steps?: {
+    shown: StepName;
+    files: { place: StepPlace | null; name: string; file: Place; made?: string | undefined; about?: number }[];
+  };
   protocol: { choice: string; file: { name: string; text: string } | null };
-  /** `owner` is a table's place in `tables`, or the run. */
+  /** `owner` is a file's place in `tables` followed by the files of `steps`, or the run. */
   settings: (Omit<Setting, "owner"> & { owner?: number | "run" })[];
   evaluation: { name: string; text: string; report: ReportPlan } | null;
   recipe: { choice: string; custom: { text: string; notes: string[] } | null; output: RecipeOutput };
@@ -87,11 +100,23 @@ async function pack(work: Work, { scorer }: Readers): Promise<Blob> {
     Object.fromEntries(
       Object.entries(value).map(([key, field]) => [key, field instanceof Blob ? place(field) : field]),
     ) as Placed<T>;
-  const owners = new Map<unknown, number | "run">(work.tables.map(({ source }, at) => [source, at]));
+  const owners = new Map<unknown, number | "run">(
+    [...work.tables, ...work.placed].map(({ source }, at) => [source, at]),
+  );
   const { protocolFile, opened, customRecipe, savedRun, partial } = work;
   if (savedRun) owners.set(savedRun, "run");
   const contents: Contents = {
     tables: work.tables.map(({ source, chosen }) => ({ ...(placed(source) as { name: string }), chosen })),
+    steps: {
+      shown: work.step,
+      files: work.placed.map(({ place: where, source: { name, file, made }, about }) => ({
+        place: where,
+        name,
+        file: place(file),
+        made,
+        ...(about && { about: owners.get(about) as number }),
+      })),
+    },
     protocol: {
       choice: work.protocolChoice,
       file: protocolFile && { name: protocolFile.name, text: await scorer.ask("saveProtocol", protocolFile.protocol) },
@@ -132,10 +157,18 @@ async function unpack(
   };
   const named = (file: Placed<NamedFile> | null): NamedFile | null => file && { name: file.name, file: at(file.file) };
   const { protocol, evaluation, recipe, run } = contents;
-  const tables = contents.tables.map(({ name, file, paths = [], lines, chosen }) => {
-    const source: Source = file ? { name, file: at(file), ...(lines && { lines: at(lines) }) } : { name, paths };
+  const tables = contents.tables.map(({ name, file, paths = [], lines, made, chosen }) => {
+    const source: Source = file ? { name, file: at(file), made, ...(lines && { lines: at(lines) }) } : { name, paths };
     return { source, chosen };
   });
+  const { shown = "score", files = [] } = contents.steps ?? {};
+  if (!Object.hasOwn(STEP_NAMES, shown) || files.some(({ place }) => place && !Object.hasOwn(PLACES, place)))
+    throw new Error(`${name} was saved by a newer version of cxr-eval. Open it with that version.`);
+  const placed = files.map(({ place, name, file, made, about }) => ({
+    place,
+    source: { name, file: at(file), made },
+    about: tables[about ?? -1]?.source,
+  }));
   const savedRun = run && {
     ...run,
     predictions: at(run.predictions),
@@ -149,6 +182,8 @@ async function unpack(
   return {
     ...NO_WORK,
     tables,
+    placed,
+    step: shown,
     protocolChoice: protocol.choice,
     protocolFile: protocol.file && {
       name: protocol.file.name,
@@ -156,7 +191,7 @@ async function unpack(
     },
     settings: contents.settings.map(({ owner, ...setting }) => ({
       ...setting,
-      owner: owner === "run" ? (savedRun ?? undefined) : tables[owner ?? -1]?.source,
+      owner: owner === "run" ? (savedRun ?? undefined) : [...tables, ...placed][owner ?? -1]?.source,
     })),
     opened: saved && {
       name: evaluation.name,
@@ -197,7 +232,10 @@ export async function writeWorkspace(work: Work, readers: Readers, passphrase: s
   const bytes = passphrase
     ? await seal(await passphraseKey(passphrase, salt, ITERATIONS), gzipped)
     : new Uint8Array(gzipped);
-  const head = JSON.stringify({ format: KIND.format, version: KIND.version, notice: NOTICE, encryption }, null, 2);
+  // A release from before the steps refuses a file with this field. It would otherwise score without the weights.
+  const steps = work.placed.length > 0 ? { steps: true } : {};
+  const { format, version } = KIND;
+  const head = JSON.stringify({ format, version, notice: NOTICE, ...steps, encryption }, null, 2);
   const file = new Blob([head.slice(0, -2), ',\n  "content": "', ...(await toBase64(bytes)), '"\n}\n']);
   if (file.size > MOST_BYTES) throw tooLarge;
   return file;
@@ -212,7 +250,7 @@ export async function readWorkspace(
   if (file.size > MOST_BYTES)
     throw new Error(`${name} is ${formatBytes(file.size)}, and a workspace can be at most ${formatBytes(MOST_BYTES)}.`);
   const saved = readSaved(name, await file.text(), KIND);
-  checkFields(saved, ["format", "version", "notice", "encryption", "content"], name);
+  checkFields({ steps: false, ...saved }, ["format", "version", "notice", "steps", "encryption", "content"], name);
   const damaged = (cause?: unknown): never => {
     throw new Error(`${name} is damaged, or was changed after it was saved. Open another copy of it.`, { cause });
   };

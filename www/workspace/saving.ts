@@ -57,7 +57,7 @@ export function createSaving(store: Store, scorer: Scorer, run: Run) {
         () => (locked.value = null),
       );
       if (!found) return say(`${file.name} was not opened.`);
-      const replaces = draft().tables.length + draft().settings.length + draft().marks.size > 0;
+      const replaces = draft().tables.length + draft().placed.length + draft().settings.length + draft().marks.size > 0;
       apply(({ images, model, weights, isExample }) => ({
         ...found.work,
         ...(!isExample && { images, model, weights }),

@@ -3,10 +3,14 @@ import { computed } from "@preact/signals";
 import { createRun } from "../run/run";
 import { createAnalysis } from "../state/analysis";
 import { createFocus } from "../state/focus";
+import { createHanding } from "../state/handing";
 import { createPreviews } from "../state/previews";
 import { createProtocol } from "../state/protocol";
 import { Scorer } from "../state/scorer";
+import { createSteps } from "../state/steps";
+import { createSummary } from "../state/summary";
 import { createTables } from "../state/tables";
+import { isStep } from "../work/places";
 import type { Services } from "../work/services";
 import { createStore, type Step } from "../work/store";
 import { NO_WORK } from "../work/work";
@@ -24,25 +28,40 @@ export function createWorkspace(services: Services, earlier: Step[] = []) {
   const protocol = createProtocol(store, scorer);
   const given = { ...protocol, ...createTables(store, scorer, protocol) };
   const hasPredictionFiles = computed(() => given.predictionTables.value.length > 0);
+  const placed = store.part("placed");
+  const usesHeaders = computed(
+    () => hasPredictionFiles.value || placed.value.some(({ place }) => place?.endsWith("/predictions")),
+  );
   const run = createRun(store, services, {
     offeredRecipe: computed(() => protocol.baseProtocol.value?.recipe ?? ""),
     hasPredictionFiles,
-    wantsIndex: computed(
-      () => hasPredictionFiles.value && given.tables.value.every(({ role }) => role !== "image_index"),
-    ),
+    wantsIndex: computed(() => usesHeaders.value && given.tables.value.every(({ role }) => role !== "image_index")),
   });
-  const state = { ...given, ...createAnalysis(store, scorer, given, run) };
+  const isIndexing = computed(() => run.progress.value?.task === "index");
+  const study = createSteps(store, scorer, given, { imageIndex: run.imageIndex, isIndexing });
+  // The report holds the other steps' sections too, so it is not final before they are.
+  const busy = computed(() => run.busy.value || study.areStepsPending.value);
+  const state = { ...given, ...study, ...createAnalysis(store, scorer, given, { ...run, busy }) };
   const saving = { ...createSaving(store, scorer, run), ...createUnsaved(store, run) };
   return {
     ...store,
     ...state,
     ...createPreviews(store, scorer, state),
     ...createFocus(state),
+    ...createHanding(store, state, run),
+    ...createSummary(store, scorer, state),
     ...saving,
     ...createIntake(store, scorer, { ...state, ...saving }, run),
     scorer,
     run,
-    hasFiles: computed(() => store.work.value.tables.length > 0 || run.inUse.value || !state.isLive.value),
+    hasFiles: computed(
+      () => store.work.value.tables.length + placed.value.length > 0 || run.inUse.value || !state.isLive.value,
+    ),
+    /** The protocol with which the command line gives the result on show. */
+    protocolToSave: computed(() => {
+      const step = study.shownStep.value;
+      return (isStep(step) ? study.steps[step].protocol : state.scoringProtocol).value;
+    }),
     /** Stops all its work and frees its workers. */
     close: (): void => closing.abort(),
   };
