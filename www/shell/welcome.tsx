@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { ExampleRoute } from "../examples";
-import { exampleFiles } from "../examples";
+import { example } from "../examples";
 import { FilePickers } from "../intake/drop-area";
 import { Problems } from "../intake/next-step";
 import { PlanButton } from "../plan/plan-dialog";
@@ -37,10 +37,10 @@ export function Welcome(): JSX.Element {
         <FilePickers primary />
       </div>
       <div class="routes">
-        <Route example="predictions" title="You have the model’s scores" named="with predictions">
+        <Route route="predictions" title="You have the model’s scores" named="with predictions">
           A truth table and one or more prediction files, as Excel, CSV or JSON.
         </Route>
-        <Route example="images" title="You have images and a model" named="with images and a model">
+        <Route route="images" title="You have images and a model" named="with images and a model">
           A truth table, DICOM, PNG or JPEG images, and an ONNX model to run here.
         </Route>
         <ProtocolSelect />
@@ -64,22 +64,18 @@ export function Welcome(): JSX.Element {
 }
 
 interface RouteProps {
-  example: ExampleRoute;
+  route: ExampleRoute;
   title: string;
   /** Tells the two buttons apart for a screen reader. */
   named: string;
   children: string;
 }
 
-function Route({ example, title, named, children }: RouteProps): JSX.Element {
+function Route({ route, title, named, children }: RouteProps): JSX.Element {
   const { addFiles, attempt, intakeStatus, run } = useWorkspace();
   const tryExample = async (): Promise<void> => {
-    const found = exampleFiles(example).then((files) => ({
-      files: files.map((file) => ({ path: file.name, file })),
-      isExample: true,
-    }));
-    await addFiles(found);
-    if (example === "images") await run.startRun();
+    await addFiles(example(route));
+    if (route === "images") await run.startRun();
   };
   return (
     <section class="route">

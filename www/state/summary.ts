@@ -16,7 +16,8 @@ export function createSummary(store: Store, scorer: Scorer, { isBusy, isFinal, s
     const plan = wantsSummary.value && steps.pool.protocol.value;
     if (!plan) return null;
     if (isBusy.value) return untilAborted;
-    if (!isFinal.value || !view.value) return async () => ({ refusal: "Score has no result to summarise.", choices: [] });
+    if (!isFinal.value || !view.value)
+      return async () => ({ refusal: "Score has no result to summarise.", choices: [] });
     return async (stale) => {
       try {
         const evaluation = await scorer.ask("export", "json");

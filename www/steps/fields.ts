@@ -231,7 +231,11 @@ export const STEP_FIELDS: StepField[] = [
   {
     path: ["pool", "correction"],
     label: "If a count is 0, add half a case at",
-    control: { kind: "options", options: { all_sites: "Every site", zero_sites: "That site only" }, usual: "all_sites" },
+    control: {
+      kind: "options",
+      options: { all_sites: "Every site", zero_sites: "That site only" },
+      usual: "all_sites",
+    },
     foldedIn: ["pool"],
   },
   {

@@ -1,5 +1,6 @@
 /** One step, whichever it is: its files and choices, its questions, its result and where that goes next. */
 import type { JSX } from "preact";
+import { example, STEPS_WITH_EXAMPLES } from "../examples";
 import type { Step, StepOutcome } from "../generated/score/score.js";
 import { ChoiceButtons, GuessList } from "../intake/guesses";
 import { SaveProtocolButton } from "../results/downloads";
@@ -19,12 +20,17 @@ import { PURPOSES } from "./words";
 const FOLDED = ["methods", "limits", "record"];
 
 export function StepView({ step }: { step: Step }): JSX.Element {
-  const { steps, view } = useWorkspace();
+  const { addFiles, hasFiles, steps, view, work } = useWorkspace();
+  const route = (!hasFiles.value || work.value.isExample) && STEPS_WITH_EXAMPLES.find((one) => one === step);
   const { columns, isPending, missing, outcome, protocol } = steps[step];
   return (
     <>
       <section id="step" class="card stack loose" tabIndex={-1}>
-        <Heading {...PURPOSES[step]} />
+        <Heading {...PURPOSES[step]}>
+          {route && missing.value.length > 0 && (
+            <Button onClick={() => void addFiles(example(route))}>Try an example</Button>
+          )}
+        </Heading>
         <div class="columns wide">
           {placesOf(step).map((place) => (
             <Slot key={place} place={place} />

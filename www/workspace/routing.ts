@@ -45,7 +45,8 @@ async function byColumns({ file }: NamedFile, shown: StepName): Promise<Destinat
   if (has("id", "stratum", "weight") && hasOnly("id", "patient", "stratum", "weight"))
     return ["read/sample", "score/sample"];
   const namesSites = ["site", "study", "hospital"].some((name) => has(name));
-  if (!has("id") && (has("tp", "fp", "fn", "tn") || (namesSites && (has("auroc") || has("auc"))))) return ["pool/sites"];
+  if (!has("id") && (has("tp", "fp", "fn", "tn") || (namesSites && (has("auroc") || has("auc")))))
+    return ["pool/sites"];
   return undefined;
 }
 
