@@ -35,27 +35,40 @@ pub struct DisplayImage {
     /// The window that the file asks for.
     pub window: DisplayWindow,
     /// Brightness from 0 to 1, which takes in what lies beyond that window.
-    planes: Vec<Plane<f32>>,
+    pub(crate) planes: Vec<Plane<f32>>,
 }
 
 impl Picture {
     /// `level` gives the value of a pixel, counted row by row, in red (0), green (1) or blue (2).
     pub(crate) fn new(width: usize, height: usize, level: impl Fn(usize, usize) -> u8) -> Self {
-        let pixels = (0..width * height).flat_map(|at| [level(at, 0), level(at, 1), level(at, 2), u8::MAX]);
-        Self { width: width as u32, height: height as u32, rgba: pixels.collect() }
+        let pixels = (0..width * height).map(|at| [level(at, 0), level(at, 1), level(at, 2), u8::MAX]);
+        Self { width: width as u32, height: height as u32, rgba: pixels.collect::<Vec<_>>().into_flattened() }
+    }
+
+    /// The negative.
+    pub fn inverted(mut self) -> Self {
+        for pixel in self.rgba.as_chunks_mut::<4>().0 {
+            *pixel = [!pixel[0], !pixel[1], !pixel[2], pixel[3]];
+        }
+        self
     }
 }
 
 impl Image {
-    /// The image for a viewer, shrunk if need be so that neither side is longer than `max_side`.
-    pub fn display(&self, max_side: u32) -> DisplayImage {
+    /// The brightness of each code, as in a [`DisplayImage`], and the window that the file asks for.
+    pub(crate) fn display_table(&self) -> (Vec<f32>, DisplayWindow) {
         let too_dark = self.warnings.contains(&ImageWarning::LowBitsOnly);
         let intensity = if too_dark { Intensity::MinMax } else { Intensity::Viewer };
         let brightness = self.tone.brightness(intensity, &self.used);
         let (least, greatest) = extent(brightness[self.used.clone()].iter().copied().chain([0.0, 1.0]));
         let fraction = |brightness: f64| ((brightness - least) / (greatest - least)) as f32;
-        let table: Vec<f32> = brightness.into_iter().map(fraction).collect();
+        let window = DisplayWindow { level: fraction(0.5), width: fraction(1.0) - fraction(0.0) };
+        (brightness.into_iter().map(fraction).collect(), window)
+    }
 
+    /// The image for a viewer, shrunk if need be so that neither side is longer than `max_side`.
+    pub fn display(&self, max_side: u32) -> DisplayImage {
+        let (table, window) = self.display_table();
         let longer = self.width().max(self.height());
         let shown = longer.min(max_side as usize);
         let shrunk = |side: usize| ((side * shown + longer / 2) / longer).max(1);
@@ -65,10 +78,7 @@ impl Image {
                 .whole()
                 .oriented(self.orientation)
         };
-        DisplayImage {
-            window: DisplayWindow { level: fraction(0.5), width: fraction(1.0) - fraction(0.0) },
-            planes: look_up(self, &table).into_iter().map(shrink).collect(),
-        }
+        DisplayImage { window, planes: look_up(self, &table).into_iter().map(shrink).collect() }
     }
 
     /// A small picture in the file's own window.

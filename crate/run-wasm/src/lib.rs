@@ -6,13 +6,16 @@
 
 mod archive;
 mod boundary;
+mod film;
 mod input;
 mod model;
 mod picture;
 mod recipe;
 mod records;
+mod room;
 mod runner;
 
+use cxr_run::room as reading;
 use ts_rs::{Config, TS};
 use wasm_bindgen::prelude::*;
 
@@ -39,7 +42,7 @@ pub fn declarations() -> String {
     }
     declare![
         cxr_imaging::{
-            Activation, Centring, ChannelOrder, Colour, Equalise, EqualiseAt, ExifRotation, GreyConversion, Intensity,
+            Activation, Centring, ChannelOrder, Colour, Equalise, EqualiseAt, ExifRotation, Framing, GreyConversion, Intensity,
             Laterals, Modalities, NotedRecipe, Precision, Recipe, RecipeOutput, Resampler, Resize, Square, Standardise,
             TensorLayout, Trim, ValueRange
         },
@@ -51,7 +54,10 @@ pub fn declarations() -> String {
             ArchiveEntry, FileProblem, Fingerprint, FlaggedImages, Occlusion, OutputKind, ParityCheck, ParityVerdict,
             RunAccount, RunPlan, RunResult, RunTables
         },
+        film::{FilmPicture},
         picture::{Pixels},
+        reading::{Answers, Arm, CaseAnswers, CaseColumns, CaseImage, CaseList, Scale, Worklist, WorklistCase},
+        room::{OpenWorklist},
         records::{FileSize, RecordLine, Resumed},
         runner::{TensorPreview}
     ]

@@ -60,9 +60,12 @@ impl ImageView {
     /// Draws through a window that is measured against the file's own: centre 0.5 and width 1 give that one.
     #[wasm_bindgen(unchecked_return_type = "Pixels")]
     pub fn draw(&self, centre: f32, width: f32) -> JsValue {
-        let own = self.display.window;
-        let window =
-            DisplayWindow { level: own.level + (centre - 0.5) * own.width, width: width * own.width };
-        to_js(&Pixels::from(self.display.picture(((centre, width) != (0.5, 1.0)).then_some(window))))
+        to_js(&Pixels::from(windowed(&self.display, centre, width)))
     }
+}
+
+pub fn windowed(display: &DisplayImage, centre: f32, width: f32) -> Picture {
+    let own = display.window;
+    let window = DisplayWindow { level: own.level + (centre - 0.5) * own.width, width: width * own.width };
+    display.picture(((centre, width) != (0.5, 1.0)).then_some(window))
 }

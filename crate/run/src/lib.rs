@@ -4,6 +4,8 @@
 //! [`RunPlan`] says what will be done and what was guessed. Each file becomes an [`ImageRecord`], in any order
 //! and on any thread. Records are the lines of a [`PartialRun`], and all that a [`RunResult`]
 //! is made from, so a resumed run ends as an unbroken one does.
+//!
+//! [`room`] holds the files with which people read the same images.
 
 #![forbid(unsafe_code)]
 
@@ -19,6 +21,7 @@ mod plan;
 mod predictions;
 mod record;
 mod result;
+pub mod room;
 mod runner;
 mod table;
 mod warning;

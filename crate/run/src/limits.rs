@@ -14,3 +14,9 @@ pub const TABLE_BYTES: usize = 64 << 20;
 pub const PARTIAL_RUN_BYTES: u64 = 2 << 30;
 /// Bytes in one line of a partial run.
 pub const PARTIAL_LINE_BYTES: u64 = 8 << 20;
+/// Cases in a worklist.
+pub const WORKLIST_CASES: usize = 50_000;
+/// Findings in a worklist.
+pub const WORKLIST_FINDINGS: usize = 50;
+/// Bytes in a saved worklist.
+pub const WORKLIST_BYTES: usize = 128 << 20;

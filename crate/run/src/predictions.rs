@@ -197,11 +197,11 @@ pub fn image_index(records: &Records) -> String {
     write_csv(header.split(',').map(text).collect(), rows)
 }
 
-fn text(cell: &str) -> String {
+pub(crate) fn text(cell: &str) -> String {
     spreadsheet_safe(cell).into_owned()
 }
 
-fn write_csv(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+pub(crate) fn write_csv(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in [header].into_iter().chain(rows) {
         writer.write_record(row).expect("rows are as long as the header");
