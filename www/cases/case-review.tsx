@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { CaseQuery, CaseRow, OutcomeCell } from "../generated/score/score.js";
-import { Badge, Checkbox, Dialog, formatCount, Notice } from "../ui";
+import { Badge, Button, Checkbox, Dialog, formatCount, Notice } from "../ui";
 import { messageOf } from "../work/store";
 import { useWorkspace } from "../workspace/context";
 import { CaseBrowser } from "./case-browser";
@@ -9,6 +9,7 @@ import "./cases.css";
 import { MarksBar } from "./marks-bar";
 import { imageFinder } from "./matching";
 import { CELLS, CHANGES, markOn, OUTCOMES, type Review } from "./review";
+import { SecondLook } from "./second-look";
 
 const isChange = (cell: OutcomeCell): boolean => CHANGES.some((change) => change === cell);
 
@@ -116,10 +117,12 @@ function Cases({ question, review }: { question: Opened; review: Omit<Review, "i
 export function CaseReview(): JSX.Element | null {
   const { evaluation, isLive, reviewed } = useWorkspace();
   const question = reviewed.value;
+  const [isLookingAgain, setLookingAgain] = useState(false);
   const model = question && evaluation.value?.models[question.query.model];
   const className = question && evaluation.value?.cohort.classes[question.query.class]?.name;
   const close = (): void => {
     reviewed.value = null;
+    setLookingAgain(false);
   };
   const gone = !model || className == null || !isLive.value;
   useEffect(() => {
@@ -128,16 +131,23 @@ export function CaseReview(): JSX.Element | null {
   if (!question || gone) return null;
   const order = model.kind === "decision" ? "" : ", most confident first";
   return (
-    <Dialog
-      wide
-      title={`${className}: cases of ${model.name}${order}`}
-      onClose={close}
-      footer={<MarksBar query={question.query} />}
-    >
-      <Cases
-        question={question}
-        review={{ className, model: model.source_name, kind: model.kind, cell: question.cell }}
-      />
-    </Dialog>
+    <>
+      <Dialog
+        wide
+        title={`${className}: cases of ${model.name}${order}`}
+        onClose={close}
+        footer={
+          <MarksBar query={question.query}>
+            <Button onClick={() => setLookingAgain(true)}>Second look…</Button>
+          </MarksBar>
+        }
+      >
+        <Cases
+          question={question}
+          review={{ className, model: model.source_name, kind: model.kind, cell: question.cell }}
+        />
+      </Dialog>
+      {isLookingAgain && <SecondLook query={question.query} onClose={() => setLookingAgain(false)} />}
+    </>
   );
 }

@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { CaseQuery } from "../generated/score/score.js";
 import { Button, download, Icon, Notice, plural } from "../ui";
@@ -7,8 +7,8 @@ import { messageOf } from "../work/store";
 import { useWorkspace } from "../workspace/context";
 import { marksCsv } from "./marks-csv";
 
-/** Counts, saves and opens marks. */
-export function MarksBar({ query }: { query: CaseQuery }): JSX.Element {
+/** Counts, saves and opens marks. `children` stand before its buttons. */
+export function MarksBar({ query, children }: { query: CaseQuery; children: ComponentChildren }): JSX.Element {
   const workspace = useWorkspace();
   const saveTable = (): void =>
     void marksCsv(workspace, query).then(
@@ -49,6 +49,7 @@ export function MarksBar({ query }: { query: CaseQuery }): JSX.Element {
         </strong>{" "}
         <span class="muted">Marks never change the result. Both files hold case identifiers.</span>
       </p>
+      {children}
       <label class="button">
         Open marks
         <input type="file" class="visually-hidden" accept=".json" onChange={(event) => open(event.currentTarget)} />

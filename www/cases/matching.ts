@@ -5,7 +5,7 @@ import { stem, type ImageFile } from "../work/images";
 type Case = Pick<CaseRow, "id" | "images">;
 
 const namesOf = ({ id, images }: Case): string[] => [...new Set([...images, id])];
-const stemOf = (name: string): string => stem(name).toLowerCase();
+export const stemOf = (name: string): string => stem(name).toLowerCase();
 const withoutDigits = (text: string | undefined): string | undefined => text?.replace(/\d+/g, "");
 
 function remembered<K, V>(compute: (key: K) => V): (key: K) => V {
@@ -13,7 +13,7 @@ function remembered<K, V>(compute: (key: K) => V): (key: K) => V {
   return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as V);
 }
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return groups;

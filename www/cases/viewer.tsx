@@ -1,9 +1,11 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { GreyWindow } from "../run/pictures";
-import { Button, formatCount, formatPercent } from "../ui";
+import { AS_STORED, type GreyWindow } from "../run/pictures";
+import { Button, formatCount } from "../ui";
 import type { ImageFile } from "../work/images";
 import { Bitmap } from "./bitmap";
+import { PANS, wheelFactor, within, ZOOM_STEP } from "./gestures";
+import { Slider } from "./slider";
 import { usePicture } from "./use-picture";
 
 /** How one image is being looked at. `x` and `y` shift it, in fractions of the stage. */
@@ -15,21 +17,9 @@ interface Look {
   window?: GreyWindow;
 }
 
-const AS_STORED: GreyWindow = { centre: 0.5, width: 1 };
 const NARROWEST = 0.02;
 const WIDEST = 2;
 const MOST_ZOOM = 16;
-const ZOOM_STEP = Math.SQRT2;
-const PANS: Record<string, [number, number]> = {
-  ArrowLeft: [0.1, 0],
-  ArrowRight: [-0.1, 0],
-  ArrowUp: [0, 0.1],
-  ArrowDown: [0, -0.1],
-};
-
-function within(low: number, value: number, high: number): number {
-  return Math.max(low, Math.min(high, value));
-}
 
 function panned(look: Look, [x, y]: [number, number]): Look {
   const reach = (look.zoom - 1) / 2;
@@ -49,29 +39,6 @@ function windowed(look: Look, [across, down]: [number, number]): Look {
     ...look,
     window: { centre: within(0, centre + down, 1), width: within(NARROWEST, width + 2 * across, WIDEST) },
   };
-}
-
-function Slider(props: {
-  label: string;
-  value: number;
-  min: number;
-  max: number;
-  disabled: boolean;
-  onInput: (value: number) => void;
-}): JSX.Element {
-  const { label, onInput, ...range } = props;
-  return (
-    <label class="viewer-slider">
-      {label}
-      <input
-        type="range"
-        step={0.01}
-        {...range}
-        aria-valuetext={formatPercent(range.value, 0)}
-        onInput={(event) => onInput(event.currentTarget.valueAsNumber)}
-      />
-    </label>
-  );
 }
 
 /** One image, with zoom, pan, window and level. `cover` is shown in its place, such as an occlusion map. */
@@ -115,7 +82,7 @@ export function Viewer({ image, cover }: { image: ImageFile; cover: ComponentChi
           if (inert || event.deltaY === 0) return;
           event.preventDefault();
           const { left, top, width, height } = event.currentTarget.getBoundingClientRect();
-          const factor = 2 ** within(-0.3, -event.deltaY / 300, 0.3);
+          const factor = wheelFactor(event);
           change((look) =>
             zoomed(look, factor, [(event.clientX - left) / width - 0.5, (event.clientY - top) / height - 0.5]),
           );

@@ -1,6 +1,6 @@
 /** What a run worker can be asked. Each call carries all that it needs, so any fresh worker can answer it. */
 import * as wasm from "../generated/run/run.js";
-import type { FileSize, ModelFingerprint, ParityCheck, Recipe, SelfCheck } from "../generated/run/run.js";
+import type { FileSize, Framing, ModelFingerprint, ParityCheck, Recipe, SelfCheck } from "../generated/run/run.js";
 import type { NamedFile, Stored, Zip } from "../work/images";
 
 /** Where a file's bytes are. */
@@ -28,6 +28,7 @@ const MOST_OPEN_ZIPS = 8;
 const archives = new Map<number, wasm.Archive>();
 let loaded: { key: number; recipe: string; runner: wasm.Runner } | undefined;
 let viewed: { key: string; view: wasm.ImageView } | undefined;
+let hung: { key: number; film: wasm.FilmView } | undefined;
 
 function archive({ key, name, file }: Zip): wasm.Archive {
   const open = archives.get(key) ?? new wasm.Archive(name, file);
@@ -156,6 +157,25 @@ export const calls = {
     const { view } = viewed;
     return { pixels: view.draw(centre, width), width: view.width, height: view.height };
   },
+  film: (key: number, content: Content, framing: Framing, centre: number, width: number, inverted: boolean) => {
+    if (hung?.key !== key) {
+      // The last film makes room first, so that the worker never grows past one.
+      hung?.film.free();
+      hung = undefined;
+      hung = { key, film: new wasm.FilmView(input(content)) };
+    }
+    return hung.film.draw(framing, centre, width, inverted);
+  },
+
+  caseList: wasm.caseList,
+  disputedCases: wasm.disputedCases,
+  callsInTable: wasm.callsInTable,
+  imagesByHeader: wasm.imagesByHeader,
+  saveWorklist: wasm.saveWorklist,
+  openWorklist: wasm.openWorklist,
+  readingOrder: wasm.readingOrder,
+  saveAnswers: wasm.saveAnswers,
+  openAnswers: wasm.openAnswers,
 };
 
 export type Calls = typeof calls;

@@ -15,6 +15,8 @@ export interface GreyWindow {
   width: number;
 }
 
+export const AS_STORED: GreyWindow = { centre: 0.5, width: 1 };
+
 /** An image drawn for the screen. */
 export interface Picture {
   image: ImageData;
@@ -82,7 +84,7 @@ export function createPictures(clients: Clients, { setup }: SetupState, savedLin
     async picture(image: ImageFile, longestSide: number, window?: GreyWindow): Promise<Picture> {
       const content = await contentOf(image);
       if (image !== viewed.image) viewed = { image, count: viewed.count + 1 };
-      const { centre, width } = window ?? { centre: 0.5, width: 1 };
+      const { centre, width } = window ?? AS_STORED;
       const { pixels, ...size } = await clients.files.ask(
         "picture",
         [viewed.count, content, longestSide, centre, width],

@@ -5,6 +5,7 @@ import { useWindowDrop } from "../intake/drop-area";
 import { FileList } from "../intake/file-list";
 import { NextStep, Problems } from "../intake/next-step";
 import { Results } from "../results/results";
+import { ReadingRoom } from "../room/reading-room";
 import { RunPanel } from "../run/panel/run-panel";
 import { ProtocolPanel } from "../settings/protocol-panel";
 import { StepNotices } from "../steps/notices";
@@ -38,7 +39,7 @@ export function App({ services }: { services: Services }): JSX.Element {
 }
 
 function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
-  const { hasFiles, unsaved, locked, shownStep, wantsSummary, work } = useWorkspace();
+  const { hasFiles, unsaved, locked, room, shownStep, wantsSummary, work } = useWorkspace();
   const [wereAskedFor, askForSteps] = useState(false);
   const isStudy = shownStep.value !== "score" || work.value.placed.length > 0;
   const showsSteps = wereAskedFor || isStudy;
@@ -56,11 +57,17 @@ function Page({ onStartAgain }: { onStartAgain: () => void }): JSX.Element {
   }, [unsaved]);
   return (
     <>
-      <Masthead showsSteps={showsSteps} onToggleSteps={isStudy ? undefined : () => askForSteps(!showsSteps)} />
-      {showsSteps && <StepBar />}
-      {hasFiles.value || isStudy ? <Desk showsSteps={showsSteps} onStartAgain={onStartAgain} /> : <Welcome />}
-      {wantsSummary.value && <SiteSummaryDialog />}
-      <CaseReview />
+      {room.isOpen.value ? (
+        <ReadingRoom room={room} />
+      ) : (
+        <>
+          <Masthead showsSteps={showsSteps} onToggleSteps={isStudy ? undefined : () => askForSteps(!showsSteps)} />
+          {showsSteps && <StepBar />}
+          {hasFiles.value || isStudy ? <Desk showsSteps={showsSteps} onStartAgain={onStartAgain} /> : <Welcome />}
+          {wantsSummary.value && <SiteSummaryDialog />}
+          <CaseReview />
+        </>
+      )}
       {locked.value && <Unlock file={locked.value} />}
       {dragging && (
         <div class="drop-veil" aria-hidden="true">

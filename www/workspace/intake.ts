@@ -1,5 +1,6 @@
 /** Sorts added files into images and models, saved work, and tables. One addition is one change of the work. */
 import { batch, signal } from "@preact/signals";
+import type { Room } from "../room/room";
 import { takeFiles } from "../run/intake";
 import type { Run } from "../run/run";
 import type { Analysis } from "../state/analysis";
@@ -50,6 +51,7 @@ export function createIntake(
   scorer: Scorer,
   state: ProtocolState & TableState & Analysis & Saving & Unsaved,
   run: Run,
+  room: Room,
 ) {
   /** What is being read, in words. */
   const intakeStatus = signal("");
@@ -254,7 +256,7 @@ export function createIntake(
     }
 
     const before = edits.length;
-    const rest = await takeFiles(run, files, addition);
+    const rest = await room.take(await takeFiles(run, files, addition), addition);
     let showsCases = edits.length > before;
     const { added, formats, hadTables } = await takeRest(rest, found, addition);
     showsCases ||= hadTables;

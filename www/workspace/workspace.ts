@@ -1,5 +1,6 @@
 /** All that the page knows, as one object: the user's work, what follows from it, and the ways to change it. */
 import { computed } from "@preact/signals";
+import { createRoom } from "../room/room";
 import { createRun } from "../run/run";
 import { createAnalysis } from "../state/analysis";
 import { createFocus } from "../state/focus";
@@ -37,6 +38,7 @@ export function createWorkspace(services: Services, earlier: Step[] = []) {
     hasPredictionFiles,
     wantsIndex: computed(() => usesHeaders.value && given.tables.value.every(({ role }) => role !== "image_index")),
   });
+  const room = createRoom(store, run.clients);
   const isIndexing = computed(() => run.progress.value?.task === "index");
   const study = createSteps(store, scorer, given, { imageIndex: run.imageIndex, isIndexing });
   // The report holds the other steps' sections too, so it is not final before they are.
@@ -51,9 +53,10 @@ export function createWorkspace(services: Services, earlier: Step[] = []) {
     ...createHanding(store, state, run),
     ...createSummary(store, scorer, state),
     ...saving,
-    ...createIntake(store, scorer, { ...state, ...saving }, run),
+    ...createIntake(store, scorer, { ...state, ...saving }, run, room),
     scorer,
     run,
+    room,
     hasFiles: computed(
       () => store.work.value.tables.length + placed.value.length > 0 || run.inUse.value || !state.isLive.value,
     ),

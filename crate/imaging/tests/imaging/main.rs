@@ -3,6 +3,7 @@
 mod damage;
 mod display;
 mod files;
+mod film;
 mod headers;
 mod hugging_face;
 mod limits;

@@ -163,9 +163,11 @@ impl Worklist {
             (self.cases.len(), WORKLIST_CASES, "cases"),
             (self.findings.len(), WORKLIST_FINDINGS, "findings"),
         ] {
-            if count == 0 || count > most {
-                let fix = if count == 0 { "Give at least one." } else { "Make several smaller worklists." };
-                return refuse(format!("A worklist holds 1 to {most} {noun}, and this has {count}."), fix);
+            if count == 0 {
+                return refuse(format!("The worklist has no {noun}."), "Give at least one.");
+            } else if count > most {
+                let problem = format!("A worklist holds at most {most} {noun}, and this has {count}.");
+                return refuse(problem, "Draw a sample, or make several smaller worklists.");
             }
         }
         if matches!(self.scale, Scale::Rating(..3 | 10..)) {

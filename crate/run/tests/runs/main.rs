@@ -4,6 +4,7 @@ mod archives;
 mod checks;
 mod occlusion;
 mod partial_runs;
+mod room;
 
 use cxr_imaging::Recipe;
 use cxr_run::{ModelFiles, Runner};
