@@ -13,6 +13,8 @@ use crate::metrics::task::{Task, TopLabel};
 use crate::note::{Note, Reason};
 use crate::resampling::weights::{Jackknife, Resamples};
 use crate::sample::{ClassSample, Sample, Scope};
+use crate::sampling::Design;
+use crate::sampling::summary::Replication;
 use crate::settings::StatsSettings;
 
 /// With more pairs of case and class than this, resamples are drawn twice to save memory.
@@ -63,18 +65,35 @@ pub struct Analysis {
 /// # Panics
 /// If the sample's slices differ in length, or a patient or a group's class is out of range.
 pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings) -> Analysis {
+    analyse_weighted(sample, groups, settings, None)
+}
+
+/// As [`analyse`], for the population behind a design if there is one. Counts and each `n` stay those of the cases.
+pub fn analyse_weighted(
+    sample: &Sample,
+    groups: &[Vec<usize>],
+    settings: &StatsSettings,
+    design: Option<&Design>,
+) -> Analysis {
     let together = settings.together(sample);
     let several = together.classes.len() > 1;
     let count = settings.resamples.min(max_resamples(sample.classes.len())) as usize;
-    let resamples = Resamples::new(sample.patient_count, count, settings.seed);
-    let summarise = |source: Source, classes: &[ClassSample], jackknife: Option<&Jackknife>| {
-        Summary::new(source, Task::new(sample, classes), &resamples, jackknife, settings)
+    let resamples = Resamples::new(sample.patient_count, if design.is_some() { 0 } else { count }, settings.seed);
+    let summarise = |source, classes: &[ClassSample], resamples: &Resamples, jackknife: Option<&Jackknife>| {
+        let task = Task::new(sample, classes);
+        let (mut summary, mut fits) =
+            Summary::new(source, task, resamples, jackknife.filter(|_| design.is_none()), settings);
+        if let Some(design) = design {
+            let replication = Replication { resamples: count as u32, jackknife: jackknife.is_some() };
+            fits = (design.engine.weigh)(design, &mut summary, task, replication, settings);
+        }
+        (summary, fits)
     };
     // The pooled task goes first, so that the kept resamples can reuse the memory of its arrays.
     let pooled = (together.classes.len() != 1).then(|| {
-        let (task, unkept) = (Task::new(sample, &together.classes), resamples.unkept());
+        let unkept = resamples.unkept();
         let large = sample.patients.len() * sample.classes.len() > LARGE_POOL;
-        Summary::new(Source::Pooled, task, if large { &unkept } else { &resamples }, None, settings).0
+        summarise(Source::Pooled, &together.classes, if large { &unkept } else { &resamples }, None).0
     });
 
     let joins = |&class: &usize| !settings.is_apart(&sample.classes[class]);
@@ -89,7 +108,7 @@ pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings)
     let mut pulls = vec![SummedPulls::default(); lists.len()];
     let mut classes = Vec::new();
     for (index, class) in sample.classes.iter().enumerate() {
-        let (summary, fits) = summarise(Source::Class(index), slice::from_ref(class), jackknife.as_ref());
+        let (summary, fits) = summarise(Source::Class(index), slice::from_ref(class), &resamples, jackknife.as_ref());
         for (sums, list) in pulls.iter_mut().zip(&lists) {
             if let Some(fits) = fits.as_ref().filter(|_| list.contains(&index)) {
                 sums.add(fits);
@@ -106,10 +125,10 @@ pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings)
 
     let small = all.iter().all(|&class| classes[class].small);
     let top_label = (sample.exclusive && several).then(|| {
-        let top = TopLabel::new(&together)?;
+        let top = TopLabel::new(&together, design.map(Design::weights))?;
         Ok([top.model(), top.baseline()].map(|class| {
             // Its sides are right and wrong answers; what counts is the size of the classes.
-            let mut summary = summarise(Source::TopLabel, &[class], None).0;
+            let mut summary = summarise(Source::TopLabel, &[class], &resamples, None).0;
             summary.small = small;
             summary
         }))
@@ -233,6 +252,10 @@ impl Analysis {
             }
         }
         cautions
+    }
+
+    pub(crate) fn is_weighted(&self) -> bool {
+        self.classes.iter().any(Summary::is_weighted)
     }
 
     pub(crate) fn class(&self, class: usize) -> &Summary {

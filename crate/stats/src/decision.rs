@@ -50,11 +50,8 @@ impl Promise {
 
 /// Each patient's fold, dealt at random and evenly.
 pub fn folds(patients: usize, count: usize, seed: u32) -> Vec<usize> {
-    let (mut folds, mut generator) =
-        (Vec::from_iter((0..patients).map(|patient| patient % count)), Generator::new(seed, FOLD_STREAM));
-    for last in (1..patients).rev() {
-        folds.swap(last, generator.below(last as u32 + 1) as usize);
-    }
+    let mut folds = Vec::from_iter((0..patients).map(|patient| patient % count));
+    Generator::new(seed, FOLD_STREAM).shuffle(&mut folds);
     folds
 }
 

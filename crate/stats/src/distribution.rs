@@ -56,7 +56,7 @@ fn student_density(t: f64, freedom: f64) -> f64 {
 }
 
 /// The continued fraction of DLMF 8.17.22, by Lentz's method.
-fn beta_fraction(a: f64, b: f64, x: f64) -> f64 {
+pub(crate) fn beta_fraction(a: f64, b: f64, x: f64) -> f64 {
     let (mut value, mut above, mut below) = (1.0, 1.0, 0.0);
     for step in 1..2000 {
         let (m, step) = (f64::from(step / 2), f64::from(step));

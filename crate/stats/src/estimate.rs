@@ -49,6 +49,14 @@ pub enum IntervalMethod {
     BinGapBoundWidened,
     /// [`Self::RobustWald`], likewise.
     RobustWaldWidened,
+    /// The posterior of a weighted share.
+    Posterior,
+    /// Two of those, combined by MOVER.
+    PosteriorMover,
+    /// The linearised variance of a weighted AUROC, on the logit scale.
+    WeightedLogit,
+    /// The same on the AUROC's own scale.
+    WeightedWald,
 }
 
 impl IntervalMethod {
@@ -78,6 +86,10 @@ impl IntervalMethod {
             Self::PercentileWidened => ("percentile_widened", "widened percentile bootstrap"),
             Self::BinGapBoundWidened => ("bin_gap_bound_widened", "widened bootstrap bound on bin gaps"),
             Self::RobustWaldWidened => ("robust_wald_widened", "widened cluster-robust Wald"),
+            Self::Posterior => ("posterior", "posterior within strata"),
+            Self::PosteriorMover => ("posterior_mover", "posterior intervals combined by MOVER"),
+            Self::WeightedLogit => ("weighted_logit", "variance within strata, logit scale"),
+            Self::WeightedWald => ("weighted_wald", "variance within strata, Wald form"),
         }
     }
 

@@ -59,6 +59,7 @@ reasons! {
     NoVariation "these cases show no variation, which is not certainty";
     Separated "these cases separate perfectly, which is not certainty";
     OneHasNone "one of the two values has none";
+    CountsRead "a count of the cases read says nothing of their population";
     EceGrows "ECE is higher in smaller groups, so groups are not compared on it";
 }
 

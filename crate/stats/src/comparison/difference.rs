@@ -214,7 +214,7 @@ fn with_task(sample: &Sample, summary: &Summary, settings: &StatsSettings, visit
         Source::Class(class) => visit(Task::new(sample, slice::from_ref(&sample.classes[class]))),
         Source::Pooled => visit(Task::new(sample, &settings.together(sample).classes)),
         Source::TopLabel => {
-            if let Ok(top) = TopLabel::new(&settings.together(sample)) {
+            if let Ok(top) = TopLabel::new(&settings.together(sample), None) {
                 visit(Task::new(sample, &[top.model()]));
             }
         }
@@ -250,7 +250,11 @@ pub fn compare(
         Ok(difference) => difference,
         Err(reason) => return Some(Difference::undefined(reason)),
     };
-    let paired = first.task(metric).zip(second.task(metric));
+    if a.1.is_weighted() && metric.unit() == MetricUnit::Count {
+        return Some(Difference::untested(difference.value, Reason::CountsRead));
+    }
+    // The exact tests count cases, so with weights every difference is resampled.
+    let paired = first.task(metric).zip(second.task(metric)).filter(|((own, _), _)| !own.is_weighted());
     let paired =
         paired.filter(|&((own, _), (other, _))| !own.small && same_cases((a.0, own), (b.0, other), settings));
     if !matches!(paired, Some(((_, Metric::Auroc), _))) {
@@ -298,6 +302,7 @@ pub fn contrast(subgroup: &Analysis, rest: &Analysis, scope: Scope, metric: Metr
     let by_wilson = matches!(
         estimates[0].method,
         Some(IntervalMethod::Wilson | IntervalMethod::WilsonJackknife | IntervalMethod::WilsonMover)
+            | Some(IntervalMethod::Posterior | IntervalMethod::PosteriorMover)
     );
     match estimates.each_ref().map(bracket) {
         // Resamples of 20 out of 20 never vary, whereas Wilson's interval knows that the next 20 could.

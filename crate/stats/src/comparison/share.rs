@@ -6,6 +6,8 @@ use crate::distribution::normal_critical;
 use crate::estimate::Estimate;
 use crate::intervals::proportion::Proportion;
 use crate::note::Reason;
+use crate::sampling::Design;
+use crate::sampling::posterior::Question;
 
 /// Marked cases among counted ones, by patient.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +27,23 @@ impl Share {
         }
         let marked = Proportion::of(counts.iter().copied());
         Share { marked, unmarked: Proportion { successes: marked.cases - marked.successes, ..marked } }
+    }
+
+    /// The same in the population behind a design, if there is one. `could_be` says whether an unread case that
+    /// looks like this one could count with a mark, or else without.
+    pub fn weighted(
+        patients: &[u32],
+        design: Option<&Design>,
+        mark: &dyn Fn(usize) -> Option<bool>,
+        could_be: &dyn Fn(usize, bool) -> bool,
+    ) -> Share {
+        let mut share = Share::new(patients, mark);
+        if let Some(design) = design {
+            share.marked.weigh(design, Question { mark, could_be });
+            let opposite = Question { mark: &|case| Some(!mark(case)?), could_be: &|case, is| could_be(case, !is) };
+            share.unmarked.weigh(design, opposite);
+        }
+        share
     }
 
     /// The marked cases.

@@ -3,6 +3,8 @@
 use crate::estimate::{Ends, Estimate, IntervalMethod};
 use crate::intervals::sizes::Sizes;
 use crate::note::Reason;
+use crate::sampling::Design;
+use crate::sampling::posterior::{Posterior, Question};
 
 /// Successes among the cases of patients who may each hold several.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +15,8 @@ pub(crate) struct Proportion {
     pub(crate) sizes: Sizes,
     /// The number of independent cases that would be as informative.
     pub(crate) effective_size: f64,
+    /// With weights, what takes the place of the counts.
+    pub(crate) posterior: Option<Posterior>,
 }
 
 impl Proportion {
@@ -45,18 +49,31 @@ impl Proportion {
         own
     }
 
-    pub(crate) fn value(&self) -> f64 {
-        f64::from(self.successes) / f64::from(self.cases)
+    /// Takes the weights of its cases. Its counts stay.
+    pub(crate) fn weigh(&mut self, design: &Design, question: Question) {
+        self.posterior = (design.engine.share)(design, question);
+        self.effective_size = self.posterior.map_or(0.0, |own| own.effective_size());
     }
 
-    /// Wilson's interval on the effective size, `z` standard errors wide on each side.
-    pub(crate) fn wilson(&self, z: f64) -> Ends {
+    pub(crate) fn value(&self) -> f64 {
+        self.posterior.map_or(f64::from(self.successes) / f64::from(self.cases), |own| own.value)
+    }
+
+    /// Wilson's interval on the effective size, or the posterior one, `z` standard errors wide on each side.
+    pub(crate) fn ends(&self, z: f64) -> Ends {
+        if let Some(posterior) = &self.posterior {
+            return posterior.ends(z);
+        }
         let widening = self.sizes.widening(z);
         wilson(self.value(), (self.effective_size / (widening * widening)).max(1.0), z)
     }
 
     pub(crate) fn method(&self) -> IntervalMethod {
-        if self.sizes.is_even() { IntervalMethod::Wilson } else { IntervalMethod::WilsonJackknife }
+        match (self.posterior, self.sizes.is_even()) {
+            (Some(_), _) => IntervalMethod::Posterior,
+            (None, true) => IntervalMethod::Wilson,
+            (None, false) => IntervalMethod::WilsonJackknife,
+        }
     }
 
     pub(crate) fn estimate(&self, z: f64, if_empty: Reason) -> Estimate {
@@ -65,16 +82,17 @@ impl Proportion {
         }
         let estimate = Estimate::of(self.value(), self.cases);
         estimate
-            .with_interval(self.method(), Ok(self.wilson(z)), (0.0, 1.0))
+            .with_interval(self.method(), Ok(self.ends(z)), (0.0, 1.0))
             .with_error(self.standard_error())
     }
 
     pub(crate) fn standard_error(&self) -> f64 {
-        (self.value() * (1.0 - self.value()) / self.effective_size.max(1.0)).sqrt()
+        let binomial = (self.value() * (1.0 - self.value()) / self.effective_size.max(1.0)).sqrt();
+        self.posterior.map_or(binomial, |own| own.error)
     }
 
     pub(crate) fn bracket(&self, z: f64) -> Bracket {
-        Bracket { value: self.value(), ends: self.wilson(z) }
+        Bracket { value: self.value(), ends: self.ends(z) }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::distribution::{normal_critical, student_for_normal};
 use crate::estimate::{Ends, Estimate, IntervalMethod};
 use crate::intervals::bootstrap::{Replicates, widened};
 use crate::intervals::proportion::Proportion;
-use crate::metrics::registry::{Metric, MetricUnit};
+use crate::metrics::registry::{Metric, MetricBasis, MetricUnit};
 use crate::metrics::summary::{Source, Summary};
 use crate::note::{Note, Reason};
 use crate::scale::{logit, sigmoid};
@@ -152,6 +152,10 @@ impl Summary {
         estimate
     }
 
+    pub(crate) fn is_weighted(&self) -> bool {
+        self.weighted_freedom.is_some()
+    }
+
     /// Passes on what is only trusted with enough patients.
     pub(crate) fn if_large<T>(&self, make: impl FnOnce() -> T) -> Result<T, Reason> {
         if self.small { Err(Reason::SmallClass) } else { Ok(make()) }
@@ -170,7 +174,15 @@ impl Summary {
                     .with_error(error);
             }
             if let Some(ends) = self.mover(metric, rules.z).filter(|_| !rules.percentile) {
-                return estimate.with_interval(IntervalMethod::WilsonMover, Ok(ends), metric.bounds());
+                let method = if self.is_weighted() { IntervalMethod::PosteriorMover } else { IntervalMethod::WilsonMover };
+                return estimate.with_interval(method, Ok(ends), metric.bounds());
+            }
+            if !self.with_halves.is_empty() && (metric.basis() == MetricBasis::Decisions || metric == Metric::NetBenefit) {
+                let values = || self.with_halves.iter().map(|totals| self.formula(metric, totals)).collect();
+                return rules.resampled(estimate, metric, IntervalMethod::Percentile, self.if_large(values), |values| {
+                    let (lower, upper) = values.percentile(rules.level);
+                    (lower.min(value), upper.max(value))
+                });
             }
         }
         let replicates = || self.if_large(|| self.replicates(metric));
@@ -208,7 +220,7 @@ impl Summary {
             Metric::Prevalence | Metric::MajorityBaseline => &self.tally.prevalence,
             _ => return None,
         };
-        let (lower, upper) = proportion.wilson(z);
+        let (lower, upper) = proportion.ends(z);
         let wrong_per_1000 = |share: f64| (1000.0 * share * (1.0 - upper), 1000.0 * share * (1.0 - lower));
         let ends = match metric {
             Metric::MissesPer1000 => wrong_per_1000(self.stated_prevalence),
@@ -254,9 +266,10 @@ impl Summary {
 
     fn delong(&self, estimate: Estimate, auroc: f64, rules: &Rules) -> Estimate {
         use IntervalMethod::{
-            DelongLogit, DelongWald, JackknifeLogit, JackknifeWald, ObuchowskiLogit, ObuchowskiWald,
+            DelongLogit, DelongWald, JackknifeLogit, JackknifeWald, ObuchowskiLogit, ObuchowskiWald, WeightedLogit, WeightedWald,
         };
-        let (z, [on_logit, wald]) = match self.tally.uneven_freedom() {
+        let (z, [on_logit, wald]) = match self.weighted_freedom.or(self.tally.uneven_freedom()) {
+            Some(freedom) if self.is_weighted() => (student_for_normal(rules.z, freedom), [WeightedLogit, WeightedWald]),
             Some(freedom) => (student_for_normal(rules.z, freedom), [JackknifeLogit, JackknifeWald]),
             None if self.tally.is_clustered() => (rules.z, [ObuchowskiLogit, ObuchowskiWald]),
             None => (rules.z, [DelongLogit, DelongWald]),

@@ -29,8 +29,17 @@ impl Edges {
         task.visit_all(|case| sorted.push(case.probability()));
         sorted.sort_unstable_by(f64::total_cmp);
         let place = |edge: usize| (edge as u64 * sorted.len() as u64 / bins as u64) as usize;
-        let inner = (1..bins).map(|edge| sorted.get(place(edge)).copied().unwrap_or(0.0));
+        Edges::between((1..bins).map(|edge| sorted.get(place(edge)).copied().unwrap_or(0.0)))
+    }
+
+    /// Bins that are cut at these ascending quantiles.
+    pub(crate) fn between(inner: impl Iterator<Item = f64>) -> Edges {
         Edges { edges: [0.0].into_iter().chain(inner).chain([1.0]).collect(), binning: Binning::EqualCount }
+    }
+
+    /// Each bin's two edges.
+    pub(crate) fn bins(&self) -> impl Iterator<Item = &[f64]> {
+        self.edges.windows(2)
     }
 
     #[inline]
@@ -135,9 +144,9 @@ impl Calibration {
     /// The bins that hold a case.
     pub(crate) fn reliability(&self, z: f64) -> Vec<ReliabilityBin> {
         let filled =
-            self.bins.iter().zip(self.edges.edges.windows(2)).filter(|((observed, _), _)| observed.cases > 0);
+            self.bins.iter().zip(self.edges.bins()).filter(|((observed, _), _)| observed.cases > 0);
         let describe = |((observed, expected), edges): (&(Proportion, f64), &[f64])| {
-            let (lower, upper) = observed.wilson(z);
+            let (lower, upper) = observed.ends(z);
             ReliabilityBin {
                 from: edges[0],
                 to: edges[1],

@@ -6,7 +6,6 @@ use ts_rs::TS;
 use crate::metrics::calibration::Edges;
 use crate::metrics::rank_sums::TARGET_SLACK;
 use crate::metrics::ranking::Ranking;
-use crate::metrics::tally::Tally;
 use crate::metrics::task::Task;
 use crate::settings::StatsSettings;
 
@@ -76,7 +75,7 @@ pub struct ReliabilityBin {
     pub predicted: f64,
     /// The share that is positive.
     pub observed: f64,
-    /// The lower end of Wilson's interval on that share.
+    /// The lower end of the interval on that share: Wilson's, or with weights the posterior one.
     pub lower: f64,
     /// Its upper end.
     pub upper: f64,
@@ -96,10 +95,10 @@ pub struct DecisionPoint {
 
 /// A corner of the unthinned curves.
 #[derive(Clone, Copy)]
-struct Corner {
-    threshold: f64,
-    tp: f64,
-    fp: f64,
+pub(crate) struct Corner {
+    pub(crate) threshold: f64,
+    pub(crate) tp: f64,
+    pub(crate) fp: f64,
 }
 
 impl Curves {
@@ -114,13 +113,12 @@ impl Curves {
     }
 
     /// The curves that need only the order of the scores.
-    pub(crate) fn from_ranking(ranking: &Ranking, tally: &Tally, settings: &StatsSettings) -> Curves {
-        let (positives, negatives) = (f64::from(tally.positives()), f64::from(tally.negatives()));
+    pub(crate) fn from_corners(corners: &[Corner], settings: &StatsSettings) -> Curves {
+        let (positives, negatives) = corners.last().map_or((0.0, 0.0), |all| (all.tp, all.fp));
         let mut curves = Curves::default();
         if positives == 0.0 {
             return curves;
         }
-        let corners = corners(ranking);
         let pr_point = |corner: &Corner| PrPoint {
             threshold: finite(corner.threshold),
             recall: corner.tp / positives,
@@ -164,7 +162,7 @@ fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-fn corners(ranking: &Ranking) -> Vec<Corner> {
+pub(crate) fn corners(ranking: &Ranking) -> Vec<Corner> {
     let mut at = Corner { threshold: f64::INFINITY, tp: 0.0, fp: 0.0 };
     let mut corners = vec![at];
     for step in ranking.steps_and_rest() {
@@ -215,22 +213,27 @@ fn thin<Point: Copy>(points: Vec<Point>, place: impl Fn(&Point) -> [f64; 2]) -> 
 }
 
 /// Net benefit at each threshold; a probability at the threshold is acted on.
-pub(crate) fn decision_curve(task: Task, tally: &Tally) -> Vec<DecisionPoint> {
-    if tally.cases() == 0 {
+pub(crate) fn decision_curve(task: Task, weights: Option<&[f64]>) -> Vec<DecisionPoint> {
+    let edges = Edges::equal_width(DECISION_STEPS);
+    // The negatives and the positives from each step up.
+    let mut called = [[0.0; 2]; DECISION_STEPS];
+    task.visit_all(|case| {
+        let weight = weights.map_or(1.0, |weights| weights[case.index]);
+        called[edges.bin(case.probability())][usize::from(case.positive)] += weight;
+    });
+    for step in (1..DECISION_STEPS).rev() {
+        called[step - 1] = [0, 1].map(|side| called[step - 1][side] + called[step][side]);
+    }
+    let (all, cases) = (called[0], called[0][0] + called[0][1]);
+    if cases == 0.0 {
         return Vec::new();
     }
-    let edges = Edges::equal_width(DECISION_STEPS);
-    let mut counts = [[0u32; 2]; DECISION_STEPS];
-    task.visit_all(|case| counts[edges.bin(case.probability())][usize::from(case.positive)] += 1);
-    let all = [tally.negatives(), tally.positives()];
-    let mut called = all;
     let point = |step: usize| {
-        called = [called[0] - counts[step - 1][0], called[1] - counts[step - 1][1]];
         let odds = step as f64 / (DECISION_STEPS - step) as f64;
-        let benefit = |[fp, tp]: [u32; 2]| (f64::from(tp) - f64::from(fp) * odds) / f64::from(tally.cases());
+        let benefit = |[fp, tp]: [f64; 2]| (tp - fp * odds) / cases;
         DecisionPoint {
             threshold: step as f64 / DECISION_STEPS as f64,
-            model: benefit(called),
+            model: benefit(called[step]),
             treat_all: benefit(all),
         }
     };

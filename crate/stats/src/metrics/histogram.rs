@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::metrics::calibration::Edges;
+use crate::sampling::Design;
 
 /// One bar of a histogram of scores.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -27,8 +28,19 @@ pub fn histogram(
     range: Option<(f64, f64)>,
     bins: usize,
 ) -> Vec<HistogramBin> {
-    let scored = || scores.iter().zip(truth).filter_map(|(&score, &truth)| Some((score, truth?)));
-    let finite = scored().filter(|(score, _)| score.is_finite()).map(|(score, _)| (score, score));
+    histogram_weighted(scores, truth, range, bins, None)
+}
+
+/// As [`histogram`]. With a design, the counts are the population's, rounded.
+pub fn histogram_weighted(
+    scores: &[f64],
+    truth: &[Option<bool>],
+    range: Option<(f64, f64)>,
+    bins: usize,
+    design: Option<&Design>,
+) -> Vec<HistogramBin> {
+    let scored = || scores.iter().zip(truth).zip(0u32..).filter_map(|((&score, &truth), case)| Some((score, truth?, case)));
+    let finite = scored().filter(|(score, ..)| score.is_finite()).map(|(score, ..)| (score, score));
     let range = range.or_else(|| finite.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))));
     let Some((least, most)) = range.filter(|_| bins > 0) else { return Vec::new() };
     let (least, most) = if least < most { (least, most) } else { (least - 0.5, least + 0.5) };
@@ -37,14 +49,14 @@ pub fn histogram(
         let share = index as f64 / bins as f64;
         least * (1.0 - share) + most * share
     };
-    let mut bars: Vec<_> = (0..bins)
-        .map(|bin| HistogramBin { from: edge(bin), to: edge(bin + 1), positives: 0, negatives: 0 })
-        .collect();
-    let edges = Edges::equal_width(bins);
-    for (score, positive) in scored() {
-        let bar = &mut bars[edges.bin((score - least) / (most - least))];
-        bar.positives += u32::from(positive);
-        bar.negatives += u32::from(!positive);
+    let (edges, mut sums) = (Edges::equal_width(bins), vec![[0.0; 2]; bins]);
+    for (score, positive, case) in scored() {
+        let weight = design.map_or(1.0, |design| design.weights()[case as usize]);
+        sums[edges.bin((score - least) / (most - least))][usize::from(positive)] += weight;
     }
-    bars
+    let bar = |(bin, sums): (usize, [f64; 2])| {
+        let [negatives, positives] = sums.map(|sum| libm::round(sum) as u32);
+        HistogramBin { from: edge(bin), to: edge(bin + 1), positives, negatives }
+    };
+    sums.into_iter().enumerate().map(bar).collect()
 }

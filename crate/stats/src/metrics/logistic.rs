@@ -28,8 +28,8 @@ pub(crate) struct Recalibration {
 }
 
 impl Recalibration {
-    pub(crate) fn new(task: Task, tally: &Tally) -> Recalibration {
-        match Regression::new(task, tally) {
+    pub(crate) fn new(task: Task, tally: &Tally, weights: Option<&[f64]>) -> Recalibration {
+        match Regression::new(task, tally, weights) {
             Ok(regression) => {
                 let level = regression.maximise(regression.fit([regression.mean, 1.0]), false);
                 let intercept = level.map(|fit| regression.coefficient(&fit, false));
@@ -44,7 +44,10 @@ struct Regression<'a> {
     task: Task<'a>,
     /// The log-odds less their mean, in the order of [`Task::visit_all`].
     x: Vec<f64>,
+    /// In the same order; empty without weights.
+    weights: Vec<f64>,
     mean: f64,
+    cases: f64,
     positives: f64,
     positives_x: f64,
     /// Whether some positive lies below some negative, and the reverse.
@@ -79,7 +82,7 @@ impl Fit {
 }
 
 impl<'a> Regression<'a> {
-    fn new(task: Task<'a>, tally: &Tally) -> Result<Regression<'a>, Reason> {
+    fn new(task: Task<'a>, tally: &Tally, of_cases: Option<&[f64]>) -> Result<Regression<'a>, Reason> {
         match (tally.positives(), tally.negatives()) {
             (0, _) => return Err(Reason::NoPositives),
             (_, 0) => return Err(Reason::NoNegatives),
@@ -113,7 +116,17 @@ impl<'a> Regression<'a> {
         });
         let overlap = ranges[1].0 < ranges[0].1 && ranges[0].0 < ranges[1].1;
         let (positives, patients) = (f64::from(tally.positives()), f64::from(tally.prevalence.patients));
-        Ok(Regression { task, x, mean, positives, positives_x, overlap, certain, patients })
+        let (mut weights, mut sums) = (Vec::new(), [x.len() as f64, positives, positives_x]);
+        if let Some(of_cases) = of_cases {
+            sums = [0.0; 3];
+            task.visit_all(|case| {
+                let (weight, y) = (of_cases[case.index], f64::from(case.positive));
+                sums = [sums[0] + weight, sums[1] + weight * y, sums[2] + weight * y * x[weights.len()]];
+                weights.push(weight);
+            });
+        }
+        let [cases, positives, positives_x] = sums;
+        Ok(Regression { task, x, weights, mean, cases, positives, positives_x, overlap, certain, patients })
     }
 
     /// Starts from the fit with the slope held at 1, unless a flat line is better.
@@ -121,7 +134,7 @@ impl<'a> Regression<'a> {
         if !self.overlap {
             return Err(Reason::NoOverlap);
         }
-        let cases = self.x.len() as f64;
+        let cases = self.cases;
         let flat = [logit(self.positives / cases), 0.0];
         let flat_likelihood = self.positives * flat[0] + cases * libm::log(1.0 - self.positives / cases);
         let start = level.filter(|fit| fit.likelihood > flat_likelihood).unwrap_or_else(|| self.fit(flat));
@@ -148,8 +161,16 @@ impl<'a> Regression<'a> {
     fn fit(&self, line: Line) -> Fit {
         let mut sums = [f64x2::ZERO; 6];
         let mut logs = 0.0;
+        for (&x, &weight) in self.x.iter().zip(&self.weights) {
+            let z = x * line[1] + line[0];
+            let [p, likelier, rarer] = chances(f64x2::splat(z)).map(|pair| pair.as_array()[0]);
+            let w = likelier * rarer;
+            let terms = [z.max(0.0), p, p * x, w, w * x, w * x * x];
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64x2::from_array([weight * term, 0.0]));
+            logs -= weight * libm::log(likelier);
+        }
         // The factors are at least a half, so 512 of them multiply safely and need one logarithm.
-        for chunk in self.x.chunks(512) {
+        for chunk in self.x[self.weights.len()..].chunks(512) {
             let mut product = f64x2::ONE;
             let mut add = |x: f64x2, present: f64x2| {
                 let z = x * line[1] + line[0];
@@ -187,8 +208,8 @@ impl<'a> Regression<'a> {
                 let pair = f64x2::from_array([x, *self.x.get(visited + 1).unwrap_or(&x)]);
                 fitted = chances(pair * line[1] + line[0])[0].to_array();
             }
-            pulls[case.patient as usize] +=
-                (f64::from(case.positive) - fitted[visited % 2]) * (by_one + by_x * x);
+            let pull = (f64::from(case.positive) - fitted[visited % 2]) * (by_one + by_x * x);
+            pulls[case.patient as usize] += self.weights.get(visited).map_or(pull, |weight| weight * pull);
             visited += 1;
         });
         Coefficient { value: if free_slope { line[1] } else { line[0] - self.mean }, pulls }

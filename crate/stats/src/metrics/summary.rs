@@ -3,7 +3,7 @@
 use crate::distribution::{normal_critical, sum_of_squares};
 use crate::intervals::delong::Placements;
 use crate::metrics::calibration::Calibration;
-use crate::metrics::curves::{Curves, decision_curve};
+use crate::metrics::curves::{Curves, corners, decision_curve};
 use crate::metrics::logistic::{Coefficient, Recalibration};
 use crate::metrics::rank_sums::RankSums;
 use crate::metrics::ranking::Ranking;
@@ -36,6 +36,10 @@ pub(crate) struct Summary {
     pub(crate) tally: Tally,
     pub(crate) full: Totals,
     pub(crate) resampled: Vec<Totals>,
+    /// With weights: the resamples with half a case added to each cell of the 2 x 2 table.
+    pub(crate) with_halves: Vec<Totals>,
+    /// With weights: the degrees of freedom of the side with fewer.
+    pub(crate) weighted_freedom: Option<f64>,
     /// Average precision without each jackknife group.
     pub(crate) jackknifed: Vec<f64>,
     pub(crate) auroc_error: f64,
@@ -69,7 +73,7 @@ impl Summary {
         let has_ranks = task.classes.iter().all(|class| class.rank.is_some());
         let has_probabilities = task.classes.iter().all(|class| class.probability.is_some());
         let recalibration =
-            (has_probabilities && source != Source::TopLabel).then(|| Recalibration::new(task, &tally));
+            (has_probabilities && source != Source::TopLabel).then(|| Recalibration::new(task, &tally, None));
         let ranking = has_ranks.then(|| Ranking::new(task));
         let calibration = has_probabilities.then(|| Calibration::new(task, settings));
 
@@ -89,34 +93,30 @@ impl Summary {
         let mut curves = Curves::default();
         if let Source::Class(_) = source {
             if let Some(ranking) = &ranking {
-                curves = Curves::from_ranking(ranking, &tally, settings);
+                curves = Curves::from_corners(&corners(ranking), settings);
             }
             if let Some(calibration) = &calibration {
                 curves.reliability = calibration.reliability(normal_critical(settings.level));
-                curves.decision = decision_curve(task, &tally);
+                curves.decision = decision_curve(task, None);
             }
         }
 
-        let fitted = |pick: fn(&Recalibration) -> &Result<Coefficient, Reason>| -> Fitted {
-            let coefficient = pick(recalibration.as_ref().ok_or(Reason::NotProbabilities)?)
-                .as_ref()
-                .map_err(|&reason| reason)?;
-            Ok((coefficient.value, sum_of_squares(&coefficient.pulls).sqrt()))
-        };
         let name = task.classes.first().map_or("", |class| class.name);
         let stated_prevalence =
             if source == Source::Pooled { settings.prevalence } else { settings.prevalence_of(name) };
-        let summary = Summary {
+        let mut summary = Summary {
             source,
             name: name.to_owned(),
             tally,
             full,
             resampled,
+            with_halves: Vec::new(),
+            weighted_freedom: None,
             jackknifed,
             auroc_error,
             widening: tally.widening(normal_critical(settings.level)),
-            slope: fitted(|fits| &fits.slope),
-            intercept: fitted(|fits| &fits.intercept),
+            slope: Err(Reason::NotProbabilities),
+            intercept: Err(Reason::NotProbabilities),
             certain: recalibration.as_ref().map_or(0, |fits| fits.certain),
             curves,
             small: tally.sensitivity.patients.min(tally.specificity.patients) < MIN_PATIENTS,
@@ -126,7 +126,16 @@ impl Summary {
             threshold_odds: threshold_odds(task),
             stated_prevalence: stated_prevalence.unwrap_or(f64::NAN),
         };
+        recalibration.iter().for_each(|fits| summary.set_fits(fits));
         (summary, recalibration)
+    }
+
+    pub(crate) fn set_fits(&mut self, fits: &Recalibration) {
+        let fitted = |fit: &Result<Coefficient, Reason>| -> Fitted {
+            let coefficient = fit.as_ref().map_err(|&reason| reason)?;
+            Ok((coefficient.value, sum_of_squares(&coefficient.pulls).sqrt()))
+        };
+        (self.slope, self.intercept) = (fitted(&fits.slope), fitted(&fits.intercept));
     }
 
     /// The metric on the full data.
@@ -135,6 +144,11 @@ impl Summary {
         let value = match metric {
             Metric::CalibrationSlope => self.slope?.0,
             Metric::CalibrationIntercept => self.intercept?.0,
+            // Counts are of the cases read, whatever they weigh.
+            Metric::Tn => self.tally.cells()[0].into(),
+            Metric::Fp => self.tally.cells()[1].into(),
+            Metric::Fn => self.tally.cells()[2].into(),
+            Metric::Tp => self.tally.cells()[3].into(),
             _ => self.formula(metric, &self.full),
         };
         if value.is_finite() { Ok(value) } else { Err(self.why_undefined(metric)) }
@@ -198,7 +212,10 @@ impl Summary {
             Metric::Npv => tn / (tn + fn_),
             Metric::F1 => f1(tp),
             Metric::BinaryMacroF1 => (f1(tp) + f1(tn)) / 2.0,
-            Metric::Mcc => (tp * tn - fp * fn_) / ((positives * negatives) * ((tp + fp) * (tn + fn_))).sqrt(),
+            Metric::Mcc => {
+                let scale = ((positives * negatives) * ((tp + fp) * (tn + fn_))).sqrt();
+                ((tp * tn - fp * fn_) / scale).clamp(-1.0, 1.0)
+            }
             Metric::PositiveLikelihoodRatio => (tp * negatives) / (fp * positives),
             Metric::NegativeLikelihoodRatio => (fn_ * negatives) / (tn * positives),
             Metric::FlaggedShare => (tp + fp) / cases,

@@ -10,6 +10,8 @@ use crate::intervals::sizes::Sizes;
 use crate::metrics::task::Task;
 use crate::note::Reason;
 use crate::sample::ClassSample;
+use crate::sampling::Design;
+use crate::sampling::posterior::Question;
 
 /// True negatives, false positives, false negatives and true positives.
 pub(crate) type Cells = [u32; 4];
@@ -58,6 +60,39 @@ impl Tally {
         }
     }
 
+    /// Gives the proportions of one class their weights. An unread case could be positive or negative, but only
+    /// with the call that it has.
+    pub(crate) fn weigh(&mut self, class: &ClassSample, design: &Design) {
+        /// What the true negatives, false positives, false negatives and true positives count as.
+        type Marks = [Option<bool>; 4];
+        const YES: Option<bool> = Some(true);
+        const NO: Option<bool> = Some(false);
+        let shares: [(&mut Proportion, Marks); 7] = [
+            (&mut self.sensitivity, [None, None, NO, YES]),
+            (&mut self.specificity, [YES, NO, None, None]),
+            (&mut self.ppv, [None, NO, None, YES]),
+            (&mut self.npv, [YES, None, NO, None]),
+            (&mut self.accuracy, [YES, NO, NO, YES]),
+            (&mut self.prevalence, [NO, NO, YES, YES]),
+            (&mut self.flagged, [NO, YES, NO, YES]),
+        ];
+        let call = |case: usize| usize::from(class.decision.is_some_and(|calls| calls[case]));
+        for (proportion, marks) in shares {
+            let question = Question {
+                mark: &|case| marks[2 * usize::from(class.truth[case]?) + call(case)],
+                could_be: &|case, mark| {
+                    class.truth[case].is_some() && [marks[call(case)], marks[2 + call(case)]].contains(&Some(mark))
+                },
+            };
+            proportion.weigh(design, question);
+        }
+    }
+
+    pub(crate) fn cells(&self) -> Cells {
+        let (tn, tp) = (self.specificity.successes, self.sensitivity.successes);
+        [tn, self.negatives() - tn, self.positives() - tp, tp]
+    }
+
     /// The degrees of freedom of the side with fewer. `None` if both are spread evenly over their patients.
     pub(crate) fn uneven_freedom(&self) -> Option<f64> {
         let [positive, negative] = self.sides;
@@ -97,7 +132,7 @@ fn pooled_sizes(task: Task, side: bool) -> Sizes {
     sizes
 }
 
-/// One class's 2 x 2 table, with Wilson's intervals.
+/// One class's 2 x 2 table, with Wilson's intervals, or with weights the posterior ones. Its counts are of cases read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct TwoByTwo {
     /// True positives.
@@ -119,10 +154,25 @@ pub struct TwoByTwo {
     pub npv: Estimate,
     /// Right calls among all cases.
     pub accuracy: Estimate,
+    /// With weights: the weight of the true negatives, false positives, false negatives and true positives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub population: Option<[f64; 4]>,
 }
 
 /// Counts one class in a single pass. The slices are as in a [`crate::Sample`].
 pub fn two_by_two(truth: &[Option<bool>], decision: &[bool], patients: &[u32], level: f64) -> TwoByTwo {
+    two_by_two_weighted(truth, decision, patients, level, None)
+}
+
+/// As [`two_by_two`], for the population behind a design if there is one.
+pub fn two_by_two_weighted(
+    truth: &[Option<bool>],
+    decision: &[bool],
+    patients: &[u32],
+    level: f64,
+    design: Option<&Design>,
+) -> TwoByTwo {
     let class = ClassSample {
         name: "",
         truth,
@@ -132,13 +182,22 @@ pub fn two_by_two(truth: &[Option<bool>], decision: &[bool], patients: &[u32], l
         threshold: None,
     };
     let patient_count = patients.last().map_or(0, |&last| last as usize + 1);
-    let tally = Tally::new(Task { patients, patient_count, classes: &[class] });
-    let z = normal_critical(level);
+    let mut tally = Tally::new(Task { patients, patient_count, classes: &[class] });
+    let population = design.map(|design| {
+        tally.weigh(&class, design);
+        let mut cells = [0.0; 4];
+        for ((truth, &called), weight) in truth.iter().zip(decision).zip(design.weights()) {
+            truth.iter().for_each(|&positive| cells[2 * usize::from(positive) + usize::from(called)] += weight);
+        }
+        cells
+    });
+    let (z, [tn, fp, fn_, tp]) = (normal_critical(level), tally.cells());
     TwoByTwo {
-        tp: tally.sensitivity.successes,
-        fp: tally.negatives() - tally.specificity.successes,
-        tn: tally.specificity.successes,
-        fn_: tally.positives() - tally.sensitivity.successes,
+        tp,
+        fp,
+        tn,
+        fn_,
+        population,
         sensitivity: tally.sensitivity.estimate(z, Reason::NoPositives),
         specificity: tally.specificity.estimate(z, Reason::NoNegatives),
         ppv: tally.ppv.estimate(z, Reason::NoPositiveCalls),

@@ -17,7 +17,7 @@ pub(crate) struct Task<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Case<'a> {
     class: &'a ClassSample<'a>,
-    index: usize,
+    pub(crate) index: usize,
     pub(crate) patient: u32,
     pub(crate) positive: bool,
 }
@@ -79,7 +79,7 @@ pub(crate) struct TopLabel {
 
 impl TopLabel {
     /// Of equally likely classes the first is taken.
-    pub(crate) fn new(sample: &Sample) -> Result<TopLabel, Reason> {
+    pub(crate) fn new(sample: &Sample, weights: Option<&[f64]>) -> Result<TopLabel, Reason> {
         let classes = &sample.classes;
         let cases = sample.patients.len();
         let calibrated = classes.iter().all(|class| class.probability.is_some());
@@ -91,7 +91,8 @@ impl TopLabel {
         let scored: Vec<usize> =
             (0..cases).filter(|&case| classes.iter().all(|class| class.truth[case].is_some())).collect();
         let commonest = first_best(classes, |class| {
-            scored.iter().filter(|&&case| class.truth[case] == Some(true)).count() as f64
+            let own = scored.iter().filter(|&&case| class.truth[case] == Some(true));
+            own.fold(0.0, |sum, &case| sum + weights.map_or(1.0, |weights| weights[case]))
         });
 
         let (mut right, mut in_commonest, mut confidence) =

@@ -24,6 +24,25 @@ impl Generator {
         a.wrapping_add(d).rotate_left(7).wrapping_add(a)
     }
 
+    /// A uniform number between 0 and 1, and neither.
+    pub(crate) fn fraction(&mut self) -> f64 {
+        (f64::from(self.draw()) + 0.5) / 4_294_967_296.0
+    }
+
+    /// Fisher and Yates's shuffle.
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last as u32 + 1) as usize);
+        }
+    }
+
+    /// The numbers below `count`, in a random order.
+    pub(crate) fn shuffled(&mut self, count: usize) -> Vec<usize> {
+        let mut numbers: Vec<usize> = (0..count).collect();
+        self.shuffle(&mut numbers);
+        numbers
+    }
+
     /// A uniform number below `bound`, by Lemire's multiplication with rejection.
     #[inline]
     pub(crate) fn below(&mut self, bound: u32) -> u32 {

@@ -78,10 +78,7 @@ pub(crate) struct Jackknife {
 
 impl Jackknife {
     pub(crate) fn new(patient_count: usize, mut scored_patients: Vec<u32>, seed: u32) -> Jackknife {
-        let mut generator = Generator::new(seed, JACKKNIFE_STREAM);
-        for last in (1..scored_patients.len()).rev() {
-            scored_patients.swap(last, generator.below(last as u32 + 1) as usize);
-        }
+        Generator::new(seed, JACKKNIFE_STREAM).shuffle(&mut scored_patients);
         Jackknife { patient_count, shuffled: scored_patients }
     }
 
