@@ -31,6 +31,7 @@ mod attributes;
 mod check;
 mod cohort;
 pub mod dated;
+pub mod drawn;
 mod interpret;
 mod join;
 mod ledger;
@@ -51,9 +52,9 @@ pub use cxr_table::{
     Choice, InputError, Label, MAX_FILE_BYTES, Source, Table, class_key, is_junk_name, quantity, read_table,
     spreadsheet_safe, text_key, value_key,
 };
+pub use join::sets::file_stem;
 /// Applies a JSON merge patch (RFC 7386).
 pub use json_patch::merge as merge_patch;
-pub use join::sets::file_stem;
 pub use ledger::{FilterEffect, Ledger, LedgerSummary, LeftOutCount, LeftOutRow, MatchCount, TableLedger};
 pub use notice::caution::{Caution, CohortWarningKind};
 pub use notice::{CohortWarning, Guess};

@@ -9,4 +9,5 @@ pub(crate) mod scored;
 pub(crate) mod scores;
 pub(crate) mod study;
 pub(crate) mod summary;
+mod values;
 mod warnings;

@@ -78,17 +78,19 @@ pub fn analyse_weighted(
     let together = settings.together(sample);
     let several = together.classes.len() > 1;
     let count = settings.resamples.min(max_resamples(sample.classes.len())) as usize;
-    let resamples = Resamples::new(sample.patient_count, if design.is_some() { 0 } else { count }, settings.seed);
-    let summarise = |source, classes: &[ClassSample], resamples: &Resamples, jackknife: Option<&Jackknife>| {
-        let task = Task::new(sample, classes);
-        let (mut summary, mut fits) =
-            Summary::new(source, task, resamples, jackknife.filter(|_| design.is_none()), settings);
-        if let Some(design) = design {
-            let replication = Replication { resamples: count as u32, jackknife: jackknife.is_some() };
-            fits = (design.engine.weigh)(design, &mut summary, task, replication, settings);
-        }
-        (summary, fits)
-    };
+    let resamples =
+        Resamples::new(sample.patient_count, if design.is_some() { 0 } else { count }, settings.seed);
+    let summarise =
+        |source, classes: &[ClassSample], resamples: &Resamples, jackknife: Option<&Jackknife>| {
+            let task = Task::new(sample, classes);
+            let (mut summary, mut fits) =
+                Summary::new(source, task, resamples, jackknife.filter(|_| design.is_none()), settings);
+            if let Some(design) = design {
+                let replication = Replication { resamples: count as u32, jackknife: jackknife.is_some() };
+                fits = (design.engine.weigh)(design, &mut summary, task, replication, settings);
+            }
+            (summary, fits)
+        };
     // The pooled task goes first, so that the kept resamples can reuse the memory of its arrays.
     let pooled = (together.classes.len() != 1).then(|| {
         let unkept = resamples.unkept();
@@ -108,7 +110,8 @@ pub fn analyse_weighted(
     let mut pulls = vec![SummedPulls::default(); lists.len()];
     let mut classes = Vec::new();
     for (index, class) in sample.classes.iter().enumerate() {
-        let (summary, fits) = summarise(Source::Class(index), slice::from_ref(class), &resamples, jackknife.as_ref());
+        let (summary, fits) =
+            summarise(Source::Class(index), slice::from_ref(class), &resamples, jackknife.as_ref());
         for (sums, list) in pulls.iter_mut().zip(&lists) {
             if let Some(fits) = fits.as_ref().filter(|_| list.contains(&index)) {
                 sums.add(fits);

@@ -118,6 +118,9 @@ fn counts(evaluation: &Evaluation, model: &ModelResult) -> Table {
     if model.runs > 1 {
         table.note(format!("Means of {} runs.", model.runs));
     }
+    if evaluation.is_weighted() {
+        table.note("These are the cases read. Shares of them do not describe the population: see Sample and weights.");
+    }
     table
 }
 

@@ -5,6 +5,7 @@ use cxr_stats::Metric;
 
 use super::number::{count, counted};
 use super::table::{Cell, CellSubject, Table, TableTopic, row};
+use crate::analyses::sample;
 use crate::results::Evaluation;
 
 pub(super) fn sentence(evaluation: &Evaluation) -> String {
@@ -27,6 +28,10 @@ pub(super) fn sentence(evaluation: &Evaluation) -> String {
             classes.iter().filter(|class| class.members.is_empty()).count()
         ),
     };
+    if let Some(sampling) = &evaluation.sampling {
+        let how = if sampling.simple { "" } else { ", to which every estimate is weighted" };
+        text += &format!(" They stand for {}{how}.", sample::section::population(sampling));
+    }
     let truth = evaluation.ledger.tables.iter().take(1);
     let left_out: u64 = truth.flat_map(|table| &table.left_out).map(|reason| u64::from(reason.count)).sum();
     if left_out > 0 {
@@ -102,12 +107,13 @@ pub(super) fn class_table(evaluation: &Evaluation) -> Table {
         ("Training prevalence", classes.iter().any(|class| class.training_prevalence.is_some())),
     ];
     let mut table = Table::new(TableTopic::Cohort, "Cohort", columns.map(|(name, _)| name));
-    for class in classes {
+    for (at, class) in classes.iter().enumerate() {
+        let weighted = evaluation.sampling.as_ref().and_then(|sampling| sampling.prevalences.get(at));
         table.rows.push(row![
             &*class.name,
             class.positives,
             class.negatives,
-            percent(class.prevalence()),
+            percent(weighted.map_or(class.prevalence(), |share| *share)),
             class.positive_patients,
             policy(class.unclear.uncertain, class.unclear.uncertain_as),
             policy(class.unclear.blank, class.unclear.blank_as),
@@ -125,5 +131,5 @@ pub(super) fn class_table(evaluation: &Evaluation) -> Table {
         .iter()
         .filter_map(|(check, found)| Some(format!("{check}: {}.", count((*found)?))))
         .for_each(|note| table.note(note));
-    table
+    sample::section::with_note(table, evaluation)
 }

@@ -4,6 +4,7 @@ use cxr_stats::{Estimate, Metric, MetricBasis, Scope};
 
 use super::number::count;
 use super::table::{Cell, Footnotes, Table, TableTopic};
+use crate::analyses::sample::section::with_note;
 use crate::protocol::Headline;
 use crate::results::Evaluation;
 use crate::results::scoped::Scoped;
@@ -60,19 +61,15 @@ impl<'a> Columns<'a> {
     /// Such as "24 / 200", for a class.
     pub fn positives(estimates: &Scoped<Estimate>, scope: Scope) -> Cell {
         let share = estimates.get(scope, Metric::Prevalence).filter(|_| matches!(scope, Scope::Class(_)));
-        let text = share.map(|share| {
-            format!(
-                "{} / {}",
-                count((share.value.unwrap_or(0.0) * f64::from(share.n)).round() as u64),
-                count(share.n)
-            )
-        });
+        let positives = estimates.get(scope, Metric::Sensitivity);
+        let text =
+            positives.zip(share).map(|(positives, all)| format!("{} / {}", count(positives.n), count(all.n)));
         Cell::number(text.unwrap_or_default())
     }
 
     /// Writes the footnotes below the table.
     pub fn close(self, table: Table) -> Table {
-        self.footnotes.close(table, self.evaluation)
+        self.footnotes.close(with_note(table, self.evaluation), self.evaluation)
     }
 
     pub fn table(&self, topic: TableTopic, title: &str, first: &[&str]) -> Table {

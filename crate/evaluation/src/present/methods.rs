@@ -8,6 +8,7 @@ use cxr_stats::{Binning, IntervalMethod, MetricUnit, Scope};
 use super::lines::LabelledText;
 use super::number::{count, listed, threshold};
 use super::terms::{counting_name, in_sentence};
+use crate::analyses::sample;
 use crate::results::{DecisionRule, Evaluation, ModelResult};
 
 pub(crate) const DISCLAIMER: &str = "cxr-eval is an evaluation tool, not a diagnostic device. These results describe a \
@@ -169,7 +170,12 @@ fn intervals(evaluation: &Evaluation) -> Vec<String> {
     lines.push(match evaluation.resamples {
         0 => "No resamples were drawn, so intervals that need them are missing.".into(),
         drawn => {
-            format!("The bootstrap drew {} resamples of {unit} with seed {}.", count(drawn), statistics.seed)
+            let within = if evaluation.is_weighted() { ", within strata," } else { "" };
+            format!(
+                "The bootstrap drew {} resamples of {unit}{within} with seed {}.",
+                count(drawn),
+                statistics.seed
+            )
         }
     });
     if evaluation.models.iter().any(|model| matches!(model.kind, ScoreKind::Probability | ScoreKind::Logit)) {
@@ -239,10 +245,11 @@ fn labelled(label: impl Into<String>, text: impl Into<String>) -> LabelledText {
 
 pub(super) fn statements(evaluation: &Evaluation) -> Vec<LabelledText> {
     let plan = &evaluation.protocol.report;
+    let design = evaluation.sampling.as_ref().map(sample::section::design).unwrap_or_default();
     [
         ("Reference standard", &plan.reference_standard),
         ("Blinding", &plan.blinding),
-        ("Sampling", &plan.sampling),
+        ("Sampling", &format!("{} {design}", plan.sampling.trim())),
         ("Origin of the threshold", &plan.threshold_origin),
     ]
     .map(|(label, text)| labelled(label, if text.trim().is_empty() { "not stated" } else { text.trim() }))

@@ -82,8 +82,9 @@ impl Reader<'_> {
         }
         let number = |cases: f64| self.evaluation.style(right).number(cases);
         let whole = if some + others == 1.0 { whole.trim_end_matches('s') } else { whole };
+        let link = if self.evaluation.is_weighted() { " read; in the population," } else { ":" };
         Some(format!(
-            "{verb} {} of {} {whole}: {}.",
+            "{verb} {} of {} {whole}{link} {}.",
             number(some),
             number(some + others),
             self.plausibly(metric)?

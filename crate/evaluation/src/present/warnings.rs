@@ -4,7 +4,7 @@ use cxr_stats::Metric;
 
 use super::lines::WarningLine;
 use super::number::{count, counted, listed};
-use crate::analyses::{comparison, decide, failures, subgroups};
+use crate::analyses::{comparison, decide, failures, sample, subgroups};
 use crate::results::Evaluation;
 use crate::results::warning::Concern;
 
@@ -101,9 +101,10 @@ impl Evaluation {
             Concern::NotProbabilities => "Calibration and net benefit are withheld: the scores are not probabilities.".into(),
             Concern::OnlyDecisions => "The predictions are yes or no, so AUROC, average precision, calibration and net benefit are undefined.".into(),
             Concern::SmallClasses { classes } => format!(
-                "Too few patients for {}: with fewer than 5 positive or 5 negative, only proportions get an interval (Wilson) \
+                "Too few patients for {}: with fewer than 5 positive or 5 negative, only proportions get an interval ({}) \
                  and nothing gets a test. Add cases before drawing a conclusion.",
-                names(classes)
+                names(classes),
+                if self.is_weighted() { "posterior" } else { "Wilson" }
             ),
             Concern::UnevenPatients { share } => format!(
                 "A tenth of the patients hold {} of the cases. With so uneven a spread, intervals can be too narrow: consider \
@@ -113,6 +114,9 @@ impl Evaluation {
             Concern::LostPositives { shares } => {
                 let each = shares.iter().map(|&(class, share)| Some(format!("{} ({})", self.cohort.classes.get(class)?.name, percent.number(share))));
                 format!("Some resamples held no positive, and kept the full-data value, for {}.", listed(&each.collect::<Option<Vec<_>>>()?))
+            }
+            Concern::Unread | Concern::Unreadable | Concern::OtherPopulation | Concern::ThinStrata => {
+                sample::section::warning(self.sampling.as_ref()?, concern)
             }
             Concern::FailedCases { model } => failures::section::failed_cases(self, self.models.get(*model)?)?,
             Concern::BlankScores { model } => failures::section::blank_scores(self, self.models.get(*model)?)?,

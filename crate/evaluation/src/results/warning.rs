@@ -95,6 +95,11 @@ pub enum Concern {
     LostPositives {
         shares: Vec<(usize, f64)>,
     },
+    /// These four are about `Evaluation::sampling`.
+    Unread,
+    Unreadable,
+    OtherPopulation,
+    ThinStrata,
     FailedCases {
         model: usize,
     },

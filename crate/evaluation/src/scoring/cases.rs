@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cxr_stats::{TwoByTwo, two_by_two};
+use cxr_stats::{TwoByTwo, two_by_two_weighted};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -42,7 +42,14 @@ impl Study {
     /// The 2 x 2 table, quick enough to follow a slider.
     pub fn tally(&self, query: CaseQuery) -> Result<TwoByTwo, Refusal> {
         let calls = self.calls(query)?;
-        Ok(two_by_two(&calls.truth, &calls.decision, &self.cohort.patients, self.protocol.statistics.level))
+        let level = self.protocol.statistics.level;
+        Ok(two_by_two_weighted(
+            &calls.truth,
+            &calls.decision,
+            &self.cohort.patients,
+            level,
+            self.design.as_ref(),
+        ))
     }
 
     /// The cases in one cell, the model's most confident call first.

@@ -7,10 +7,14 @@ use crate::refusal::Refusal;
 use crate::results::{ClassGroup, ClassSummary};
 
 /// The groups that have a class in this cohort. A binary task has none.
-pub(crate) fn resolve(plan: &ClassGroups, classes: &[ClassSummary]) -> Result<Vec<ClassGroup>, Refusal> {
+pub(crate) fn resolve(
+    plan: &ClassGroups,
+    classes: &[ClassSummary],
+    prevalences: &[Option<f64>],
+) -> Result<Vec<ClassGroup>, Refusal> {
     let names: Vec<String> = classes.iter().map(|class| class.name.clone()).collect();
     let bands = plan.frequency.or_else(|| frequency_from_training(classes).then(FrequencyBands::default));
-    let mut groups = bands.map(|bands| by_frequency(bands, classes)).unwrap_or_default();
+    let mut groups = bands.map(|bands| by_frequency(bands, classes, prevalences)).unwrap_or_default();
     for (name, listed) in [("seen", &plan.seen), ("unseen", &plan.unseen)] {
         let members = listed.iter().filter_map(|class| position(class, &names)).collect();
         groups.push(group(name, members, format!("on the protocol's list of {name} classes")));
@@ -38,14 +42,18 @@ pub(crate) fn frequency_from_training(classes: &[ClassSummary]) -> bool {
     classes.iter().any(|class| class.training_prevalence.is_some())
 }
 
-fn by_frequency(bands: FrequencyBands, classes: &[ClassSummary]) -> Vec<ClassGroup> {
+fn by_frequency(
+    bands: FrequencyBands,
+    classes: &[ClassSummary],
+    prevalences: &[Option<f64>],
+) -> Vec<ClassGroup> {
     let from_training = frequency_from_training(classes);
     let prevalence =
-        |class: &ClassSummary| if from_training { class.training_prevalence } else { class.prevalence() };
+        |class: usize| if from_training { classes[class].training_prevalence } else { prevalences[class] };
     let source = if from_training { "the training table" } else { "the scored cases" };
     let (head, tail) = (stated_percent(bands.head_above), stated_percent(bands.tail_below));
     let band = |name: &str, range: String, holds: &dyn Fn(f64) -> bool| {
-        let members = (0..classes.len()).filter(|&class| prevalence(&classes[class]).is_some_and(holds));
+        let members = (0..classes.len()).filter(|&class| prevalence(class).is_some_and(holds));
         group(name, members.collect(), format!("prevalence {range} in {source}"))
     };
     vec![

@@ -2,7 +2,7 @@
 
 use cxr_cohort::{Output, PredictionSet, ScoreKind, class_key};
 
-use super::scores::probabilities;
+use super::values::probabilities;
 use crate::refusal::Refusal;
 
 /// The mean of each model's runs, or of all models if none has runs; each with the number that it averages.

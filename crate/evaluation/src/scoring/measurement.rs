@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use cxr_cohort::{Cohort, LabelPolicy, ScoreKind};
+use cxr_stats::sampling::Design;
 use cxr_stats::{
-    Analysis, Caution, Estimate, Metric, Note, Sample, Scope, StatsSettings, analyse, mean_over_runs,
-    summarise_runs,
+    Analysis, Caution, Estimate, Metric, Note, Sample, Scope, Share, StatsSettings, analyse_weighted,
+    mean_over_runs, summarise_runs,
 };
 
 use super::models::{Model, Run};
@@ -24,10 +25,24 @@ pub(crate) type Labels<'a> = Cow<'a, [Option<bool>]>;
 /// What every measurement of one evaluation shares.
 pub(crate) struct Setup<'a> {
     pub cohort: &'a Cohort,
+    pub design: Option<&'a Design>,
     pub groups: Vec<Vec<usize>>,
     pub scopes: Scopes,
     pub settings: StatsSettings,
     pub criteria: Vec<(&'a Criterion, Scope)>,
+}
+
+impl Setup<'_> {
+    fn analyse(&self, sample: &Sample, groups: &[Vec<usize>]) -> Analysis {
+        analyse_weighted(sample, groups, &self.settings, self.design)
+    }
+
+    /// A share of cases with a mark that is known before reading. `mark` gives `None` for a case that the model
+    /// was not asked about, and `counts` says which of the others are in the denominator.
+    pub fn share(&self, mark: &dyn Fn(usize) -> Option<bool>, counts: &dyn Fn(usize) -> bool) -> Share {
+        let counted = |case: usize| mark(case).filter(|_| counts(case));
+        Share::weighted(&self.cohort.patients, self.design, &counted, &|case, is| mark(case) == Some(is))
+    }
 }
 
 /// Cases are left out by blanking their truth, never by removing them, so the parts of a measurement have its
@@ -149,8 +164,7 @@ impl<'a> Measurement<'a> {
 
     /// Each run on its own.
     pub fn runs(&self) -> &[Analysis] {
-        let one =
-            |run: usize| analyse(&self.sample_of(run..run + 1), &self.setup.groups, &self.setup.settings);
+        let one = |run: usize| self.setup.analyse(&self.sample_of(run..run + 1), &self.setup.groups);
         self.runs.get_or_init(|| (0..self.truths.len()).map(one).collect())
     }
 
@@ -170,7 +184,7 @@ impl<'a> Measurement<'a> {
             let singles = (0..classes).map(|class| in_every_run(&[class]));
             let groups: Vec<_> =
                 singles.chain(self.setup.groups.iter().map(|group| in_every_run(group))).collect();
-            analyse(&self.sample(), &groups, &self.setup.settings)
+            self.setup.analyse(&self.sample(), &groups)
         });
         (
             joint,

@@ -58,11 +58,10 @@ impl<'a> Scored<'a> {
     pub fn class_failures(&self, class: usize, wanted: impl Fn(bool) -> bool) -> Share {
         let all = self.every_case();
         let failed = |case: usize| {
-            let asked =
-                (0..all.truths.len()).filter(|&run| all.truths[run][class][case].is_some_and(&wanted));
+            let asked = (0..all.truths.len()).filter(|&run| all.truths[run][class][case].is_some());
             asked.map(|run| all.scores(run, class).gaps.binary_search(&case).is_ok()).reduce(|a, b| a || b)
         };
-        Share::new(&all.setup.cohort.patients, failed)
+        all.setup.share(&failed, &|case| all.setup.cohort.truth[class][case].is_some_and(&wanted))
     }
 
     /// The cases without a score for a class or, for the mean, with none at all.
@@ -73,7 +72,7 @@ impl<'a> Scored<'a> {
         };
         match scope {
             Scope::Class(class) => Some(self.class_failures(class, |_| true)),
-            Scope::Macro => Some(Share::new(&all.setup.cohort.patients, failed)),
+            Scope::Macro => Some(all.setup.share(&failed, &|_| true)),
             Scope::Micro | Scope::Group(_) => None,
         }
     }

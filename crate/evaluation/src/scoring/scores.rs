@@ -1,8 +1,9 @@
-//! From a file's numbers to what each class is ranked by, its probability and its decision.
+//! One class's scores with their calls: thresholds, margins, and the cases that have no score.
 
 use cxr_cohort::{LabelPolicy, PredictionSet, ScoreKind};
-use cxr_stats::{ClassSample, log_sum_exp, logit, sigmoid};
+use cxr_stats::{ClassSample, logit, sigmoid};
 
+use super::values::{Values, argmax};
 use crate::protocol::EvenCall;
 use crate::results::DecisionRule;
 
@@ -28,24 +29,6 @@ pub(crate) struct ClassScores {
     flagging_gaps: Option<Box<Self>>,
 }
 
-#[derive(Clone)]
-enum Values {
-    /// Probabilities that rank as they are.
-    Probability(Vec<f64>),
-    /// Probabilities, and a rank that is above 1 where rounding made them tie near 1.
-    Saturated {
-        rank: Vec<f64>,
-        probability: Vec<f64>,
-    },
-    /// Log-odds, which stay apart where their probabilities tie.
-    LogOdds {
-        rank: Vec<f64>,
-        probability: Vec<f64>,
-    },
-    Score(Vec<f64>),
-    Decision(Vec<f64>),
-}
-
 impl ClassScores {
     /// Every class of a set, with the threshold of each if one is set. A class that the set lacks gets `None`.
     pub fn of_set(
@@ -69,23 +52,23 @@ impl ClassScores {
         even_call: EvenCall,
     ) -> Self {
         let output = set.class_output[class];
-        let calls = set.calls[class].take().filter(|_| threshold.is_none());
+        let given = set.calls[class].take().filter(|_| threshold.is_none());
         let raw = &set.outputs[output].values;
         let unlisted: Vec<usize> = (0..raw.len()).filter(|&case| raw[case] == f64::NEG_INFINITY).collect();
         let lacks_call =
-            |case: usize| raw[case].is_finite() && calls.as_ref().is_some_and(|calls| calls[case].is_none());
+            |case: usize| raw[case].is_finite() && given.as_ref().is_some_and(|given| given[case].is_none());
         let is_gap = |&case: &usize| {
             set.failures[case].is_some() || (set.present[case] && (raw[case].is_nan() || lacks_call(case)))
         };
         let gaps = (0..raw.len()).filter(is_gap).collect();
 
         let values = Values::of_class(set, class);
-        let cut = |value: f64| Some(values.shown().iter().map(|&score| score >= value).collect::<Vec<_>>());
-        let (rule, decision) = match (set.kind, threshold, calls, winners) {
+        let cut = |value: f64| Some(calls(values.shown(), value));
+        let (rule, decision) = match (set.kind, threshold, given, winners) {
             (ScoreKind::Decision, ..) => (DecisionRule::Given, cut(DEFAULT_THRESHOLD)),
             (_, Some(value), ..) => (DecisionRule::Threshold { value }, cut(value)),
-            (_, _, Some(calls), _) => {
-                (DecisionRule::Given, Some(calls.iter().map(|&call| call == Some(true)).collect()))
+            (_, _, Some(given), _) => {
+                (DecisionRule::Given, Some(given.iter().map(|&call| call == Some(true)).collect()))
             }
             (.., Some(winners)) => {
                 (DecisionRule::Argmax, Some(winners.iter().map(|&won| won == output).collect()))
@@ -140,24 +123,12 @@ impl ClassScores {
         self.fill(&[&self.gaps[..], &self.unlisted].concat(), false);
     }
 
-    /// `None` unless the scores are probabilities.
-    pub fn log_odds(&self) -> Option<Vec<f64>> {
-        match &self.values {
-            Values::LogOdds { rank, .. } => Some(rank.clone()),
-            Values::Probability(rank) | Values::Saturated { rank, .. } => {
-                Some(rank.iter().map(|&own| if own > 1.0 { own - 1.0 } else { logit(own) }).collect())
-            }
-            Values::Score(_) | Values::Decision(_) => None,
-        }
-    }
-
     /// Takes new log-odds, in the same order, and makes the calls again. A vendor's own calls stay.
     pub fn recalibrate(&mut self, rank: Vec<f64>, held_out: Option<Vec<f64>>) {
-        self.values = Values::LogOdds { probability: rank.iter().copied().map(sigmoid).collect(), rank };
+        self.values = Values::of_log_odds(rank);
         self.held_out = held_out;
         if self.rule != DecisionRule::Given {
-            self.cut_at(self.threshold());
-            self.decision = Some(self.calls_at(self.threshold(), LabelPolicy::Negative));
+            self.decide(self.threshold(), calls(self.judged(), self.threshold()));
         }
     }
 
@@ -170,10 +141,20 @@ impl ClassScores {
         }
     }
 
+    /// Sets a threshold that was chosen on the scores as they are shown.
     pub fn cut_at(&mut self, value: f64) {
+        self.decide(value, calls(self.shown(), value));
+    }
+
+    /// The scores that calls are judged on: the held-out ones, if there are any.
+    fn judged(&self) -> &[f64] {
+        self.held_out.as_deref().unwrap_or(self.shown())
+    }
+
+    fn decide(&mut self, value: f64, decision: Vec<bool>) {
         (self.rule, self.turning_probability) =
             (DecisionRule::Threshold { value }, self.is_probability().then_some(value));
-        self.decision = Some(self.shown().iter().map(|&score| score >= value).collect());
+        self.decision = Some(decision);
         self.lower_absent();
     }
 
@@ -240,13 +221,7 @@ impl ClassScores {
 
     /// The calls at any threshold.
     pub fn calls_at(&self, threshold: f64, failed_as: LabelPolicy) -> Vec<bool> {
-        let mut calls: Vec<bool> = self
-            .held_out
-            .as_deref()
-            .unwrap_or(self.shown())
-            .iter()
-            .map(|&score| score >= threshold)
-            .collect();
+        let mut calls = calls(self.judged(), threshold);
         self.gaps.iter().for_each(|&case| calls[case] = failed_as == LabelPolicy::Positive);
         self.unlisted.iter().for_each(|&case| calls[case] = false);
         calls
@@ -263,16 +238,6 @@ impl ClassScores {
         }
     }
 
-    pub fn rank(&self) -> Option<&[f64]> {
-        match &self.values {
-            Values::Probability(rank)
-            | Values::Score(rank)
-            | Values::Saturated { rank, .. }
-            | Values::LogOdds { rank, .. } => Some(rank),
-            Values::Decision(_) => None,
-        }
-    }
-
     /// What users see and thresholds apply to: the probability if there is one, else the file's number.
     pub fn shown(&self) -> &[f64] {
         self.values.shown()
@@ -286,120 +251,23 @@ impl ClassScores {
         self.decision.as_deref()
     }
 
+    /// `None` for yes or no.
+    pub fn rank(&self) -> Option<&[f64]> {
+        self.values.rank()
+    }
+
+    /// `None` unless the scores are probabilities.
+    pub fn log_odds(&self) -> Option<Vec<f64>> {
+        self.values.log_odds()
+    }
+
     /// Moves a value from the scale of `rank` to that of `shown`.
     pub fn rank_as_shown(&self, rank: f64) -> f64 {
-        match self.values {
-            Values::LogOdds { .. } => sigmoid(rank),
-            Values::Saturated { .. } if rank > 1.0 => 1.0 - libm::exp(1.0 - rank),
-            _ => rank,
-        }
+        self.values.rank_as_shown(rank)
     }
 }
 
-impl Values {
-    /// Gives some cases the highest or the lowest value there is.
-    fn fill(&mut self, cases: &[usize], high: bool) {
-        let (share, far) = (f64::from(u8::from(high)), if high { f64::INFINITY } else { f64::NEG_INFINITY });
-        for &case in cases {
-            match self {
-                Self::Probability(values) | Self::Decision(values) => values[case] = share,
-                Self::Score(values) => values[case] = far,
-                Self::Saturated { rank, probability } => {
-                    (rank[case], probability[case]) = (far.max(0.0), share)
-                }
-                Self::LogOdds { rank, probability } => (rank[case], probability[case]) = (far, share),
-            }
-        }
-    }
-
-    fn of_class(set: &mut PredictionSet, class: usize) -> Self {
-        let output = set.class_output[class];
-        let is_reader = |later: usize| set.has_class[later] && set.class_output[later] == output;
-        let needed_again = set.exclusive || (class + 1..set.has_class.len()).any(is_reader);
-        let held = &mut set.outputs[output].values;
-        let raw = if needed_again { held.clone() } else { std::mem::take(held) };
-        match set.kind {
-            ScoreKind::Decision => Self::Decision(raw),
-            ScoreKind::Score => Self::Score(raw),
-            ScoreKind::Probability if set.exclusive => {
-                Self::Saturated { rank: against_others(set, output, unsaturated), probability: raw }
-            }
-            ScoreKind::Probability => Self::Probability(raw),
-            ScoreKind::Logit => {
-                let rank = if set.exclusive { against_others(set, output, log_odds) } else { raw };
-                Self::LogOdds { probability: rank.iter().copied().map(sigmoid).collect(), rank }
-            }
-        }
-    }
-
-    fn probability(&self) -> Option<&[f64]> {
-        (!matches!(self, Self::Score(_) | Self::Decision(_))).then(|| self.shown())
-    }
-
-    fn shown(&self) -> &[f64] {
-        match self {
-            Self::Probability(shown) | Self::Score(shown) | Self::Decision(shown) => shown,
-            Self::Saturated { probability, .. } | Self::LogOdds { probability, .. } => probability,
-        }
-    }
-}
-
-/// One output's probabilities, if the set has any.
-pub(crate) fn probabilities(set: &PredictionSet, output: usize) -> Option<Vec<f64>> {
-    let raw = &set.outputs[output].values;
-    match set.kind {
-        ScoreKind::Probability => Some(raw.iter().map(|&value| value.clamp(0.0, 1.0)).collect()),
-        ScoreKind::Logit if set.exclusive => {
-            Some(against_others(set, output, |own, others| sigmoid(log_odds(own, others))))
-        }
-        ScoreKind::Logit => Some(raw.iter().copied().map(sigmoid).collect()),
-        ScoreKind::Score | ScoreKind::Decision => None,
-    }
-}
-
-/// For each case, a function of one output and the others. Those are sorted, so that their order in the
-/// file cannot change a sum's last digit and so break a tie.
-fn against_others(set: &PredictionSet, output: usize, value: impl Fn(f64, &[f64]) -> f64) -> Vec<f64> {
-    let mut others = Vec::with_capacity(set.outputs.len());
-    (0..set.present.len())
-        .map(|case| {
-            others.clear();
-            others.extend(set.outputs.iter().map(|other| other.values[case]));
-            let own = others.swap_remove(output);
-            others.sort_unstable_by(f64::total_cmp);
-            value(own, &others)
-        })
-        .collect()
-}
-
-fn log_odds(own: f64, others: &[f64]) -> f64 {
-    own - log_sum_exp(others)
-}
-
-/// Ranks as the log-odds do. Just below 1 a double cannot tell probabilities apart, but where the other
-/// outputs account for the remainder exactly, they can. Elsewhere their rounding would only break true ties.
-fn unsaturated(own: f64, others: &[f64]) -> f64 {
-    let remainder: f64 = others.iter().sum();
-    if own > 1.0 - 1e-9 && (remainder - (1.0 - own)).abs() <= 1e-15 {
-        1.0 - libm::log(remainder)
-    } else {
-        own
-    }
-}
-
-/// Each case's highest output. A tie goes to the first, except that in a binary task with two outputs it is
-/// negative whichever comes first.
-fn argmax(set: &PredictionSet) -> Vec<usize> {
-    let scored = (0..set.has_class.len()).filter(|&class| set.has_class[class]);
-    let favoured = match scored.map(|class| set.class_output[class]).collect::<Vec<_>>()[..] {
-        [positive] if set.outputs.len() == 2 => 1 - positive,
-        _ => 0,
-    };
-    let beats = |case: usize, a: usize, b: usize| set.outputs[a].values[case] > set.outputs[b].values[case];
-    (0..set.present.len())
-        .map(|case| {
-            (0..set.outputs.len())
-                .fold(favoured, |best, next| if beats(case, next, best) { next } else { best })
-        })
-        .collect()
+/// A score at or above the threshold is positive.
+pub(crate) fn calls(scores: &[f64], threshold: f64) -> Vec<bool> {
+    scores.iter().map(|&score| score >= threshold).collect()
 }

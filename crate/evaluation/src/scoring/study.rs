@@ -1,8 +1,9 @@
 //! A study: one cohort under one protocol, ready to be evaluated and asked about.
 
 use cxr_cohort::{Cohort, Inputs, LabelPolicy, assemble_every_case};
+use cxr_stats::sampling::Design;
 use cxr_stats::{
-    Analysis, Estimate, IntervalChoice, Metric, Scope, StatsSettings, histogram, max_resamples,
+    Analysis, Estimate, IntervalChoice, Metric, Scope, StatsSettings, histogram_weighted, max_resamples,
     resamples_to_reject,
 };
 
@@ -10,8 +11,10 @@ use super::measurement::{Measurement, Setup};
 use super::models::{Model, find_model, gather};
 use super::scored::{Figures, Scored};
 use super::scores::ClassScores;
-use super::summary::counted_cases;
+use super::summary::{counted_cases, prevalences};
 use super::{class_groups, warnings};
+use crate::analyses::sample::result::{Sampling, population_tables};
+use crate::analyses::sample::weights::{Weighed, Weighting};
 use crate::analyses::subgroups::levels::Levels;
 use crate::analyses::{comparison, decide, failures, subgroups};
 use crate::limits::MAX_BREAKDOWNS;
@@ -32,6 +35,10 @@ pub struct Study {
     pub(crate) cohort: Cohort,
     pub(crate) protocol: Protocol,
     pub(crate) models: Vec<Model>,
+    /// Present if the cases have unequal weights or several strata.
+    pub(crate) design: Option<Design>,
+    /// Present if the cases are a sample of any kind.
+    weighting: Option<Weighting>,
     levels: Vec<Levels>,
     /// Whether any model is scored on each case.
     counted: Vec<bool>,
@@ -54,10 +61,25 @@ pub enum Depth {
 }
 
 impl Study {
-    /// Reads and joins the tables as the protocol says. `run` describes the model run behind the predictions.
-    pub fn new(inputs: &Inputs, protocol: &Protocol, run: Option<RunRecord>) -> Result<Self, Refusal> {
+    /// As [`Study::new`], but it refuses a protocol that asks for weights. A program that calls only this is linked
+    /// without them.
+    pub fn unweighted(inputs: &Inputs, protocol: &Protocol, run: Option<RunRecord>) -> Result<Self, Refusal> {
         protocol.validate()?;
-        let mut cohort = assemble_every_case(inputs, &protocol.reading)?;
+        if protocol.sample.asks_for_weights() {
+            return Err(Refusal::setting("sample", "weights cannot be used here.", "Remove them."));
+        }
+        Self::of_cohort(inputs, assemble_every_case(inputs, &protocol.reading)?, None, protocol, run)
+    }
+
+    pub(crate) fn of_cohort(
+        inputs: &Inputs,
+        mut cohort: Cohort,
+        weighed: Option<Weighed>,
+        protocol: &Protocol,
+        run: Option<RunRecord>,
+    ) -> Result<Self, Refusal> {
+        let (mut weighting, design) =
+            weighed.map_or((None, None), |(weighting, design)| (Some(weighting), design));
         let mut sets = std::mem::take(&mut cohort.predictions);
         // Columns that are models come in the order in which they were named, so that the first is the reference.
         sets.sort_by_key(|set| (set.file, position(&set.model, &protocol.reading.score_columns)));
@@ -66,7 +88,7 @@ impl Study {
             (cohort.classes.len(), decide::lock::case_digests(&cohort, &sets[0], protocol));
         let members = decide::combined::add_classes(&mut cohort, &protocol.decide)?;
         let mut models = gather(sets, &cohort.classes, protocol)?;
-        decide::measure::decide(&cohort, &members, &mut models, protocol)?;
+        decide::measure::decide(&cohort, design.as_ref(), &members, &mut models, protocol)?;
         if protocol.failed_as() == LabelPolicy::Positive {
             let runs = models.iter_mut().flat_map(|model| &mut model.runs);
             runs.flat_map(|run| run.classes.iter_mut().flatten()).for_each(ClassScores::flag_gaps);
@@ -74,6 +96,8 @@ impl Study {
         failures::measure::check_tasks(inputs, &cohort, &models, protocol)?;
         let counted = counted_cases(&cohort, &models, protocol.failed_as());
         let summary = CohortSummary::of(&cohort, &counted, &members);
+        let prevalences = prevalences(&cohort, &counted, design.as_ref());
+        weighting.iter_mut().for_each(|own| own.sampling.prevalences.clone_from(&prevalences));
         let mut protocol = protocol.clone();
         for (name, value) in std::mem::take(&mut protocol.statistics.class_prevalences) {
             let class = find_name("prevalence", "class", &name, &cohort.classes)?;
@@ -91,7 +115,11 @@ impl Study {
             None => Ok(Scopes::leading(cohort.classes.len())),
         };
         let study = Self {
-            groups: class_groups::resolve(&protocol.class_groups, &summary.classes[..findings])?,
+            groups: class_groups::resolve(
+                &protocol.class_groups,
+                &summary.classes[..findings],
+                &prevalences,
+            )?,
             levels: Levels::all(&cohort, &protocol)?,
             criterion_scopes: protocol
                 .criteria
@@ -99,7 +127,12 @@ impl Study {
                 .map(|c| criterion_scope(&c.class))
                 .collect::<Result<_, _>>()?,
             reference: reference.transpose()?.or(models.iter().position(is_complete)).unwrap_or(0),
-            inputs: digests(inputs),
+            inputs: digests(inputs)
+                .into_iter()
+                .chain(weighting.as_mut().and_then(|own| own.digest.take()))
+                .collect(),
+            weighting,
+            design,
             protocol,
             counted,
             case_digests,
@@ -130,7 +163,7 @@ impl Study {
 
     /// What each threshold would find, clear and flag, as CSV.
     pub fn threshold_table(&self) -> String {
-        decide::table::thresholds(&self.cohort, &self.models, &self.protocol)
+        decide::table::thresholds(&self.cohort, self.design.as_ref(), &self.models, &self.protocol)
     }
 
     /// Computes the results. The same tables and protocol give the same bytes on every platform.
@@ -138,6 +171,7 @@ impl Study {
         let resamples = if depth == Depth::Full { self.resamples() } else { 0 };
         let setup = Setup {
             cohort: &self.cohort,
+            design: self.design.as_ref(),
             groups: self.groups.iter().map(|group| group.classes.clone()).collect(),
             scopes: Scopes {
                 classes: self.cohort.classes.len(),
@@ -171,7 +205,13 @@ impl Study {
                 .then(|| comparison::measure::leaderboard(&scored, &self.protocol, self.reference)),
             subgroups: subgroups::measure::break_down(&scored, &self.levels, &self.counted),
             origin: decide::lock::origin(&self.protocol, &self.inputs, &self.case_digests),
-            sampling: None,
+            sampling: self.weighting.as_ref().map(|Weighting { weights, sampling, .. }| {
+                let models = scored.iter().filter(|_| !sampling.relative);
+                Sampling {
+                    tables: models.map(|own| population_tables(&own.leading, weights)).collect(),
+                    ..sampling.clone()
+                }
+            }),
             truth_making: None,
             refused: Vec::new(),
             readers: None,
@@ -264,7 +304,9 @@ fn class_detail(measurement: &Measurement, class: usize) -> ClassDetail {
     let mut curves = measurement.runs()[0].curves(class);
     curves.map_thresholds(|rank| scores.rank_as_shown(rank));
     let range = scores.is_probability().then_some((0.0, 1.0));
-    let bins = scores.rank().map(|_| histogram(scores.shown(), labels, range, HISTOGRAM_BINS));
+    let bins = scores
+        .rank()
+        .map(|_| histogram_weighted(scores.shown(), labels, range, HISTOGRAM_BINS, measurement.setup.design));
     ClassDetail { rule: scores.rule, curves, histogram: bins.unwrap_or_default() }
 }
 

@@ -1,6 +1,7 @@
 //! Who was scored, as counts.
 
 use cxr_cohort::{Cohort, LabelPolicy};
+use cxr_stats::sampling::Design;
 
 use super::measurement::labels;
 use super::models::Model;
@@ -15,6 +16,20 @@ pub(super) fn counted_cases(cohort: &Cohort, models: &[Model], failed_as: LabelP
         }
     }
     counted
+}
+
+/// Each class's share of positives among the counted cases, or in the population behind them.
+pub(super) fn prevalences(cohort: &Cohort, counted: &[bool], design: Option<&Design>) -> Vec<Option<f64>> {
+    let of_class = |labels: &Vec<Option<bool>>| {
+        let mut sides = [0.0; 2];
+        for (case, label) in labels.iter().enumerate().filter(|&(case, _)| counted[case]) {
+            label
+                .iter()
+                .for_each(|&side| sides[usize::from(side)] += design.map_or(1.0, |own| own.weights()[case]));
+        }
+        (sides != [0.0; 2]).then(|| sides[1] / (sides[0] + sides[1]))
+    };
+    cohort.truth.iter().map(of_class).collect()
 }
 
 impl CohortSummary {
@@ -43,7 +58,7 @@ impl CohortSummary {
 }
 
 impl ClassSummary {
-    /// The share of positives among the cases that have a label.
+    /// The share of positives among the cases that have a label, whatever they weigh.
     pub fn prevalence(&self) -> Option<f64> {
         let labelled = f64::from(self.positives) + f64::from(self.negatives);
         (labelled > 0.0).then(|| f64::from(self.positives) / labelled)

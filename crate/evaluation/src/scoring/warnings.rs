@@ -45,6 +45,7 @@ pub(super) fn collect(evaluation: &Evaluation, models: &[Scored], columns: &[Lev
     );
 
     let mut shared = Concerns { evaluation, found: Vec::new() };
+    shared.found.extend(evaluation.sampling.iter().flat_map(|sampling| sampling.concerns()));
     shared.about_cohort(models);
     shared.found.extend(columns.iter().enumerate().flat_map(|(column, levels)| levels.concerns(column)));
     shared.about_class_groups(&cohort.classes);

@@ -40,7 +40,8 @@ impl Share {
         let mut share = Share::new(patients, mark);
         if let Some(design) = design {
             share.marked.weigh(design, Question { mark, could_be });
-            let opposite = Question { mark: &|case| Some(!mark(case)?), could_be: &|case, is| could_be(case, !is) };
+            let opposite =
+                Question { mark: &|case| Some(!mark(case)?), could_be: &|case, is| could_be(case, !is) };
             share.unmarked.weigh(design, opposite);
         }
         share

@@ -81,9 +81,7 @@ impl Proportion {
             return Estimate::undefined(if_empty, 0);
         }
         let estimate = Estimate::of(self.value(), self.cases);
-        estimate
-            .with_interval(self.method(), Ok(self.ends(z)), (0.0, 1.0))
-            .with_error(self.standard_error())
+        estimate.with_interval(self.method(), Ok(self.ends(z)), (0.0, 1.0)).with_error(self.standard_error())
     }
 
     pub(crate) fn standard_error(&self) -> f64 {

@@ -174,15 +174,27 @@ impl Summary {
                     .with_error(error);
             }
             if let Some(ends) = self.mover(metric, rules.z).filter(|_| !rules.percentile) {
-                let method = if self.is_weighted() { IntervalMethod::PosteriorMover } else { IntervalMethod::WilsonMover };
+                let method = if self.is_weighted() {
+                    IntervalMethod::PosteriorMover
+                } else {
+                    IntervalMethod::WilsonMover
+                };
                 return estimate.with_interval(method, Ok(ends), metric.bounds());
             }
-            if !self.with_halves.is_empty() && (metric.basis() == MetricBasis::Decisions || metric == Metric::NetBenefit) {
+            if !self.with_halves.is_empty()
+                && (metric.basis() == MetricBasis::Decisions || metric == Metric::NetBenefit)
+            {
                 let values = || self.with_halves.iter().map(|totals| self.formula(metric, totals)).collect();
-                return rules.resampled(estimate, metric, IntervalMethod::Percentile, self.if_large(values), |values| {
-                    let (lower, upper) = values.percentile(rules.level);
-                    (lower.min(value), upper.max(value))
-                });
+                return rules.resampled(
+                    estimate,
+                    metric,
+                    IntervalMethod::Percentile,
+                    self.if_large(values),
+                    |values| {
+                        let (lower, upper) = values.percentile(rules.level);
+                        (lower.min(value), upper.max(value))
+                    },
+                );
             }
         }
         let replicates = || self.if_large(|| self.replicates(metric));
@@ -266,10 +278,13 @@ impl Summary {
 
     fn delong(&self, estimate: Estimate, auroc: f64, rules: &Rules) -> Estimate {
         use IntervalMethod::{
-            DelongLogit, DelongWald, JackknifeLogit, JackknifeWald, ObuchowskiLogit, ObuchowskiWald, WeightedLogit, WeightedWald,
+            DelongLogit, DelongWald, JackknifeLogit, JackknifeWald, ObuchowskiLogit, ObuchowskiWald,
+            WeightedLogit, WeightedWald,
         };
         let (z, [on_logit, wald]) = match self.weighted_freedom.or(self.tally.uneven_freedom()) {
-            Some(freedom) if self.is_weighted() => (student_for_normal(rules.z, freedom), [WeightedLogit, WeightedWald]),
+            Some(freedom) if self.is_weighted() => {
+                (student_for_normal(rules.z, freedom), [WeightedLogit, WeightedWald])
+            }
             Some(freedom) => (student_for_normal(rules.z, freedom), [JackknifeLogit, JackknifeWald]),
             None if self.tally.is_clustered() => (rules.z, [ObuchowskiLogit, ObuchowskiWald]),
             None => (rules.z, [DelongLogit, DelongWald]),

@@ -143,8 +143,7 @@ impl Calibration {
 
     /// The bins that hold a case.
     pub(crate) fn reliability(&self, z: f64) -> Vec<ReliabilityBin> {
-        let filled =
-            self.bins.iter().zip(self.edges.bins()).filter(|((observed, _), _)| observed.cases > 0);
+        let filled = self.bins.iter().zip(self.edges.bins()).filter(|((observed, _), _)| observed.cases > 0);
         let describe = |((observed, expected), edges): (&(Proportion, f64), &[f64])| {
             let (lower, upper) = observed.ends(z);
             ReliabilityBin {

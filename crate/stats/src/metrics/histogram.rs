@@ -39,7 +39,13 @@ pub fn histogram_weighted(
     bins: usize,
     design: Option<&Design>,
 ) -> Vec<HistogramBin> {
-    let scored = || scores.iter().zip(truth).zip(0u32..).filter_map(|((&score, &truth), case)| Some((score, truth?, case)));
+    let scored = || {
+        scores
+            .iter()
+            .zip(truth)
+            .zip(0u32..)
+            .filter_map(|((&score, &truth), case)| Some((score, truth?, case)))
+    };
     let finite = scored().filter(|(score, ..)| score.is_finite()).map(|(score, ..)| (score, score));
     let range = range.or_else(|| finite.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))));
     let Some((least, most)) = range.filter(|_| bins > 0) else { return Vec::new() };

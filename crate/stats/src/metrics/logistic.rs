@@ -166,7 +166,9 @@ impl<'a> Regression<'a> {
             let [p, likelier, rarer] = chances(f64x2::splat(z)).map(|pair| pair.as_array()[0]);
             let w = likelier * rarer;
             let terms = [z.max(0.0), p, p * x, w, w * x, w * x * x];
-            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64x2::from_array([weight * term, 0.0]));
+            sums.iter_mut()
+                .zip(terms)
+                .for_each(|(sum, term)| *sum += f64x2::from_array([weight * term, 0.0]));
             logs -= weight * libm::log(likelier);
         }
         // The factors are at least a half, so 512 of them multiply safely and need one logarithm.

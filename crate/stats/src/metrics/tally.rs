@@ -81,7 +81,8 @@ impl Tally {
             let question = Question {
                 mark: &|case| marks[2 * usize::from(class.truth[case]?) + call(case)],
                 could_be: &|case, mark| {
-                    class.truth[case].is_some() && [marks[call(case)], marks[2 + call(case)]].contains(&Some(mark))
+                    class.truth[case].is_some()
+                        && [marks[call(case)], marks[2 + call(case)]].contains(&Some(mark))
                 },
             };
             proportion.weigh(design, question);
@@ -187,7 +188,9 @@ pub fn two_by_two_weighted(
         tally.weigh(&class, design);
         let mut cells = [0.0; 4];
         for ((truth, &called), weight) in truth.iter().zip(decision).zip(design.weights()) {
-            truth.iter().for_each(|&positive| cells[2 * usize::from(positive) + usize::from(called)] += weight);
+            truth
+                .iter()
+                .for_each(|&positive| cells[2 * usize::from(positive) + usize::from(called)] += weight);
         }
         cells
     });

@@ -73,11 +73,13 @@ impl Design {
         let (mut start, mut cases_in) = (0, vec![0.0; all.len()]);
         for run in patients.chunk_by(|a, b| a == b) {
             let cases = start..start + run.len();
-            let heaviest = cases.clone().fold(start, |best, at| if weights[at] > weights[best] { at } else { best });
+            let heaviest =
+                cases.clone().fold(start, |best, at| if weights[at] > weights[best] { at } else { best });
             all[strata[heaviest] as usize].members.push(run[0]);
             cases.clone().for_each(|case| cases_in[strata[case] as usize] += 1.0);
             for case in cases.clone() {
-                let (stratum, share) = (&mut all[strata[case] as usize], 1.0 / cases_in[strata[case] as usize]);
+                let (stratum, share) =
+                    (&mut all[strata[case] as usize], 1.0 / cases_in[strata[case] as usize]);
                 stratum.weight += weights[case];
                 stratum.patients += share;
                 stratum.population += share * weights[case];
@@ -93,7 +95,11 @@ impl Design {
             patient_of: patients.to_vec(),
             patient_count: patients.last().map_or(0, |&last| last as usize + 1),
             strata: all,
-            engine: Engine { share: posterior::share, weigh: summary::weigh, threshold: posterior::threshold },
+            engine: Engine {
+                share: posterior::share,
+                weigh: summary::weigh,
+                threshold: posterior::threshold,
+            },
         }
     }
 
@@ -112,7 +118,9 @@ impl Design {
     /// total varies as it would between populations of this size.
     pub fn resample(&self, seed: u32, index: u32) -> Vec<f64> {
         let (mut generator, mut counts) = (Generator::new(seed, index), vec![0.0; self.patient_count]);
-        for members in self.strata.iter().map(|stratum| &stratum.members).filter(|members| !members.is_empty()) {
+        for members in
+            self.strata.iter().map(|stratum| &stratum.members).filter(|members| !members.is_empty())
+        {
             let draws = (members.len() - 1).max(1);
             for _ in 0..draws {
                 let drawn = members[generator.below(members.len() as u32) as usize];
@@ -140,7 +148,8 @@ impl Design {
     /// The weights with each patient counted so often, and each stratum's total times its factor.
     fn reweighted(&self, counts: &[f64], mut factors: Vec<f64>) -> Vec<f64> {
         let counted = self.weights.iter().zip(&self.patient_of);
-        let mut weights: Vec<f64> = counted.map(|(weight, &patient)| weight * counts[patient as usize]).collect();
+        let mut weights: Vec<f64> =
+            counted.map(|(weight, &patient)| weight * counts[patient as usize]).collect();
         for ((factor, sum), stratum) in factors.iter_mut().zip(self.by_stratum(&weights)).zip(&self.strata) {
             if stratum.is_fixed && sum > 0.0 {
                 *factor *= stratum.weight / sum;
@@ -157,7 +166,8 @@ impl Design {
     /// For each patient, how far their cases' values lie from those of their strata, of which each has this
     /// `mean` for a unit of weight and is scaled by this `scale`.
     pub(super) fn deviations(&self, values: &[f64], means: &[f64], scales: &[f64]) -> Vec<f64> {
-        let factors: Vec<f64> = self.strata.iter().zip(scales).map(|(own, scale)| own.unbiased() * scale).collect();
+        let factors: Vec<f64> =
+            self.strata.iter().zip(scales).map(|(own, scale)| own.unbiased() * scale).collect();
         let mut deviations = vec![0.0; self.patient_count];
         for (case, value) in values.iter().enumerate() {
             let at = self.stratum_of[case] as usize;
@@ -182,7 +192,8 @@ impl Design {
     /// number of patients, over that on their real number.
     pub(super) fn unevenness(&self, weights: &[f64]) -> Unevenness {
         let sizes = sums(weights, &self.patient_of, self.patient_count);
-        let (sum, squares) = sizes.iter().fold((0.0, 0.0), |(sum, squares), size| (sum + size, squares + size * size));
+        let (sum, squares) =
+            sizes.iter().fold((0.0, 0.0), |(sum, squares), size| (sum + size, squares + size * size));
         let patients = sizes.iter().filter(|&&size| size > 0.0).count() as f64;
         Unevenness([sum * sum / squares, patients].map(|count| (count - 1.0).max(1.0)))
     }

@@ -47,23 +47,31 @@ fn with_prior(design: &Design, Question { mark, could_be }: Question, prior: [f6
     let mut sums = parts.each_ref().map(|part| design.by_stratum(part));
     let [marked, all] = sums.each_ref().map(|sums| sums.iter().sum::<f64>());
     let value = (all > 0.0).then(|| marked / all)?;
-    let pulls: Vec<f64> = parts[0].iter().zip(&parts[1]).map(|(own, counted)| (own - value * counted) / all).collect();
+    let pulls: Vec<f64> =
+        parts[0].iter().zip(&parts[1]).map(|(own, counted)| (own - value * counted) / all).collect();
 
     let heaviest = |test: &dyn Fn(usize) -> bool| {
-        (0..weights.len()).filter(|&case| test(case)).reduce(|a, b| if weights[b] > weights[a] { b } else { a })
+        (0..weights.len())
+            .filter(|&case| test(case))
+            .reduce(|a, b| if weights[b] > weights[a] { b } else { a })
     };
     let mut totals: Vec<f64> = design.strata.iter().map(|stratum| stratum.weight).collect();
     let mut added = Vec::new();
     for (is_marked, count) in [false, true].into_iter().zip(prior) {
-        let case = heaviest(&|case| could_be(case, is_marked)).or_else(|| heaviest(&|case| marks[case].is_some()))?;
-        let (at, own) = (design.stratum_of[case] as usize, [f64::from(is_marked) * weights[case], weights[case]]);
+        let case = heaviest(&|case| could_be(case, is_marked))
+            .or_else(|| heaviest(&|case| marks[case].is_some()))?;
+        let (at, own) =
+            (design.stratum_of[case] as usize, [f64::from(is_marked) * weights[case], weights[case]]);
         totals[at] += count * own[1];
         sums.iter_mut().zip(own).for_each(|(sums, own)| sums[at] += count * own);
         added.push((at, count, own));
     }
     let strata = || design.strata.iter().zip(&totals);
-    let scales: Vec<f64> = strata().map(|(own, total)| if own.is_fixed { own.weight / total } else { 1.0 }).collect();
-    let means = sums.each_ref().map(|sums| sums.iter().zip(&totals).map(|(sum, total)| sum / total).collect::<Vec<_>>());
+    let scales: Vec<f64> =
+        strata().map(|(own, total)| if own.is_fixed { own.weight / total } else { 1.0 }).collect();
+    let means = sums
+        .each_ref()
+        .map(|sums| sums.iter().zip(&totals).map(|(sum, total)| sum / total).collect::<Vec<_>>());
 
     let mut posterior = Posterior {
         value,
@@ -80,7 +88,8 @@ fn with_prior(design: &Design, Question { mark, could_be }: Question, prior: [f6
         posterior.add(count, [0, 1].map(|part| scales[at] * (own[part] - expected(part))));
     }
     for (at, stratum) in design.strata.iter().enumerate().filter(|(_, stratum)| stratum.is_fixed) {
-        posterior.add(stratum.population, [0, 1].map(|part| scales[at] * sums[part][at] / stratum.population));
+        posterior
+            .add(stratum.population, [0, 1].map(|part| scales[at] * sums[part][at] / stratum.population));
     }
     Some(posterior)
 }

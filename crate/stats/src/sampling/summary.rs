@@ -37,11 +37,13 @@ pub(super) fn weigh(
     summary.resampled =
         (0..replication.resamples).map(|index| sweep.run(&design.resample(settings.seed, index))).collect();
     if replication.jackknife {
-        summary.jackknifed = design.jackknife().map(|weights| sweep.run(&weights).average_precision).collect();
+        summary.jackknifed =
+            design.jackknife().map(|weights| sweep.run(&weights).average_precision).collect();
     }
     let sides = [false, true].map(|side| {
         let mut own = vec![0.0; weights.len()];
-        let cases = sweep.entries.iter().filter(|entry| entry.positive == side).map(|entry| entry.case as usize);
+        let cases =
+            sweep.entries.iter().filter(|entry| entry.positive == side).map(|entry| entry.case as usize);
         cases.for_each(|case| own[case] = weights[case]);
         design.unevenness(&own)
     });
@@ -77,7 +79,9 @@ pub(super) fn weigh(
 fn auroc_error(design: &Design, sweep: &Sweep, full: &Totals) -> f64 {
     let (weights, totals) = (design.weights(), [full.tn + full.fp, full.tp + full.fn_]);
     let cases = sweep.entries.iter().map(|entry| entry.case as usize);
-    let Some(heaviest) = cases.reduce(|a, b| if weights[b] > weights[a] { b } else { a }) else { return f64::NAN };
+    let Some(heaviest) = cases.reduce(|a, b| if weights[b] > weights[a] { b } else { a }) else {
+        return f64::NAN;
+    };
     let (mut pulls, mut above, mut unseen, mut alike) = (vec![0.0; weights.len()], [0.0; 2], 0.0, 0.0);
     for (tie, sides) in sweep.ties(weights) {
         let [outranking, outranked] = [1, 0].map(|side| (above[side] + sides[side] / 2.0) / totals[side]);

@@ -34,13 +34,21 @@ impl<'a> Sweep<'a> {
         let mut entries = Vec::new();
         task.visit_all(|own| {
             let (case, positive, called) = (own.index as u32, own.positive, own.called());
-            entries.push(Entry { case, bin: 0, positive, called, rank: own.rank(), probability: own.probability() });
+            entries.push(Entry {
+                case,
+                bin: 0,
+                positive,
+                called,
+                rank: own.rank(),
+                probability: own.probability(),
+            });
         });
         let bins = settings.bins.clamp(1, MAX_BINS) as usize;
-        let edges = task.classes.iter().all(|class| class.probability.is_some()).then(|| match settings.binning {
-            Binning::EqualWidth => Edges::equal_width(bins),
-            Binning::EqualCount => equal_weight(&mut entries, weights, bins),
-        });
+        let edges =
+            task.classes.iter().all(|class| class.probability.is_some()).then(|| match settings.binning {
+                Binning::EqualWidth => Edges::equal_width(bins),
+                Binning::EqualCount => equal_weight(&mut entries, weights, bins),
+            });
         if let Some(edges) = &edges {
             entries.iter_mut().for_each(|entry| entry.bin = edges.bin(entry.probability) as u16);
         }
@@ -91,12 +99,16 @@ impl<'a> Sweep<'a> {
             auroc: ranked(ranks.ordered / (ranks.ordered + ranks.misordered)),
             partial_auroc: if_both_sides(ranks.partial_area / pairs),
             average_precision: ranked(1.0 - ranks.imprecision_at / positives),
-            pr_auc_trapezoid: ranked(1.0 - (ranks.imprecision_at + ranks.imprecision_before) / (2.0 * positives)),
+            pr_auc_trapezoid: ranked(
+                1.0 - (ranks.imprecision_at + ranks.imprecision_before) / (2.0 * positives),
+            ),
             youden_index: if_both_sides(ranks.youden / pairs),
             sensitivity_at_specificity: if_both_sides(ranks.tp_at_target / positives),
             specificity_at_sensitivity: if_both_sides(ranks.tn_at_target / negatives),
             ece: calibrated(gaps.iter().map(|gap| gap.abs()).sum()),
-            gap_change: calibrated(gaps.iter().zip(&self.full_gaps).map(|(gap, full)| (gap - full).abs()).sum()),
+            gap_change: calibrated(
+                gaps.iter().zip(&self.full_gaps).map(|(gap, full)| (gap - full).abs()).sum(),
+            ),
             brier: calibrated(brier),
         }
     }
@@ -104,9 +116,12 @@ impl<'a> Sweep<'a> {
     fn rank_sums(&self, weights: &[f64], positives: f64, negatives: f64) -> RankSums {
         let [least, most] = self.settings.partial_auroc_range();
         let (from, to) = (negatives * (1.0 - most), negatives * (1.0 - least));
-        let needed = |target: Option<f64>, all: f64| target.map_or(f64::INFINITY, |share| all * share - TARGET_SLACK);
-        let (needed_tn, needed_tp) =
-            (needed(self.settings.at_specificity, negatives), needed(self.settings.at_sensitivity, positives));
+        let needed =
+            |target: Option<f64>, all: f64| target.map_or(f64::INFINITY, |share| all * share - TARGET_SLACK);
+        let (needed_tn, needed_tp) = (
+            needed(self.settings.at_specificity, negatives),
+            needed(self.settings.at_sensitivity, positives),
+        );
         let (mut sums, mut tp, mut fp) = (RankSums::default(), 0.0, 0.0);
         for (_, [tied, found]) in self.ties(weights) {
             let (tp_before, fp_before) = (tp, fp);
@@ -119,7 +134,8 @@ impl<'a> Sweep<'a> {
             sums.imprecision_at += found * fp / (tp + fp);
             sums.imprecision_before += found * fp_before / (tp_before + fp_before).max(f64::MIN_POSITIVE);
             let (start, end) = (fp_before.max(from).min(to), fp.max(from).min(to));
-            let slope = if end > start { (end - start) * ((start + end) / 2.0 - fp_before) / tied } else { 0.0 };
+            let slope =
+                if end > start { (end - start) * ((start + end) / 2.0 - fp_before) / tied } else { 0.0 };
             sums.partial_area += found * (to - end + slope);
             sums.youden = sums.youden.max(tp * negatives - fp * positives);
             if negatives - fp >= needed_tn {

@@ -1,8 +1,10 @@
 //! Recalibrating, choosing thresholds and counting zones, each cross-validated by patient where it is fitted.
 
 use cxr_cohort::{Cohort, LabelPolicy, ScoreKind};
+use cxr_stats::sampling::Design;
 use cxr_stats::{
-    ClassSample, Metric, Promise, Sample, Scope, Share, StatsSettings, analyse, folds, sigmoid, two_by_two,
+    ClassSample, Metric, Promise, Sample, Scope, Share, StatsSettings, analyse_weighted, folds, sigmoid,
+    two_by_two_weighted,
 };
 
 use super::combined;
@@ -21,6 +23,7 @@ const FOLDS: usize = 10;
 /// Applies the protocol's plan to every model, which changes their scores and calls.
 pub(crate) fn decide(
     cohort: &Cohort,
+    design: Option<&Design>,
     members: &[Vec<usize>],
     models: &mut [Model],
     protocol: &Protocol,
@@ -40,8 +43,14 @@ pub(crate) fn decide(
         let is_meant = |name: &Option<String>| {
             name.as_ref().map_or(Ok(true), |name| Ok(find_model("decide", name, &names, protocol)? == at))
         };
-        let mut deciding =
-            Deciding { cohort, members, protocol, fits: can_be_fitted(model), decided: Decided::default() };
+        let mut deciding = Deciding {
+            cohort,
+            design,
+            members,
+            protocol,
+            fits: can_be_fitted(model),
+            decided: Decided::default(),
+        };
         for run in &mut model.runs {
             deciding.decided = Decided::default();
             deciding.recalibrate(run, &is_meant)?;
@@ -53,7 +62,8 @@ pub(crate) fn decide(
         if let Some(first) =
             decided.choices.first().filter(|_| decided.choices.iter().all(|choice| choice.chosen.is_none()))
         {
-            let problem = unattainable(first, &cohort.classes[first.class], plan.confidence);
+            let problem =
+                unattainable(first, &cohort.classes[first.class], plan.confidence, design.is_some());
             return Err(Refusal::setting(
                 "choose",
                 problem,
@@ -69,6 +79,7 @@ type IsMeant<'a> = &'a dyn Fn(&Option<String>) -> Result<bool, Refusal>;
 
 struct Deciding<'a> {
     cohort: &'a Cohort,
+    design: Option<&'a Design>,
     members: &'a [Vec<usize>],
     protocol: &'a Protocol,
     /// Whether anything can be fitted to this model.
@@ -163,7 +174,12 @@ impl Deciding<'_> {
             };
             let (patients, patient_count) = (&self.cohort.patients[..], self.cohort.patient_ids.len());
             let sample = Sample { patients, patient_count, classes: vec![class], exclusive: false };
-            let analysis = analyse(&sample, &[], &StatsSettings { resamples: 0, ..StatsSettings::default() });
+            let analysis = analyse_weighted(
+                &sample,
+                &[],
+                &StatsSettings { resamples: 0, ..StatsSettings::default() },
+                self.design,
+            );
             let estimate = analysis.estimate(Scope::Class(0), metric).unwrap_or_default();
             estimate.value.ok_or(estimate.note.unwrap_or_default())
         };
@@ -226,8 +242,25 @@ impl Deciding<'_> {
         let without = |fold: usize| {
             let side =
                 (0..truth.len()).filter(|&case| truth[case] == Some(is_sensitivity) && folds[case] != fold);
-            let (found, patients) = promise
+            let (mut found, patients) = promise
                 .threshold(&side.map(|case| (patients[case], sign * values[case])).collect::<Vec<_>>())?;
+            if let Some(design) = self.design {
+                let case = |case: usize| {
+                    Some((
+                        truth[case].filter(|_| folds[case] != fold)? == is_sensitivity,
+                        sign * values[case],
+                    ))
+                };
+                let cases: Vec<_> = (0..truth.len()).map(case).collect();
+                // Where nothing keeps the promise, a fold takes its most cautious score, as it does without weights.
+                let lowest = cases
+                    .iter()
+                    .flatten()
+                    .filter(|own| own.0 && fold < FOLDS)
+                    .map(|own| own.1)
+                    .reduce(f64::min);
+                found = design.threshold(promise, &cases).or(lowest).unwrap_or(f64::NEG_INFINITY);
+            }
             Some((if is_sensitivity { found } else { (-found).next_up() }, patients))
         };
         let (found, needed) = (without(FOLDS), promise.fewest_patients());
@@ -239,7 +272,7 @@ impl Deciding<'_> {
                     (0..FOLDS).map(|fold| without(fold).map_or(threshold, |own| own.0)).collect();
                 let table = |at: &dyn Fn(usize) -> f64| {
                     let calls: Vec<bool> = (0..values.len()).map(|case| values[case] >= at(case)).collect();
-                    two_by_two(&truth, &calls, patients, self.protocol.statistics.level)
+                    two_by_two_weighted(&truth, &calls, patients, self.protocol.statistics.level, self.design)
                 };
                 Chosen {
                     threshold,
@@ -302,10 +335,11 @@ impl Deciding<'_> {
             let is_in = |case: usize| {
                 usize::from(values[case] >= rule_out) + usize::from(values[case] >= rule_in) == wanted
             };
-            let cases = Share::new(&self.cohort.patients, |case| truth[case].map(|_| is_in(case)));
-            let errors = Share::new(&self.cohort.patients, |case| {
-                truth[case].filter(|_| is_in(case)).map(|positive| positive != (wanted == 2))
-            });
+            let (patients, place) = (&self.cohort.patients, |case: usize| truth[case].map(|_| is_in(case)));
+            let cases = Share::weighted(patients, self.design, &place, &|case, is| place(case) == Some(is));
+            let error =
+                |case: usize| truth[case].filter(|_| is_in(case)).map(|positive| positive != (wanted == 2));
+            let errors = Share::weighted(patients, self.design, &error, &|case, _| error(case).is_some());
             Zone {
                 cases: cases.count(),
                 share: cases.estimate(level),

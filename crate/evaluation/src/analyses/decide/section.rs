@@ -3,6 +3,7 @@
 use cxr_stats::{Bound, Estimate, Metric, Scope, Verdict, judge};
 
 use super::result::{Decided, Origin, ThresholdChoice};
+use crate::analyses::sample::section::with_note;
 use crate::names::position;
 use crate::present::columns::Columns;
 use crate::present::document::Section;
@@ -76,7 +77,12 @@ fn aim(metric: Metric, at_least: f64) -> String {
 }
 
 /// Why a choice found no threshold.
-pub(crate) fn unattainable(choice: &ThresholdChoice, class: &str, confidence: f64) -> String {
+pub(crate) fn unattainable(
+    choice: &ThresholdChoice,
+    class: &str,
+    confidence: f64,
+    is_weighted: bool,
+) -> String {
     let side = if choice.metric == Metric::Sensitivity { "positive" } else { "negative" };
     let why = match choice.patients < choice.needed {
         true => format!(
@@ -84,6 +90,9 @@ pub(crate) fn unattainable(choice: &ThresholdChoice, class: &str, confidence: f6
             count(choice.needed),
             count(choice.patients)
         ),
+        false if is_weighted => {
+            "too few cases were read in the heavily weighted strata, or too many failed".into()
+        }
         false => format!("too many {side} cases failed, or have the most extreme score there is"),
     };
     format!(
@@ -102,6 +111,7 @@ pub(crate) fn unattained(evaluation: &Evaluation, model: &ModelResult) -> Option
         failed.first()?,
         &evaluation.scope_name(Scope::Class(classes[0])),
         evaluation.protocol.decide.confidence,
+        evaluation.is_weighted(),
     );
     Some(format!("The aim was not applied to {}: {first}", evaluation.class_names(&classes)))
 }
@@ -263,7 +273,7 @@ fn zones(evaluation: &Evaluation, decided: &Decided) -> Table {
     table.note(
         "Errors are the negative cases that are ruled in, and the positive cases of the other two zones.",
     );
-    footnotes.close(table, evaluation)
+    footnotes.close(with_note(table, evaluation), evaluation)
 }
 
 fn lines(evaluation: &Evaluation, decided: &Decided) -> Table {

@@ -1,11 +1,13 @@
 //! The table of thresholds: what each would find, clear and flag.
 
 use cxr_cohort::{Cohort, spreadsheet_safe};
-use cxr_stats::two_by_two;
+use cxr_stats::sampling::Design;
+use cxr_stats::two_by_two_weighted;
 
 use crate::protocol::Protocol;
 use crate::scoring::measurement::labels;
 use crate::scoring::models::Model;
+use crate::scoring::scores::calls;
 
 const HEADER: &str = "model,class,threshold,tp,fp,tn,fn,sensitivity,sensitivity_lower,sensitivity_upper,specificity,\
     specificity_lower,specificity_upper,ppv,npv,positive_likelihood_ratio,negative_likelihood_ratio,flagged_share\n";
@@ -13,8 +15,13 @@ const HEADER: &str = "model,class,threshold,tp,fp,tn,fn,sensitivity,sensitivity_
 /// The most thresholds taken from the scores of each side.
 const MOST_OF_A_SIDE: usize = 100;
 
-/// As CSV. A model with several runs gives its first.
-pub(crate) fn thresholds(cohort: &Cohort, models: &[Model], protocol: &Protocol) -> String {
+/// As CSV. A model with several runs gives its first. With weights, the four counts are of the cases read.
+pub(crate) fn thresholds(
+    cohort: &Cohort,
+    design: Option<&Design>,
+    models: &[Model],
+    protocol: &Protocol,
+) -> String {
     let mut sheet = csv::Writer::from_writer(HEADER.as_bytes().to_vec());
     for (model, class) in
         models.iter().flat_map(|model| (0..cohort.classes.len()).map(move |class| (model, class)))
@@ -34,9 +41,15 @@ pub(crate) fn thresholds(cohort: &Cohort, models: &[Model], protocol: &Protocol)
             own.into_iter().step_by(step)
         };
         for threshold in distinct(of_side(true).chain(of_side(false)).collect()) {
-            let calls: Vec<bool> = values.iter().map(|&value| value >= threshold).collect();
-            let table = two_by_two(&truth, &calls, &cohort.patients, protocol.statistics.level);
-            let [tp, fp, tn, missed] = [table.tp, table.fp, table.tn, table.fn_].map(f64::from);
+            let table = two_by_two_weighted(
+                &truth,
+                &calls(&values, threshold),
+                &cohort.patients,
+                protocol.statistics.level,
+                design,
+            );
+            let read = [table.tn, table.fp, table.fn_, table.tp].map(f64::from);
+            let [tn, fp, missed, tp] = table.population.unwrap_or(read);
             let (positives, negatives) = (tp + missed, tn + fp);
             let rates = [&table.sensitivity, &table.specificity]
                 .into_iter()
@@ -46,7 +59,7 @@ pub(crate) fn thresholds(cohort: &Cohort, models: &[Model], protocol: &Protocol)
                 missed * negatives / (tn * positives),
                 (tp + fp) / (positives + negatives),
             ];
-            let numbers = [threshold, tp, fp, tn, missed]
+            let numbers = [threshold, read[3], read[1], read[0], read[2]]
                 .map(Some)
                 .into_iter()
                 .chain(rates)

@@ -24,7 +24,7 @@ pub(crate) fn failures(scored: &Scored) -> Option<Failures> {
         |case: usize| all.counts(case).then(|| all.model.runs.iter().find_map(|run| run.failures[case]));
     let reasons: BTreeSet<_> = (0..cohort.ids.len()).filter_map(reason).flatten().collect();
     let by_reason =
-        |wanted| (wanted, failed(Share::new(&cohort.patients, |case| Some(reason(case)? == Some(wanted)))));
+        |wanted| (wanted, failed(all.setup.share(&|case| Some(reason(case)? == Some(wanted)), &|_| true)));
     let by_class = |class: usize| {
         let gaps = all.model.runs.iter().flat_map(|run| &run.classes[class]).flat_map(|scores| &scores.gaps);
         let blank: BTreeSet<_> =

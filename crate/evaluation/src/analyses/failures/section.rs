@@ -4,6 +4,7 @@ use cxr_cohort::LabelPolicy;
 use cxr_stats::{Metric, Scope};
 
 use super::result::{Failed, Failures};
+use crate::analyses::sample::section::with_note;
 use crate::present::columns::Columns;
 use crate::present::document::Section;
 use crate::present::number::{count, counted, listed_some};
@@ -66,7 +67,7 @@ fn by_reason(evaluation: &Evaluation, failures: &Failures) -> Table {
         let share = footnotes.cell("the shares", evaluation.style(Metric::FailureRate), Some(&failed.rate));
         table.rows.push(row![reason, failed.count, share]);
     }
-    footnotes.close(table, evaluation)
+    footnotes.close(with_note(table, evaluation), evaluation)
 }
 
 fn by_truth(evaluation: &Evaluation, model: &ModelResult, failures: &Failures) -> Table {
@@ -88,7 +89,7 @@ fn by_truth(evaluation: &Evaluation, model: &ModelResult, failures: &Failures) -
     if model.runs > 1 {
         table.note("A case has failed if it did so in any run.");
     }
-    footnotes.close(table, evaluation)
+    footnotes.close(with_note(table, evaluation), evaluation)
 }
 
 fn of_all(failed: &Failed) -> String {
@@ -160,7 +161,8 @@ pub(crate) fn missing_classes(model: &ModelResult) -> Option<String> {
 pub(crate) fn sentence(evaluation: &Evaluation, model: &ModelResult) -> Option<String> {
     let failures = model.failures.as_ref().filter(|failures| failures.cases.count > 0)?;
     let rate = evaluation.style(Metric::FailureRate).plausibly(&failures.cases.rate);
-    let mut text = format!("It gave no usable score for {} cases: {rate}.", of_all(&failures.cases));
+    let link = if evaluation.is_weighted() { " read; in the population, for" } else { ":" };
+    let mut text = format!("It gave no usable score for {} cases{link} {rate}.", of_all(&failures.cases));
     if let [only] = &failures.classes[..] {
         text += &format!(" Those hold {} positive cases.", of_all(&only.positives));
         for other in &model.beside {

@@ -55,11 +55,12 @@ impl<'a> PilotResults<'a> {
         self.evaluation.models[self.model].estimates.get(Scope::Class(self.class), metric)
     }
 
+    /// A weighted sample does not show how many cases the population's patients have.
     fn cases_per_patient(&self) -> Option<f64> {
         let cohort = &self.evaluation.cohort;
         cohort
             .patients
-            .filter(|&patients| 0 < patients && patients < cohort.cases)
+            .filter(|&patients| 0 < patients && patients < cohort.cases && !self.evaluation.is_weighted())
             .map(|patients| f64::from(cohort.cases) / f64::from(patients))
     }
 

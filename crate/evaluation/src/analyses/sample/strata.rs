@@ -1,0 +1,178 @@
+//! Sorting a population into strata by its cheap labels and the model's calls.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use cxr_cohort::Cohort;
+use cxr_cohort::drawn::FAILED_STRATUM;
+use cxr_stats::sampling::Frame;
+
+use crate::names::position;
+use crate::protocol::Protocol;
+use crate::refusal::Refusal;
+use crate::scoring::models::{Run, gather};
+
+/// The chance of a finding that is expected with a positive cheap label, with a negative one, and with none.
+const EXPECTED: [f64; 3] = [0.5, 0.03, 0.15];
+
+/// The correlation that is expected between a patient's cases.
+const CORRELATION: f64 = 0.3;
+
+/// Strata are as fine as leaves each this many patients for half of the readings.
+const FEWEST_PATIENTS: f64 = 5.0;
+
+/// How fine the strata are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// Each finding's label by its call.
+    Findings,
+    /// Any finding's label by the call.
+    LabelAndCall,
+    Label,
+    Call,
+    /// Only failed studies stand apart.
+    None,
+}
+
+/// A stratum, with the cases of each of its patients.
+pub(super) struct Stratum {
+    pub name: String,
+    pub units: Vec<Range<usize>>,
+    pub frame: Frame,
+}
+
+/// The first model's scores, with its calls as the protocol's thresholds make them.
+pub(super) fn first_run(cohort: &mut Cohort, protocol: &Protocol) -> Result<Run, Refusal> {
+    let mut sets = std::mem::take(&mut cohort.predictions);
+    sets.sort_by_key(|set| position(&set.model, &protocol.reading.score_columns));
+    sets.truncate(1);
+    let mut own = protocol.clone();
+    own.comparison.ensemble = false;
+    own.decisions.model_thresholds.retain(|name, _| position(name, &[sets[0].model.clone()]).is_some());
+    own.decisions.class_thresholds.retain(|name, _| !protocol.decide.any.contains_key(name));
+    Ok(gather(sets, &cohort.classes, &own)?.swap_remove(0).runs.swap_remove(0))
+}
+
+/// Whether any of these classes is called. `None` if one of them has no calls.
+pub(super) fn is_flagged(run: &Run, classes: &[usize], case: usize) -> Option<bool> {
+    let mut predicted = classes.iter().filter_map(|&class| run.classes[class].as_ref());
+    predicted.try_fold(false, |any, scores| Some(any | scores.decision()?[case]))
+}
+
+/// The cases that a sample is drawn from.
+pub(super) struct Population<'a> {
+    pub cohort: &'a Cohort,
+    pub run: &'a Run,
+    /// The findings that matter, the one with the fewest positive labels first.
+    pub findings: Vec<usize>,
+    /// The cases of each patient, or each case alone.
+    pub units: Vec<Range<usize>>,
+}
+
+impl Population<'_> {
+    /// The strata of the first of these details that `size` readings can pay for, or else of the last.
+    pub fn stratify(&self, details: &[Detail], size: u32) -> (Detail, Vec<Stratum>) {
+        let strata = self.strata(details[0]);
+        let least = |own: &Stratum| {
+            let cases: f64 = own.frame.sizes.iter().map(|&cases| f64::from(cases)).sum();
+            cases * (FEWEST_PATIENTS / own.units.len() as f64).min(1.0)
+        };
+        match strata.iter().map(least).sum::<f64>() <= f64::from(size) / 2.0 || details.len() == 1 {
+            true => (details[0], strata),
+            false => self.stratify(&details[1..], size),
+        }
+    }
+
+    fn strata(&self, detail: Detail) -> Vec<Stratum> {
+        let mut units: BTreeMap<Key, Vec<Range<usize>>> = BTreeMap::new();
+        for unit in &self.units {
+            let key = unit.clone().map(|case| self.key(case, detail)).min().unwrap_or(Key::All);
+            units.entry(key).or_default().push(unit.clone());
+        }
+        let cases = 0..self.cohort.ids.len();
+        let positives: Vec<f64> = self
+            .findings
+            .iter()
+            .map(|&class| cases.clone().map(|case| self.chance(class, case, detail)).sum())
+            .collect();
+        let stratum = |(key, units): (Key, Vec<Range<usize>>)| {
+            // The variance of a patient's positives, over the square of all that the finding is expected to have.
+            let variance = |unit: &Range<usize>| -> f64 {
+                let of_class = |(&class, positives): (&usize, &f64)| {
+                    let each =
+                        unit.clone().map(|case| self.chance(class, case, detail)).map(|p| p * (1.0 - p));
+                    let (alone, together) =
+                        each.fold((0.0, 0.0), |(a, b), own: f64| (a + own, b + own.sqrt()));
+                    ((1.0 - CORRELATION) * alone + CORRELATION * together * together)
+                        / (positives * positives)
+                };
+                self.findings.iter().zip(&positives).map(of_class).sum()
+            };
+            let spread = (units.iter().map(variance).sum::<f64>() / units.len() as f64).sqrt();
+            let sizes = units.iter().map(|unit| unit.len() as u32).collect();
+            Stratum { name: self.name(key), units, frame: Frame { sizes, spread } }
+        };
+        units.into_iter().map(stratum).collect()
+    }
+
+    fn chance(&self, class: usize, case: usize, detail: Detail) -> f64 {
+        let hint = match detail {
+            Detail::None => None,
+            Detail::Call => {
+                is_flagged(self.run, &[class], case).filter(|_| self.run.failures[case].is_none())
+            }
+            _ => self.cohort.truth[class][case],
+        };
+        EXPECTED[hint.map_or(2, |is_positive| usize::from(!is_positive))]
+    }
+
+    fn key(&self, case: usize, detail: Detail) -> Key {
+        let label = |class: usize| self.cohort.truth[class][case];
+        let call =
+            |classes: &[usize]| is_flagged(self.run, classes, case).filter(|_| detail != Detail::Label);
+        let mut positives =
+            self.findings.iter().enumerate().filter(|&(_, &class)| label(class) == Some(true));
+        let cleared = call(&self.findings).map(|is_flagged| !is_flagged);
+        match (detail, positives.clone().next()) {
+            _ if self.run.failures[case].is_some() => Key::Failed,
+            (Detail::None, _) => Key::All,
+            (Detail::Call, _) => Key::Call(cleared),
+            (Detail::Findings, Some((rank, &class))) => Key::Positive(Some(rank), call(&[class])),
+            (_, Some(_)) => {
+                Key::Positive(None, positives.try_fold(true, |all, (_, &class)| Some(all & call(&[class])?)))
+            }
+            _ if self.findings.iter().all(|&class| label(class).is_none()) => Key::Unlabelled(cleared),
+            _ => Key::Negative(cleared),
+        }
+    }
+
+    fn name(&self, key: Key) -> String {
+        let (label, is_flagged) = match key {
+            Key::Failed => (FAILED_STRATUM.into(), None),
+            Key::Positive(Some(rank), call) => {
+                (format!("{} label positive", self.cohort.classes[self.findings[rank]]), call)
+            }
+            Key::Positive(None, call) => ("label positive".into(), call),
+            Key::Unlabelled(cleared) => ("no label".into(), cleared.map(|cleared| !cleared)),
+            Key::Negative(cleared) => ("label negative".into(), cleared.map(|cleared| !cleared)),
+            Key::Call(cleared) => {
+                (if cleared == Some(false) { "flagged" } else { "not flagged" }.into(), None)
+            }
+            Key::All => ("processed".into(), None),
+        };
+        label + is_flagged.map_or("", |is_flagged| if is_flagged { ", flagged" } else { ", not flagged" })
+    }
+}
+
+/// A case's stratum. A patient has the first of their cases', so likely errors come before likely right calls.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    Failed,
+    /// The finding's place among those that matter, and whether it is flagged.
+    Positive(Option<usize>, Option<bool>),
+    /// These three say whether the case is cleared.
+    Unlabelled(Option<bool>),
+    Negative(Option<bool>),
+    Call(Option<bool>),
+    All,
+}
