@@ -25,7 +25,10 @@ export interface ProtocolChoice {
 
 export interface ScoreRequest extends ProtocolChoice {
   truth: NamedFile;
-  /** Prediction files and finished runs. Several are compared. */
+  /**
+   * Prediction files and finished runs. Several are compared, and files of one name are called after the folders in
+   * their `name`. With `settings.comparison.submissions`, one that is refused is listed and stops no other.
+   */
   predictions: (NamedFile | ModelRun)[];
   /** The training table, to check for leakage. */
   training?: NamedFile;
@@ -42,6 +45,8 @@ export interface ScoreRequest extends ProtocolChoice {
 export interface Scored extends bindings.EvaluationView {
   /** What was guessed in reading the tables. Show these. */
   guesses: bindings.Guess[];
+  /** Why each submission that is left out was refused, in full. These may quote ids. */
+  refused: string[];
   /** Every row that was not scored, with its id and the reason. */
   left_out: bindings.LeftOutRow[];
   /** The evaluation as the command line writes it. */
@@ -67,11 +72,25 @@ export function score(request: ScoreRequest): Promise<Scored> {
       table: add({ name: `${name}.csv`, content: raw }),
       stated: { kind, exclusive },
     });
+    const chosen = protocolOf({ protocol, settings });
+    const unread: string[] = [];
+    const addPredictions = (source: NamedFile | ModelRun): bindings.PredictionSelection[] => {
+      try {
+        return [isRun(source) ? addRun(source) : { table: add(source) }];
+      } catch (error) {
+        // Only a refusal of the file's content names the file.
+        if (!chosen.comparison.submissions || (error as Partial<bindings.ScoringError>).file !== source.name)
+          throw error;
+        unread.push(source.name);
+        return [];
+      }
+    };
     // An evaluation has room for one account of a run, which must not be taken for that of another.
     const [run, otherRun] = predictions.filter(isRun);
     const selection: bindings.TableSelection = {
       truth: add(truth),
-      predictions: predictions.map((source) => (isRun(source) ? addRun(source) : { table: add(source) })),
+      predictions: predictions.flatMap(addPredictions),
+      unread,
       training: training ? add(training) : null,
       image_index: run ? add({ name: "The images", content: run.index }) : null,
       sample: sample ? add(sample) : null,
@@ -80,13 +99,14 @@ export function score(request: ScoreRequest): Promise<Scored> {
       run: run && !otherRun ? recordOf(run) : null,
     };
 
-    const { guesses } = scorer.join(selection, protocolOf({ protocol, settings }));
+    const { guesses, refused } = scorer.join(selection, chosen);
     const view = scorer.evaluate(true);
     const forms = ["results_csv", "comparisons_csv", "json", "text", "markdown"] as const;
     const files = Object.fromEntries(forms.map((form) => [form, scorer.export(form)])) as Scored["files"];
     return {
       ...view,
       guesses,
+      refused,
       left_out: scorer.leftOut(),
       files,
       protocol: bindings.saveProtocol(scorer.lockedProtocol()),

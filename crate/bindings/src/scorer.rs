@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use cxr_cohort::{Guess, InputError, Inputs, LeakedIds, PredictionSource, Preview, ScoreKind, Source};
+use cxr_evaluation::comparison::{Join, Submissions};
 use cxr_evaluation::readers::Readings;
 use cxr_evaluation::{Depth, Evaluation, Protocol, Refusal, RunRecord, Study};
 use serde::{Deserialize, Serialize};
@@ -15,11 +16,15 @@ use crate::boundary::{Answer, ScoringError, receive, send, send_directly};
 pub struct Abilities {
     pub open: fn(&str, &[u8]) -> Result<Source, InputError>,
     pub open_evaluation: fn(&str, &str) -> Result<Evaluation, Refusal>,
+    pub weighted: fn(&Inputs, &Protocol, Option<RunRecord>) -> Result<Study, Refusal>,
     pub of_sample: fn(&Inputs, &Source, &Protocol, Option<RunRecord>) -> Result<Study, Refusal>,
+    pub join_submissions: JoinSubmissions,
     pub join_readings: fn(&Study, &Source, &[&Source]) -> Result<Readings, Refusal>,
     pub compare_readers: fn(&Readings, &Study, &mut Evaluation),
     pub add_agreement: fn(&mut Evaluation, &str, &str) -> Result<(), Refusal>,
 }
+
+type JoinSubmissions = fn(&Inputs, Vec<InputError>, &Protocol, Join) -> Result<(Study, Submissions), Refusal>;
 
 static ABILITIES: OnceLock<Abilities> = OnceLock::new();
 
@@ -51,6 +56,8 @@ pub struct TableSelection {
     training: Option<usize>,
     image_index: Option<usize>,
     run: Option<RunRecord>,
+    /// Under `comparison.submissions`: the names of the submissions that `add` refused.
+    unread: Option<Vec<String>>,
     /// The table that the step `sample` made.
     sample: Option<usize>,
     /// Readers to set the models against.
@@ -83,6 +90,8 @@ pub struct Joined<'a> {
     guesses: Vec<&'a Guess>,
     /// What became of the readings.
     remarks: &'a [String],
+    /// Why each submission that is left out was refused, in full.
+    refused: &'a [String],
     /// The columns that can form subgroups.
     columns: Vec<String>,
     classes: &'a [String],
@@ -97,6 +106,7 @@ pub struct Joined<'a> {
 pub struct Scorer {
     tables: Vec<Option<Source>>,
     study: Option<Study>,
+    submissions: Submissions,
     readings: Option<Readings>,
     agreement: Option<NamedText>,
     evaluation: Option<Evaluation>,
@@ -179,11 +189,28 @@ impl Scorer {
             image_index: selection.image_index.map(|table| self.table(table)).transpose()?,
         };
         let protocol = readable(protocol)?;
-        let study = match selection.sample {
-            Some(sample) => {
-                (Abilities::granted()?.of_sample)(&inputs, self.table(sample)?, &protocol, selection.run)?
-            }
-            None => Study::new(&inputs, &protocol, selection.run)?,
+        if protocol.sample.asks_for_weights() {
+            Abilities::granted()?;
+        }
+        let sample = selection
+            .sample
+            .map(|table| Answer::Ok((Abilities::granted()?.of_sample, self.table(table)?)))
+            .transpose()?;
+        let join = |inputs: &Inputs, protocol: &Protocol| match sample {
+            Some((of_sample, sample)) => of_sample(inputs, sample, protocol, selection.run.clone()),
+            None => match ABILITIES.get() {
+                Some(abilities) => (abilities.weighted)(inputs, protocol, selection.run.clone()),
+                None => Study::unweighted(inputs, protocol, selection.run.clone()),
+            },
+        };
+        let (study, submissions) = if protocol.comparison.submissions {
+            let unread = |name: &String| {
+                InputError::new(name, "It cannot be read as a table.", "Check that it is the right file.")
+            };
+            let unread = selection.unread.iter().flatten().map(unread).collect();
+            (Abilities::granted()?.join_submissions)(&inputs, unread, &protocol, &join)?
+        } else {
+            (join(&inputs, &protocol)?, Submissions::default())
         };
         let readings = selection.readings.into_iter().flatten().map(|table| self.table(table));
         let readings: Vec<&Source> = readings.collect::<Answer<_>>()?;
@@ -193,7 +220,7 @@ impl Scorer {
         if selection.agreement.is_some() {
             Abilities::granted()?;
         }
-        self.agreement = selection.agreement;
+        (self.agreement, self.submissions) = (selection.agreement, submissions);
         let cohort = self.study.insert(study).cohort();
         send(&Joined {
             guesses: cohort
@@ -202,6 +229,7 @@ impl Scorer {
                 .chain(self.readings.iter().flat_map(|read| &read.guesses))
                 .collect(),
             remarks: self.readings.as_ref().map_or(&[], |read| &read.remarks),
+            refused: &self.submissions.remarks,
             columns: cohort.column_names(),
             classes: &cohort.classes,
             previews: &cohort.previews,
@@ -214,6 +242,7 @@ impl Scorer {
     pub fn evaluate(&mut self, resample: bool) -> Answer {
         let study = self.study()?;
         let mut evaluation = study.evaluate(if resample { Depth::Full } else { Depth::Points });
+        self.submissions.list(&mut evaluation);
         if let Some(readings) = &self.readings {
             (Abilities::granted()?.compare_readers)(readings, study, &mut evaluation);
         }

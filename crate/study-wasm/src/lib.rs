@@ -16,7 +16,9 @@ fn start() {
     cxr_bindings::start(Some(Abilities {
         open: Source::open,
         open_evaluation: Evaluation::from_json,
+        weighted: Study::new,
         of_sample: Study::of_sample,
+        join_submissions: cxr_evaluation::comparison::Submissions::join,
         join_readings: Readings::join,
         compare_readers: Readings::compare,
         add_agreement: Evaluation::add_agreement,

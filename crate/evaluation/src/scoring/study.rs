@@ -88,7 +88,7 @@ impl Study {
             (cohort.classes.len(), decide::lock::case_digests(&cohort, &sets[0], protocol));
         let members = decide::combined::add_classes(&mut cohort, &protocol.decide)?;
         let mut models = gather(sets, &cohort.classes, protocol)?;
-        decide::measure::decide(&cohort, design.as_ref(), &members, &mut models, protocol)?;
+        decide::measure::decide_weighted(&cohort, design.as_ref(), &members, &mut models, protocol)?;
         if protocol.failed_as() == LabelPolicy::Positive {
             let runs = models.iter_mut().flat_map(|model| &mut model.runs);
             runs.flat_map(|run| run.classes.iter_mut().flatten()).for_each(ClassScores::flag_gaps);

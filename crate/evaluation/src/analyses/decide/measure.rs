@@ -23,6 +23,16 @@ const FOLDS: usize = 10;
 /// Applies the protocol's plan to every model, which changes their scores and calls.
 pub(crate) fn decide(
     cohort: &Cohort,
+    members: &[Vec<usize>],
+    models: &mut [Model],
+    protocol: &Protocol,
+) -> Result<(), Refusal> {
+    decide_weighted(cohort, None, members, models, protocol)
+}
+
+/// The same for the population behind a design, if there is one.
+pub(crate) fn decide_weighted(
+    cohort: &Cohort,
     design: Option<&Design>,
     members: &[Vec<usize>],
     models: &mut [Model],
