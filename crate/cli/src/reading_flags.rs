@@ -1,9 +1,12 @@
-//! The flags that say how tables are read and joined. Each is a field of the protocol's `reading`.
+//! The flags that say how tables are read and joined. Each is a field of the protocol's `reading` or `readers`.
 
+use cxr_cohort::readings::{AnswerColumns, AnswerScale};
 use cxr_cohort::{
     Collapse, Filter, Label, LabelPolicy, LeadingZeros, Reading, Reduce, RoundedPatients, ScoreKind,
     SplitPart, Unlisted, Unmatched,
 };
+use cxr_evaluation::readers::ReadersPlan;
+use cxr_stats::readers::Covariance;
 
 use crate::failure::Failure;
 use crate::flag_values::{named_word, pair, set, set_list, word};
@@ -57,9 +60,12 @@ pub struct TruthFlags {
     /// Use patient ids that a spreadsheet has rounded, or treat the cases as independent
     #[arg(long, value_name = "keep|ignore", value_parser = word::<RoundedPatients>)]
     rounded_patients: Option<RoundedPatients>,
+    /// Whether 007 and 7 are one id
+    #[arg(long, value_name = "ignore|keep", value_parser = word::<LeadingZeros>)]
+    leading_zeros: Option<LeadingZeros>,
     /// A choice for one file, such as sheet, header_line, scores, join_by_order or role.COLUMN
     #[arg(long, value_name = "NAME:FIELD=VALUE")]
-    file: Vec<String>,
+    pub file: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -101,9 +107,6 @@ pub struct PredictionFlags {
     /// The predictions list only what was flagged, and the rest is negative
     #[arg(long, value_name = "negative", value_parser = word::<Unlisted>)]
     unlisted: Option<Unlisted>,
-    /// Whether 007 and 7 are one id
-    #[arg(long, value_name = "ignore|keep", value_parser = word::<LeadingZeros>)]
-    leading_zeros: Option<LeadingZeros>,
     /// Leave out ids that could match several rows, instead of refusing
     #[arg(long)]
     skip_ambiguous_ids: bool,
@@ -119,6 +122,72 @@ pub struct PredictionFlags {
     /// The prediction files are runs of one model
     #[arg(long)]
     runs: bool,
+}
+
+/// How tables of readings are laid out.
+#[derive(clap::Args)]
+pub struct LayoutFlags {
+    /// The column that says who read
+    #[arg(long, value_name = "C", help_heading = READINGS)]
+    reader_column: Option<String>,
+    /// The column that says in which arm
+    #[arg(long, value_name = "C", help_heading = READINGS)]
+    arm_column: Option<String>,
+    /// A column that holds answers; repeat for more
+    #[arg(long, value_name = "C", help_heading = READINGS)]
+    reading_column: Vec<String>,
+    /// What the several columns of one table stand for
+    #[arg(long, value_name = "findings|readers", value_parser = word::<AnswerColumns>, help_heading = READINGS)]
+    columns: Option<AnswerColumns>,
+    /// What the answers are
+    #[arg(long, value_name = "yes-no|categories|ratings", value_parser = word::<AnswerScale>, help_heading = READINGS)]
+    scale: Option<AnswerScale>,
+    /// Grades that are words, the lowest first; they count as 1, 2 and so on
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', help_heading = READINGS)]
+    grades: Vec<String>,
+    /// The rating from which an answer is yes
+    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = READINGS)]
+    positive_from: Option<f64>,
+    /// Use only this arm
+    #[arg(long, value_name = "NAME", help_heading = READINGS)]
+    arm: Option<String>,
+    /// Take readings of one arm although they come from different worklists
+    #[arg(long, help_heading = READINGS)]
+    mixed_worklists: bool,
+}
+
+/// How readers are compared with a model, or with themselves.
+#[derive(clap::Args)]
+pub struct ComparisonFlags {
+    /// The reader that is a model, and so no part of the average reader
+    #[arg(long, value_name = "NAME", help_heading = READINGS)]
+    model_reader: Option<String>,
+    /// How the covariances of AUROCs are estimated [default: jackknife]
+    #[arg(long, value_name = "jackknife|delong", value_parser = word::<Covariance>, help_heading = READINGS)]
+    covariance: Option<Covariance>,
+}
+
+const READINGS: &str = "Readings";
+
+impl LayoutFlags {
+    pub fn apply(&self, plan: &mut ReadersPlan) {
+        set(&mut plan.reader_column, self.reader_column.clone());
+        set(&mut plan.arm_column, self.arm_column.clone());
+        set_list(&mut plan.reading_columns, self.reading_column.clone());
+        set(&mut plan.columns, self.columns);
+        set(&mut plan.scale, self.scale);
+        set_list(&mut plan.grades, self.grades.iter().map(|grade| grade.trim().to_owned()).collect());
+        set(&mut plan.positive_from, self.positive_from);
+        set(&mut plan.arm, self.arm.clone());
+        plan.mixed_worklists |= self.mixed_worklists;
+    }
+}
+
+impl ComparisonFlags {
+    pub fn apply(&self, plan: &mut ReadersPlan) {
+        set(&mut plan.model_reader, self.model_reader.clone());
+        set(&mut plan.covariance, self.covariance);
+    }
 }
 
 impl TruthFlags {
@@ -138,6 +207,7 @@ impl TruthFlags {
         set(&mut reading.encoding, self.encoding);
         set(&mut reading.separator, self.separator);
         set(&mut reading.rounded_patients, self.rounded_patients);
+        set(&mut reading.leading_zeros, self.leading_zeros);
         for setting in self.file {
             *reading =
                 reading.with_file_setting(&setting).map_err(|error| Failure::Usage(error.to_string()))?;
@@ -160,7 +230,6 @@ impl PredictionFlags {
         set(&mut reading.failed, self.failed);
         reading.failed_when.extend(self.failed_when);
         set(&mut reading.unlisted, self.unlisted);
-        set(&mut reading.leading_zeros, self.leading_zeros);
         reading.skip_ambiguous_ids |= self.skip_ambiguous_ids;
         set(&mut reading.reduce, self.reduce);
         set(&mut reading.model_column, self.model_column);

@@ -133,7 +133,7 @@ impl Reading {
     pub fn patched(&self, patch: &Value) -> Result<Self, InputError> {
         let mut fields = json!(self);
         json_patch::merge(&mut fields, patch);
-        serde_json::from_value(fields).map_err(|cause| {
+        cxr_saved::from_json_value(fields).map_err(|cause| {
             InputError::new("", format!("A reading setting is not valid: {cause}."), "Correct the setting.")
         })
     }

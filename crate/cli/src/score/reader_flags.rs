@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use cxr_evaluation::Protocol;
 
+use crate::reading_flags::{ComparisonFlags, LayoutFlags};
+
 #[derive(clap::Args)]
 pub struct ReaderFlags {
     /// Readers to set the model against: one table for each, or one with a column of readers
@@ -12,8 +14,15 @@ pub struct ReaderFlags {
     /// What `agree --format json` saved when it made the truth, for the report to state
     #[arg(long, value_name = "FILE")]
     pub agreement: Option<PathBuf>,
+    #[command(flatten)]
+    comparison: ComparisonFlags,
+    #[command(flatten)]
+    layout: LayoutFlags,
 }
 
 impl ReaderFlags {
-    pub fn apply(&self, _protocol: &mut Protocol) {}
+    pub fn apply(&self, protocol: &mut Protocol) {
+        self.comparison.apply(&mut protocol.readers);
+        self.layout.apply(&mut protocol.readers);
+    }
 }

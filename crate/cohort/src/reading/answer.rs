@@ -109,7 +109,9 @@ fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
 pub(crate) fn flags(field: &str, value: &Value) -> Vec<String> {
     let flag = match field {
         "class_map" => "map".to_owned(),
-        "truth_columns" | "score_columns" | "labels" | "files" => field[..field.len() - 1].replace('_', "-"),
+        "truth_columns" | "score_columns" | "reading_columns" | "labels" | "files" => {
+            field[..field.len() - 1].replace('_', "-")
+        }
         _ => field.replace('_', "-"),
     };
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);

@@ -6,7 +6,7 @@ use cxr_stats::{Difference, Estimate, Metric};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::number::{NumberStyle, count, listed};
+use super::number::{NumberStyle, count, listed, stated_percent};
 use crate::results::Evaluation;
 
 /// A row of anything that makes a cell.
@@ -240,11 +240,16 @@ impl Footnotes {
     }
 
     /// Writes them below their table.
-    pub fn close(self, mut table: Table, evaluation: &Evaluation) -> Table {
+    pub fn close(self, table: Table, evaluation: &Evaluation) -> Table {
+        self.close_at(table, evaluation.protocol.statistics.level)
+    }
+
+    /// The same for intervals at this level.
+    pub fn close_at(self, mut table: Table, level: f64) -> Table {
         let methods: Vec<String> =
             self.methods.iter().map(|(label, columns)| format!("{label} for {}", listed(columns))).collect();
         if !methods.is_empty() {
-            table.note(format!("In brackets, {} intervals: {}.", evaluation.level(), methods.join("; ")));
+            table.note(format!("In brackets, {} intervals: {}.", stated_percent(level), methods.join("; ")));
         }
         let footnote = |(at, note): (usize, &String)| Footnote {
             mark: Some(mark(at)),

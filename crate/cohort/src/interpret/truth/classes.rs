@@ -7,6 +7,7 @@ use crate::interpret::truth::labels::TruthClass;
 use crate::notice::Notices;
 use crate::read::keyed;
 use crate::reading::{Answer, Each, LabelPolicy, Reading};
+use crate::readings::BLANK_BECAUSE;
 use crate::terms::LabelCounts;
 
 /// Above this share of a class, blanks are too many to leave out unasked.
@@ -81,7 +82,7 @@ impl Truth<'_> {
         reading: &Reading,
     ) -> Result<(Outcomes, LabelCounts), InputError> {
         let usual = if self.table().is_labellers() { LabelPolicy::Negative } else { LabelPolicy::LeaveOut };
-        let blank_as = reading.blank.unwrap_or(usual);
+        let blank_as = if self.is_agreed() { LabelPolicy::LeaveOut } else { reading.blank.unwrap_or(usual) };
         let mut counts = LabelCounts { uncertain: 0, uncertain_as: reading.uncertain, blank: 0, blank_as };
         let members = class
             .members
@@ -103,6 +104,11 @@ impl Truth<'_> {
             }
         };
         Ok((cases.iter().map(outcome).collect(), counts))
+    }
+
+    /// Whether readers made the table, and left blank what they could not settle.
+    fn is_agreed(&self) -> bool {
+        self.table().find(BLANK_BECAUSE).is_some()
     }
 
     /// Reports a fault in a class's labels, and asks what -1 means in a table that has only 1 and -1: left
@@ -166,6 +172,14 @@ impl Truth<'_> {
                 [(LabelPolicy::Negative, "They are negative"), (LabelPolicy::Positive, "They are positive")];
             let choices = others.map(|(policy, label)| Answer::Uncertain(policy).choice(label));
             notices.offer(file, "Uncertain labels are left out for their class.".to_owned(), choices.into());
+        }
+        if counts.blank > 0 && self.is_agreed() {
+            let text = format!(
+                "There is a column {}, so a blank is left out and never negative.",
+                quoted(BLANK_BECAUSE)
+            );
+            notices.guess(file, text);
+            return Ok(());
         }
         let is_settled = reading.blank.is_some() || counts.blank_as != LabelPolicy::LeaveOut;
         if is_settled || f64::from(counts.blank) <= MOST_BLANKS * cases.len() as f64 {
