@@ -1,86 +1,94 @@
 import { effect, type ReadonlySignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Drawing, DrawnFigure } from "../generated/score/score.js";
 import { Button, Notice } from "../ui";
 import { ownTurn } from "../ui/turns";
-import type { Chart, Drawing, LivePoint } from "./chart";
 import "./figure.css";
-import { Hints } from "./hints";
+import { Hints, type Shown } from "./hints";
+import { parseSvg, pointMover, type LivePoint } from "./live-point";
 import { savePng, saveSvg } from "./save";
 
 interface FigureProps {
-  chart: Chart;
+  figure: DrawnFigure;
+  /** The class, where there are several. It ends a saved file's name. */
+  about?: string | undefined;
   /** Moves the operating point without a render. While it is null, the point is the evaluation's own. */
-  point?: ReadonlySignal<LivePoint | null>;
+  point?: ReadonlySignal<LivePoint | null> | undefined;
 }
 
-/** The least and the greatest width at which a chart is drawn. In less room it is scaled down. */
-const WIDTHS = { square: [280, 420], wide: [560, 880] } as const;
+/** The drawing whose width is nearest. If it is too wide it is scaled down. */
+function nearest(drawings: Drawing[], room: number): Drawing | undefined {
+  return drawings.toSorted((a, b) => Math.abs(a.width - room) - Math.abs(b.width - room))[0];
+}
 
-/** A chart with its title, caption, hints and buttons to save it. */
-export function Figure({ chart, point }: FigureProps): JSX.Element {
-  const figure = useRef<HTMLElement>(null);
+/** A figure with its title, caption, hints and buttons to save it. */
+export function Figure({ figure, about = "", point }: FigureProps): JSX.Element {
+  const { name, title, caption, wide, drawings, hints } = figure;
+  const frame = useRef<HTMLElement>(null);
   const holder = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState(0);
-  const [drawing, setDrawing] = useState<Drawing>();
+  const [shown, setShown] = useState<Shown & Pick<Drawing, "live">>();
   const [failed, setFailed] = useState(false);
-  const [least, most] = WIDTHS[chart.wide ? "wide" : "square"];
-  const width = room && Math.max(least, Math.min(most, room));
+  const drawing = room > 0 ? nearest(drawings, room) : undefined;
 
   useEffect(() => {
     const observer = new ResizeObserver(([entry]) => setRoom(Math.floor(entry?.contentRect.width ?? 0)));
-    if (figure.current) observer.observe(figure.current);
+    if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
 
   useEffect(() => {
-    let wanted = width > 0;
+    let wanted = true;
     void ownTurn().then(() => {
-      if (wanted) setDrawing(chart.draw(width));
+      if (wanted && drawing) setShown({ ...drawing, svg: parseSvg(drawing.svg), hints });
     });
     return () => {
       wanted = false;
     };
-  }, [chart, width]);
+  }, [drawing]);
 
   useLayoutEffect(() => {
-    if (!drawing) return;
-    holder.current?.replaceChildren(drawing.svg);
-    return effect(() => drawing.move?.(point?.value ?? null));
-  }, [drawing, point]);
+    if (!shown) return;
+    holder.current?.replaceChildren(shown.svg);
+    const move = shown.live && pointMover(shown.svg, shown.live);
+    return effect(() => move?.(point?.value ?? null));
+  }, [shown, point]);
 
-  const saveAsPng = ({ svg }: Drawing): void => {
+  const stem = [name, ...(about.slice(0, 60).match(/[\p{L}\p{N}]+/gu) ?? [])].join("-");
+  const saveAsPng = (svg: SVGSVGElement): void => {
     setFailed(false);
-    savePng(chart, svg).catch(() => setFailed(true));
+    savePng(stem, svg).catch(() => setFailed(true));
   };
+  const isBehind = !shown || (drawing !== undefined && shown.hints !== hints);
   return (
-    <figure ref={figure} class={chart.wide ? "figure wide" : "figure"} data-figure={chart.name} aria-busy={!drawing}>
+    <figure ref={frame} class={wide ? "figure wide" : "figure"} data-figure={name} aria-busy={isBehind}>
       <div class="figure-head">
-        <h3 class="wrap">{chart.title}</h3>
+        <h3 class="wrap">{title}</h3>
         <Button
           kind="quiet"
           small
-          disabled={!drawing}
-          aria-label={`Save as SVG: ${chart.title}`}
-          onClick={() => drawing && saveSvg(chart, drawing.svg)}
+          disabled={!shown}
+          aria-label={`Save as SVG: ${title}`}
+          onClick={() => shown && saveSvg(stem, shown.svg)}
         >
           SVG
         </Button>
         <Button
           kind="quiet"
           small
-          disabled={!drawing}
-          aria-label={`Save as PNG: ${chart.title}`}
-          onClick={() => drawing && saveAsPng(drawing)}
+          disabled={!shown}
+          aria-label={`Save as PNG: ${title}`}
+          onClick={() => shown && saveAsPng(shown.svg)}
         >
           PNG
         </Button>
       </div>
       {failed && <Notice tone="error">This browser would not make a PNG. Save the figure as SVG instead.</Notice>}
-      <Hints drawing={drawing} title={chart.title}>
+      <Hints shown={shown} title={title}>
         <div ref={holder} class="figure-drawing" />
       </Hints>
-      <figcaption class="hint">{chart.caption}</figcaption>
+      <figcaption class="hint">{caption}</figcaption>
     </figure>
   );
 }

@@ -1,9 +1,12 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Drawing, Hint } from "./chart";
+import type { Drawing, DrawnFigure } from "../generated/score/score.js";
+
+/** A drawing on the page, and the values behind its places. */
+export type Shown = { svg: SVGSVGElement } & Pick<Drawing, "places"> & Pick<DrawnFigure, "hints">;
 
 interface HintsProps {
-  drawing: Drawing | undefined;
+  shown: Shown | undefined;
   title: string;
   children: ComponentChildren;
 }
@@ -21,21 +24,22 @@ const STEPS: Record<string, number> = {
   Home: -Infinity,
 };
 
-function nearest({ svg, hints }: Drawing, event: PointerEvent): Hint | undefined {
+function nearest({ svg, places }: Shown, event: PointerEvent): number {
   const box = svg.getBoundingClientRect();
   const scale = svg.viewBox.baseVal.width / box.width;
   const [x, y] = [(event.clientX - box.left) * scale, (event.clientY - box.top) * scale];
-  let [best, least]: [Hint | undefined, number] = [undefined, REACH];
-  for (const hint of hints) {
-    const distance = Math.hypot(hint.x - x, hint.y - y);
-    if (distance < least) [best, least] = [hint, distance];
-  }
+  let [best, least] = [-1, REACH];
+  places.forEach(([across, down], index) => {
+    const distance = Math.hypot(across - x, down - y);
+    if (distance < least) [best, least] = [index, distance];
+  });
   return best;
 }
 
-function Bubble({ hint, size }: { hint: Hint; size: DOMRect }): JSX.Element {
-  const [across, down] = [hint.x / size.width, hint.y / size.height];
-  const [heading, ...lines] = hint.lines();
+function Bubble({ shown: { svg, places, hints }, index }: { shown: Shown; index: number }): JSX.Element {
+  const [x, y] = places[index] ?? [0, 0];
+  const [across, down] = [x / svg.viewBox.baseVal.width, y / svg.viewBox.baseVal.height];
+  const [heading, ...lines] = hints[index] ?? [];
   return (
     <>
       <span class="figure-ring" style={{ left: `${100 * across}%`, top: `${100 * down}%` }} />
@@ -56,16 +60,17 @@ function Bubble({ hint, size }: { hint: Hint; size: DOMRect }): JSX.Element {
 }
 
 /** Shows the values behind a drawing, under the pointer or by arrow keys, and reads them out. */
-export function Hints({ drawing, title, children }: HintsProps): JSX.Element {
-  const [chosen, choose] = useState<Hint>();
-  const hints = drawing?.hints ?? [];
+export function Hints({ shown, title, children }: HintsProps): JSX.Element {
+  const [chosen, setChosen] = useState<string[]>();
+  const hints = shown?.hints ?? [];
   const index = chosen ? hints.indexOf(chosen) : -1;
+  const choose = (next: number): void => setChosen(hints[next]);
   const step = (event: KeyboardEvent): void => {
     const by = STEPS[event.key];
-    if (event.key === "Escape") choose(undefined);
+    if (event.key === "Escape") choose(-1);
     if (by === undefined) return;
     event.preventDefault();
-    choose(hints[Math.max(0, Math.min(hints.length - 1, index + by))]);
+    choose(Math.max(0, Math.min(hints.length - 1, index + by)));
   };
   return (
     <div
@@ -73,15 +78,13 @@ export function Hints({ drawing, title, children }: HintsProps): JSX.Element {
       role="group"
       aria-label={`${title}. The arrow keys step through its values.`}
       tabIndex={0}
-      onPointerMove={(event) => choose(drawing && nearest(drawing, event))}
-      onPointerLeave={() => choose(undefined)}
-      onBlur={() => choose(undefined)}
+      onPointerMove={(event) => choose(shown ? nearest(shown, event) : -1)}
+      onPointerLeave={() => choose(-1)}
+      onBlur={() => choose(-1)}
       onKeyDown={step}
     >
       {children}
-      <div aria-live="polite">
-        {drawing && chosen && index >= 0 && <Bubble hint={chosen} size={drawing.svg.viewBox.baseVal} />}
-      </div>
+      <div aria-live="polite">{shown && index >= 0 && <Bubble shown={shown} index={index} />}</div>
     </div>
   );
 }

@@ -12,7 +12,7 @@ const EXAMPLE: PlanRequest = { prevalence: 0.1, sensitivity: 0.9, specificity: 0
 const FROM_A_PILOT = { prevalence: null, sensitivity: null, specificity: null, auroc: null, cases_per_patient: null };
 
 /** The button and its dialog. What was typed outlives closing it. */
-export function PlanButton(): JSX.Element {
+export function PlanButton(look: { label?: string; class?: string }): JSX.Element {
   const { scorer } = useWorkspace();
   const [open, setOpen] = useState(false);
   const [request, setRequest] = useState(EXAMPLE);
@@ -35,11 +35,16 @@ export function PlanButton(): JSX.Element {
   };
   const planned = typeof answer === "object" ? answer : undefined;
   // Leaving a box for this button changes the request, so the file is made from the request and not from what is on show.
-  const save = (name: string, form: "csv" | "markdown"): void => {
-    void scorer.ask("planStudy", request, pilot?.file ?? null).then(
-      ({ files }) => download(name, files[form]),
-      (error: unknown) => setAnswer(inPlainWords(error)),
-    );
+  const save = (name: string, form: "csv" | "markdown" | "docx"): void => {
+    const contentOf = async ({ files, document }: Planned): Promise<BlobPart> =>
+      form === "docx" ? scorer.ask("writeReport", form, null, JSON.stringify([document]), 0) : files[form];
+    void scorer
+      .ask("planStudy", request, pilot?.file ?? null)
+      .then(contentOf)
+      .then(
+        (content) => download(name, content),
+        (error: unknown) => setAnswer(inPlainWords(error)),
+      );
   };
   const footer = (
     <>
@@ -49,12 +54,15 @@ export function PlanButton(): JSX.Element {
       <Button disabled={!planned} onClick={() => save("study-plan.md", "markdown")}>
         Plan (Markdown)
       </Button>
+      <Button disabled={!planned} onClick={() => save("study-plan.docx", "docx")}>
+        Plan (Word)
+      </Button>
     </>
   );
   return (
     <>
-      <button type="button" class="link" aria-haspopup="dialog" onClick={() => setOpen(true)}>
-        Plan a study
+      <button type="button" class={look.class ?? "link"} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        {look.label ?? "Plan a study"}
       </button>
       {open && (
         <Dialog title="Plan a study" wide footer={footer} onClose={() => setOpen(false)}>

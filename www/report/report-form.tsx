@@ -3,8 +3,10 @@ import type { ModelResult, ReportPlan } from "../generated/score/score.js";
 import { FinalButton } from "../results/final-button";
 import { Checkbox, download, NumberField, TextField } from "../ui";
 import { useWorkspace } from "../workspace/context";
+import { reportOf } from "./report-button";
 
 const STATEMENTS = [
+  ["purpose", "Purpose", "What the model is for, who will use it, and what is to be decided."],
   [
     "reference_standard",
     "Reference standard",
@@ -20,8 +22,8 @@ const STATEMENTS = [
 ] as const;
 
 const TABLE_FORMS = [
-  ["report_markdown", "Tables (Markdown)", "report-tables.md"],
-  ["report_latex", "Tables (LaTeX)", "report-tables.tex"],
+  ["markdown", "Tables (Markdown)", "report-tables.md"],
+  ["latex", "Tables (LaTeX)", "report-tables.tex"],
 ] as const;
 
 const DEFAULT_SMALLEST_SUBGROUP = 10;
@@ -60,7 +62,8 @@ function DisplayNames({ models, names }: { models: ModelResult[]; names: ReportP
 
 /** What the report says beyond the numbers. Every field belongs to the protocol and is saved with it. */
 export function ReportForm(): JSX.Element | null {
-  const { evaluation, protocol, scorer } = useWorkspace();
+  const workspace = useWorkspace();
+  const { evaluation, protocol } = workspace;
   const set = useSetter();
   const plan = protocol.value?.report;
   if (!plan || !evaluation.value) return null;
@@ -78,7 +81,7 @@ export function ReportForm(): JSX.Element | null {
             multiline
             label={label}
             hint={hint}
-            value={plan[field]}
+            value={plan[field] ?? ""}
             onChange={(text) => set(field, text.trim())}
           />
         ))}
@@ -102,11 +105,10 @@ export function ReportForm(): JSX.Element | null {
       />
       <div class="row">
         {TABLE_FORMS.map(([form, label, name]) => (
-          <FinalButton key={form} onPress={async () => download(name, await scorer.ask("export", form))}>
+          <FinalButton key={form} onPress={async () => download(name, await reportOf(workspace, form))}>
             {label}
           </FinalButton>
         ))}
-        <span class="hint">For Word, copy a table from the report and paste it.</span>
       </div>
     </div>
   );

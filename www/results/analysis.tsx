@@ -1,17 +1,13 @@
-import type { ComponentChildren, JSX } from "preact";
-import type { Block } from "../generated/score/score.js";
-import { blocksOf, Figures, Heading, type SectionProps } from "./section";
-import { Tables } from "./tables";
+import type { JSX } from "preact";
+import { DocumentBlocks } from "./blocks";
+import { blocksOf, Heading, type SectionProps } from "./section";
 
 /** What a section of the document holds about the model on show. */
-export function Blocks({ id, ...props }: SectionProps & { id: string }): ComponentChildren {
-  const draw = (block: Block): ComponentChildren => {
-    if (block.kind === "table")
-      return (block.table.model ?? props.model) === props.model && <Tables tables={[block.table]} />;
-    if (block.kind === "figures") return <Figures evaluation={props.evaluation} plans={block.figures} />;
-    return "text" in block && <p class="prose wrap">{block.text}</p>;
-  };
-  return blocksOf(props, id).map(draw);
+export function Blocks({ id, ...props }: SectionProps & { id: string }): JSX.Element {
+  const blocks = blocksOf(props, id).filter(
+    (block) => block.kind !== "table" || (block.table.model ?? props.model) === props.model,
+  );
+  return <DocumentBlocks blocks={blocks} evaluation={props.evaluation} />;
 }
 
 /** A section as it stands, for an analysis that needs no controls of its own. */

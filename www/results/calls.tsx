@@ -1,10 +1,9 @@
 /** One class at its threshold: the 2 x 2 table, the slider and the curves. */
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
-import { classCharts, Figure } from "../figures";
 import type { ClassDetail, ModelResult } from "../generated/score/score.js";
 import { Badge, Button, Disclosure, NumberField, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
+import { Figures } from "./figures";
 import { useLiveThreshold, type LiveThreshold } from "./live-threshold";
 import { Outcomes } from "./outcomes";
 import { Heading, tablesOn, type SectionProps } from "./section";
@@ -19,7 +18,6 @@ export function Calls(props: SectionProps): JSX.Element {
   const name = names[index] ?? "";
   const result = evaluation.models[model];
   const detail = result?.classes[index];
-  const charts = useMemo(() => classCharts(evaluation, { model, class: index }), [evaluation, model, index]);
   const points = tablesOn("operating_points", props);
   if (!result || !detail) return <></>;
   const isPredicted = Boolean(result.estimates.classes[index]?.prevalence?.n);
@@ -37,13 +35,7 @@ export function Calls(props: SectionProps): JSX.Element {
       </Heading>
       {movable && <Slider live={live} name={name} isOwnScale={isOwnScale} detail={detail} />}
       <Outcomes live={live} result={result} model={model} index={index} level={evaluation.protocol.statistics.level} />
-      {charts.length > 0 && (
-        <div class="columns wide">
-          {charts.map((chart) => (
-            <Figure key={chart.name} chart={chart} point={live.livePoint} />
-          ))}
-        </div>
-      )}
+      <Figures evaluation={evaluation} plans={[{ kind: "class", model, class: index }]} point={live.livePoint} />
       {points.length > 0 && (
         <Disclosure summary="Other operating points (exploratory)">
           <Tables untitled tables={points} />

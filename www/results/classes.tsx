@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Metric } from "../generated/score/score.js";
 import { Disclosure } from "../ui";
-import { Figures, Heading, MetricSelect, plansOf, plottable, tablesOn, type SectionProps } from "./section";
+import { Figures } from "./figures";
+import { Heading, MetricSelect, plansOf, plottable, tablesOn, type SectionProps } from "./section";
 import { Tables } from "./tables";
 
 export function Classes(props: SectionProps): JSX.Element {

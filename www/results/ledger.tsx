@@ -4,7 +4,8 @@ import type { Evaluation, Guess, LeakedIds, LeftOutRow } from "../generated/scor
 import { Guesses } from "../intake/guesses";
 import { Button, Disclosure, download, formatCount, plural, Table } from "../ui";
 import { useWorkspace } from "../workspace/context";
-import { Figures, Heading, plansOf, tablesOn, type SectionProps } from "./section";
+import { Figures } from "./figures";
+import { Heading, plansOf, tablesOn, type SectionProps } from "./section";
 import { Tables } from "./tables";
 
 const PAGE_ROWS = 25;

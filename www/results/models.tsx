@@ -3,7 +3,8 @@ import type { Cell } from "../generated/score/score.js";
 import { Disclosure, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
 import { ExportButton } from "./downloads";
-import { Figures, Heading, plansOf, tablesOn, type SectionProps } from "./section";
+import { Figures } from "./figures";
+import { Heading, plansOf, tablesOn, type SectionProps } from "./section";
 import { Tables } from "./tables";
 
 export function Models(props: SectionProps): JSX.Element {

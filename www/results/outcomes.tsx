@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { PERCENT } from "../figures/numbers";
+import { shareParts } from "../figures";
 import type { Estimate, ModelResult } from "../generated/score/score.js";
 import { formatCount } from "../ui";
 import { useWorkspace } from "../workspace/context";
@@ -117,7 +117,7 @@ export function Outcomes({
 
 function Rate({ label, estimate }: { label: string; estimate: Estimate | undefined }): JSX.Element {
   const { value = null, n = 0, note } = estimate ?? {};
-  const [written, interval] = PERCENT.parts(estimate);
+  const [written, interval] = shareParts(estimate);
   return (
     <tr>
       <th scope="row">{label}</th>

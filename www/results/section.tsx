@@ -1,16 +1,6 @@
 /** What the sections of the results are made of. */
 import type { ComponentChildren, JSX } from "preact";
-import { useMemo } from "preact/hooks";
-import { chartsOf, Figure } from "../figures";
-import type {
-  Block,
-  Evaluation,
-  EvaluationView,
-  FigurePlan,
-  Metric,
-  Table,
-  TableTopic,
-} from "../generated/score/score.js";
+import type { Block, EvaluationView, FigurePlan, Metric, Table, TableTopic } from "../generated/score/score.js";
 import { Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
 
@@ -58,22 +48,6 @@ export function goTo(id: string): void {
   const target = document.getElementById(id);
   target?.scrollIntoView();
   target?.focus({ preventScroll: true });
-}
-
-export function Figures({ evaluation, plans }: { evaluation: Evaluation; plans: FigurePlan[] }): JSX.Element | null {
-  const metrics = useWorkspace().metrics.value;
-  const charts = useMemo(
-    () => plans.flatMap((plan) => chartsOf(plan, evaluation, metrics)),
-    [evaluation, JSON.stringify(plans)],
-  );
-  if (charts.length === 0) return null;
-  return (
-    <div class="columns wide">
-      {charts.map((chart, index) => (
-        <Figure key={index} chart={chart} />
-      ))}
-    </div>
-  );
 }
 
 interface MetricSelectProps {

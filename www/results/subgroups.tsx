@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import type { Metric } from "../generated/score/score.js";
 import { Button, Icon, Select } from "../ui";
 import { useWorkspace } from "../workspace/context";
-import { Figures, Heading, MetricSelect, plansOf, plottable, tablesOn, type SectionProps } from "./section";
+import { Figures } from "./figures";
+import { Heading, MetricSelect, plansOf, plottable, tablesOn, type SectionProps } from "./section";
 import { Tables } from "./tables";
 
 export function Subgroups(props: SectionProps): JSX.Element {

@@ -64,7 +64,7 @@ export function Summary(props: SectionProps): JSX.Element {
 }
 
 /** A note that several metrics share stands once, below them all. */
-function Headlines({ figures }: { figures: HeadlineFigure[] }): JSX.Element {
+export function Headlines({ figures }: { figures: HeadlineFigure[] }): JSX.Element {
   const labelsWith = (note: string): string[] =>
     figures.filter((figure) => figure.note === note).map(({ label }) => label);
   const shared = [...new Set(figures.flatMap(({ note }) => (note && labelsWith(note).length > 1 ? [note] : [])))];
@@ -103,7 +103,7 @@ function Headline({ label, value, interval, basis, beside, note, explanation }: 
   );
 }
 
-function Warnings({ lines }: { lines: WarningLine[] }): JSX.Element | null {
+export function Warnings({ lines }: { lines: WarningLine[] }): JSX.Element | null {
   if (lines.length === 0) return null;
   return (
     <div class="warnings stack tight">

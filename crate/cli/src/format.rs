@@ -1,6 +1,11 @@
 //! The forms that `--format` names.
 
+use std::path::Path;
+
+use cxr_evaluation::report::Report;
 use cxr_evaluation::{Evaluation, ExportForm, StepOutcome};
+
+use crate::failure::Failure;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -9,6 +14,8 @@ pub enum Format {
     Json,
     Markdown,
     Latex,
+    Html,
+    Docx,
 }
 
 impl Format {
@@ -19,6 +26,8 @@ impl Format {
             Self::Json => ExportForm::Json,
             Self::Markdown => ExportForm::Markdown,
             Self::Latex => ExportForm::Latex,
+            Self::Html => return Report::of_evaluation(evaluation).html().into(),
+            Self::Docx => return Report::of_evaluation(evaluation).word(),
         };
         evaluation.export(form).into()
     }
@@ -30,12 +39,26 @@ impl Format {
             Self::Json => outcome.json.clone(),
             Self::Markdown => outcome.document.to_markdown(),
             Self::Latex => outcome.document.to_latex(),
+            Self::Html => Report::of_document(&outcome.document).html(),
+            Self::Docx => return Report::of_document(&outcome.document).word(),
         }
         .into()
     }
 
     /// Refuses a form that cannot go where it would.
-    pub fn check(self, _out: Option<&std::path::Path>) -> Result<(), crate::failure::Failure> {
-        Ok(())
+    pub fn check(self, out: Option<&Path>) -> Result<(), Failure> {
+        let ends_in =
+            |ending: &str| out.and_then(Path::extension).is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        match (self, out) {
+            (Self::Docx, None) => {
+                Err(Failure::Usage("--format docx writes a file. Add --out report.docx.".into()))
+            }
+            (Self::Docx, _) => Ok(()),
+            (_, Some(out)) if ends_in("docx") => Err(Failure::Usage(format!(
+                "{}: Word could not open what would be written there. Add --format docx.",
+                out.display()
+            ))),
+            _ => Ok(()),
+        }
     }
 }

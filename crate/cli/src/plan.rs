@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use cxr_evaluation::report::Report;
 use cxr_evaluation::{Evaluation, MAX_EVALUATION_BYTES, Pilot, PlanForm, PlanRequest, Refusal, StudyPlan};
 
 use crate::failure::Failure;
+use crate::format::Format;
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -77,14 +79,6 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Csv,
-    Json,
-    Markdown,
-}
-
 impl Args {
     fn request(&self) -> PlanRequest {
         PlanRequest {
@@ -115,6 +109,7 @@ fn open(pilot: &Path) -> Result<Evaluation, Failure> {
 }
 
 pub fn execute(args: Args) -> Result<(), Failure> {
+    args.format.check(args.out.as_deref())?;
     output::reserve(args.out.as_deref().as_slice(), args.pilot.as_deref().as_slice())?;
     let evaluation = args.pilot.as_deref().map(open).transpose()?;
     let (class, model) = (args.class.as_deref(), args.model.as_deref());
@@ -125,11 +120,16 @@ pub fn execute(args: Args) -> Result<(), Failure> {
         }
         other => other.into(),
     })?;
-    let text = plan.export(match args.format {
-        Format::Text => PlanForm::Text,
-        Format::Csv => PlanForm::Csv,
-        Format::Json => PlanForm::Json,
-        Format::Markdown => PlanForm::Markdown,
-    });
-    args.out.map_or_else(|| output::print(&text), |out| output::write_file(&out, text.as_bytes()))
+    let bytes = match args.format {
+        Format::Text => plan.export(PlanForm::Text).into(),
+        Format::Csv => plan.export(PlanForm::Csv).into(),
+        Format::Json => plan.export(PlanForm::Json).into(),
+        Format::Markdown => plan.export(PlanForm::Markdown).into(),
+        Format::Latex => plan.document().to_latex().into(),
+        Format::Html => Report::of_document(&plan.document()).html().into(),
+        Format::Docx => Report::of_document(&plan.document()).word(),
+    };
+    let mut outputs = output::Outputs::default();
+    outputs.add_or_print(args.out.as_deref(), &bytes)?;
+    outputs.finish()
 }

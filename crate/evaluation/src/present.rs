@@ -1,6 +1,7 @@
 //! An Evaluation in words and formatted tables, for page, report and command line alike.
 
 mod class_tables;
+mod figures;
 mod cohort;
 pub(crate) mod columns;
 pub(crate) mod document;
@@ -10,7 +11,8 @@ pub(crate) mod methods;
 pub(crate) mod number;
 mod outline;
 mod sentences;
-mod summary;
+pub(crate) mod summary;
+
 pub(crate) mod table;
 pub(crate) mod terms;
 mod warnings;

@@ -128,7 +128,7 @@ impl Chart {
             let (from, to) = (self.x.from, self.x.to);
             scene.marker = (is_number(at) && (from..=to).contains(&at.0)).then(|| marker(frame.place(at)));
             scene.live =
-                Some(Live { kind, from, to, left, right, top, bottom, marker: marker((left, bottom)).svg() });
+                Some(Live { kind, from, to, left, right, top, bottom, marker: marker((0.0, 0.0)).svg() });
         }
         if !miniature {
             legend::draw(&self.legend, scene);

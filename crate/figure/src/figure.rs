@@ -1,16 +1,20 @@
 //! A plot with its words, and the form in which it reaches the page.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use ts_rs::TS;
 
 use crate::chart::Chart;
 use crate::flow::Flow;
 use crate::forest::Forest;
 use crate::legend::{self, LegendEntry};
-use crate::scene::{Hint, Live, Scene};
+use crate::scene::{Live, Point, Scene};
 use crate::svg::Ground;
 
-/// All its words are plain text. It is serialised as a [`DrawnFigure`].
+/// In pixels: what A4, the narrower paper, leaves between its margins.
+pub const PAPER_WIDTH: f64 = 664.0;
+const HALF_PAPER_WIDTH: f64 = 318.0;
+
+/// All its words are plain text. It is serialised as a [`DrawnFigure`], and read back as it was laid out for paper.
 #[derive(Clone, Debug)]
 pub struct Figure {
     /// The kind of figure, which starts a saved file's name.
@@ -30,6 +34,8 @@ pub enum Plot {
     Flow(Flow),
     /// One legend for many miniatures.
     Key(Vec<LegendEntry>),
+    /// Already laid out, and so of one width only.
+    Laid(Box<Scene>),
 }
 
 /// A figure drawn for the screen.
@@ -42,6 +48,11 @@ pub struct DrawnFigure {
     pub wide: bool,
     /// The narrowest first.
     pub drawings: Vec<Drawing>,
+    /// The values that the pointer or the arrow keys can call up, in reading order, each with its heading first.
+    pub hints: Vec<Vec<String>>,
+    /// What a report needs of it.
+    #[ts(type = "unknown")]
+    pub paper: Option<Scene>,
 }
 
 /// A figure at one width.
@@ -49,8 +60,8 @@ pub struct DrawnFigure {
 pub struct Drawing {
     pub width: f64,
     pub svg: String,
-    /// In reading order.
-    pub hints: Vec<Hint>,
+    /// Where each of the figure's hints lies.
+    pub places: Vec<Point>,
     pub live: Option<Live>,
 }
 
@@ -91,7 +102,11 @@ impl Figure {
 
     /// Whether it needs a whole row rather than half of one.
     pub fn is_wide(&self) -> bool {
-        !matches!(&self.plot, Plot::Chart(chart) if chart.height.is_none())
+        match &self.plot {
+            Plot::Chart(chart) => chart.height.is_some(),
+            Plot::Laid(scene) => scene.width > HALF_PAPER_WIDTH,
+            _ => true,
+        }
     }
 
     /// Lays it out at most `width` pixels wide.
@@ -102,29 +117,54 @@ impl Figure {
             Plot::Forest(forest) => forest.draw(&mut scene),
             Plot::Flow(flow) => flow.draw(&mut scene),
             Plot::Key(entries) => legend::draw(entries, &mut scene),
+            Plot::Laid(laid) => scene.clone_from(laid),
         }
         scene
     }
 
-    /// Drawn for the screen at each of `widths`.
-    pub fn drawn(&self, widths: &[f64]) -> DrawnFigure {
-        let drawing = |&width: &f64| {
+    /// Laid out across the paper, or across half of it.
+    pub fn on_paper(&self) -> Scene {
+        self.draw(if self.is_wide() { PAPER_WIDTH } else { HALF_PAPER_WIDTH })
+    }
+
+    /// Drawn at several widths, of which the page shows the nearest.
+    pub fn on_screen(&self) -> DrawnFigure {
+        let (name, title, caption, wide) =
+            (self.name, self.title.clone(), self.caption.clone(), self.is_wide());
+        let mut drawn =
+            DrawnFigure { name, title, caption, wide, drawings: Vec::new(), hints: Vec::new(), paper: None };
+        for width in if wide { [560.0, 660.0, 770.0, 880.0] } else { [280.0, 325.0, 370.0, 420.0] } {
             let scene = self.draw(width);
-            Drawing { width, svg: scene.svg(Ground::Screen), hints: scene.hints, live: scene.live }
-        };
-        DrawnFigure {
-            name: self.name,
-            title: self.title.clone(),
-            caption: self.caption.clone(),
-            wide: self.is_wide(),
-            drawings: widths.iter().map(drawing).collect(),
+            let (svg, places) =
+                (scene.svg(Ground::Screen), scene.hints.iter().map(|hint| (hint.x, hint.y)).collect());
+            drawn.drawings.push(Drawing { width, svg, places, live: scene.live });
+            drawn.hints = scene.hints.into_iter().map(|hint| hint.lines).collect();
         }
+        drawn
     }
 }
 
 impl Serialize for Figure {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let widths = if self.is_wide() { [560.0, 720.0, 880.0] } else { [280.0, 350.0, 420.0] };
-        self.drawn(&widths).serialize(serializer)
+        DrawnFigure { paper: Some(self.on_paper()), ..self.on_screen() }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Figure {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct OnPaper {
+            title: String,
+            caption: String,
+            paper: Box<Scene>,
+        }
+        let OnPaper { title, caption, paper } = OnPaper::deserialize(deserializer)?;
+        Ok(Self {
+            name: "figure",
+            title,
+            caption,
+            description: paper.description.clone(),
+            plot: Plot::Laid(paper),
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::axis::Axis;
 use crate::pen::Colour;
-use crate::scene::{Anchor, Point, Scene, Style, Text};
+use crate::scene::{Anchor, Outline, Point, Scene, Style, Text};
 use crate::text::{FONT_SIZE, shortened, text_width};
 
 /// Narrower than this, a chart is a miniature: small type, few ticks, and no legend of its own.
@@ -66,7 +66,7 @@ impl Frame<'_> {
         }
         scene.segment((self.left, self.bottom), (self.right, self.bottom), Style::rule(Colour::Guide, 1.0));
         scene.height = self.bottom + depth;
-        let title = shortened(self.title(self.x), scene.width / 0.8_f64.max(f64::from(!self.miniature)));
+        let title = shortened(self.title(self.x), scene.width);
         let half = if self.miniature { 0.0 } else { text_width(&title) / 2.0 };
         let middle = (self.left + length / 2.0).min(scene.width - half);
         scene.write(self.label((middle, scene.height - 9.0), &title, Anchor::Middle, Colour::Ink));
@@ -87,8 +87,12 @@ impl Frame<'_> {
             return;
         }
         scene.segment((self.left, self.top), (self.left, self.bottom), Style::rule(Colour::Guide, 1.0));
+        if self.miniature {
+            let arrow = vec![(1.0, 4.5), (3.5, 2.0), (3.5, 10.0), (3.5, 2.0), (6.0, 4.5)];
+            scene.draw(Outline::Line(arrow), Style::rule(Colour::Ink, 0.75));
+        }
         scene.write(if self.miniature {
-            self.label((0.0, 5.0), &format!("↑ {}", self.title(self.y)), Anchor::Start, Colour::Ink)
+            self.label((9.0, 5.0), self.title(self.y), Anchor::Start, Colour::Ink)
         } else {
             let title = shortened(&self.y.title, self.bottom + self.top);
             Text {

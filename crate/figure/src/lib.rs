@@ -1,7 +1,8 @@
 //! Figures as data, drawn once for the page, HTML and Word.
 //!
 //! A [`Figure`] holds a [`Chart`], a [`Forest`] or a [`Flow`] with its words. [`Figure::draw`] lays it out at a width
-//! as a [`Scene`] of plain shapes, which [`Scene::svg`] writes. The same figure always gives the same bytes.
+//! as a [`Scene`] of plain shapes, which [`Scene::svg`] and [`Scene::png`] write.
+//! The same figure always gives the same bytes.
 //!
 //! ```
 //! use cxr_figure::{Axis, Chart, Figure, Ground, Pen, Swatch};
@@ -26,13 +27,14 @@ mod frame;
 mod legend;
 mod mark;
 mod pen;
+mod raster;
 mod scene;
 mod svg;
 mod text;
 
 pub use axis::{Axis, Notation, short};
 pub use chart::Chart;
-pub use figure::{Drawing, DrawnFigure, Figure, Plot};
+pub use figure::{Drawing, DrawnFigure, Figure, PAPER_WIDTH, Plot};
 pub use flow::{Flow, FlowSource};
 pub use forest::{Forest, ForestRow, RowKind};
 pub use legend::{LegendEntry, Swatch};
@@ -40,4 +42,4 @@ pub use mark::Mark;
 pub use pen::{Colour, Pen, Symbol};
 pub use scene::{Anchor, Hint, Live, LiveKind, Outline, Point, Scene, Shape, Style, Text};
 pub use svg::{Ground, escape};
-pub use text::text_width;
+pub use text::{text_width, wrapped};

@@ -1,7 +1,9 @@
 //! Colours, and how one series is told from the others.
 
+use serde::{Deserialize, Serialize};
+
 /// A colour by its role. The page gives each a value for dark screens too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Colour {
     Paper,
     Ink,
@@ -42,7 +44,7 @@ impl Colour {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Symbol {
     Circle,
     Square,
@@ -50,29 +52,45 @@ pub enum Symbol {
     Diamond,
 }
 
+impl Symbol {
+    pub(crate) const RADIUS: f64 = 4.5;
+
+    /// About its middle. A circle has none.
+    pub(crate) fn corners(self, scale: f64) -> Vec<(f64, f64)> {
+        let corners: &[(f64, f64)] = match self {
+            Self::Circle => &[],
+            Self::Square => &[(-4.0, -4.0), (4.0, -4.0), (4.0, 4.0), (-4.0, 4.0)],
+            Self::Triangle => &[(0.0, -5.5), (5.2, 4.0), (-5.2, 4.0)],
+            Self::Diamond => &[(0.0, -5.5), (5.5, 0.0), (0.0, 5.5), (-5.5, 0.0)],
+        };
+        corners.iter().map(|(x, y)| (x * scale, y * scale)).collect()
+    }
+}
+
 /// A series' colour, dashes and symbol.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pen {
     pub colour: Colour,
-    /// Lengths of dashes and gaps in turn. Empty for a solid line.
-    pub dash: &'static [f32],
+    /// Lengths of dashes and gaps in turn. All 0 for a solid line.
+    pub dash: [f32; 4],
     pub symbol: Symbol,
 }
 
 impl Pen {
     /// For lines that are there for comparison: chance, a baseline, a limit.
-    pub const GUIDE: Self = Self { dash: &[4.0, 3.0], ..Self::solid(Colour::Guide) };
-    pub const THRESHOLD: Self = Self { dash: &[2.0, 2.0], ..Self::solid(Colour::Ink) };
+    pub const GUIDE: Self = Self { dash: [4.0, 3.0, 0.0, 0.0], ..Self::solid(Colour::Guide) };
+    pub const THRESHOLD: Self = Self { dash: [2.0, 2.0, 0.0, 0.0], ..Self::solid(Colour::Ink) };
     pub const ALARM: Self = Self::solid(Colour::Vermilion);
 
     pub const fn solid(colour: Colour) -> Self {
-        Self { colour, dash: &[], symbol: Symbol::Circle }
+        Self { colour, dash: [0.0; 4], symbol: Symbol::Circle }
     }
 
     /// No two of the first twenty share both hue and dash, or both hue and symbol.
     pub fn nth(index: usize) -> Self {
         use {Colour::*, Symbol::*};
-        const DASHES: [&[f32]; 4] = [&[], &[6.0, 3.0], &[1.5, 3.0], &[8.0, 3.0, 1.5, 3.0]];
+        const DASHES: [[f32; 4]; 4] =
+            [[0.0; 4], [6.0, 3.0, 0.0, 0.0], [1.5, 3.0, 0.0, 0.0], [8.0, 3.0, 1.5, 3.0]];
         let round = index / 5;
         Self {
             colour: [Blue, Vermilion, Green, Purple, Ochre][index % 5],

@@ -1,6 +1,6 @@
 //! A figure laid out: shapes in pixels, with the origin at the top left.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::pen::{Colour, Pen, Symbol};
@@ -8,7 +8,8 @@ use crate::text::FONT_SIZE;
 
 pub type Point = (f64, f64);
 
-#[derive(Clone, Debug, Default)]
+/// What only the screen needs is not serialised.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scene {
     pub width: f64,
     pub height: f64,
@@ -17,36 +18,39 @@ pub struct Scene {
     /// The lowest first.
     pub shapes: Vec<Shape>,
     /// The operating point, which lies on top and which the page moves.
+    #[serde(skip)]
     pub marker: Option<Shape>,
+    #[serde(skip)]
     pub live: Option<Live>,
+    #[serde(skip)]
     pub hints: Vec<Hint>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Shape {
     Drawn(Outline, Style),
     Text(Text),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Outline {
     Line(Vec<Point>),
     Polygon(Vec<Point>),
-    Circle { centre: Point, radius: f64 },
+    Symbol { symbol: Symbol, at: Point, scale: f64 },
     Rectangle { corner: Point, size: Point, radius: f64 },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Style {
     pub fill: Option<Colour>,
     pub stroke: Option<Colour>,
     pub weight: f64,
-    pub dash: &'static [f32],
+    pub dash: [f32; 4],
     pub opacity: f64,
 }
 
 /// One line of text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Text {
     /// On the baseline.
     pub at: Point,
@@ -61,7 +65,7 @@ pub struct Text {
     pub upright: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Anchor {
     Start,
     Middle,
@@ -69,7 +73,7 @@ pub enum Anchor {
 }
 
 /// The values behind one place, which the pointer or the arrow keys call up.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug)]
 pub struct Hint {
     pub x: f64,
     pub y: f64,
@@ -89,7 +93,7 @@ pub struct Live {
     pub right: f64,
     pub top: f64,
     pub bottom: f64,
-    /// The marker as SVG, drawn at the bottom left corner.
+    /// The marker as SVG, for the page to translate: a symbol to its point, and a line to its x.
     pub marker: String,
 }
 
@@ -108,7 +112,11 @@ impl Style {
     }
 
     pub fn fill(colour: Colour, opacity: f64) -> Self {
-        Self { fill: Some(colour), stroke: None, weight: 1.0, dash: &[], opacity }
+        Self { fill: Some(colour), stroke: None, weight: 1.0, dash: [0.0; 4], opacity }
+    }
+
+    pub(crate) fn dashes(&self) -> &[f32] {
+        &self.dash[..self.dash.iter().take_while(|&&length| length > 0.0).count()]
     }
 
     pub(crate) fn rule(colour: Colour, weight: f64) -> Self {
@@ -122,23 +130,14 @@ impl Shape {
     }
 
     /// A pen's symbol, rimmed so that it stands clear of the lines under it.
-    pub(crate) fn symbol(pen: Pen, (x, y): Point, scale: f64) -> Self {
-        let corners: &[Point] = match pen.symbol {
-            Symbol::Circle => &[],
-            Symbol::Square => &[(-4.0, -4.0), (4.0, -4.0), (4.0, 4.0), (-4.0, 4.0)],
-            Symbol::Triangle => &[(0.0, -5.5), (5.2, 4.0), (-5.2, 4.0)],
-            Symbol::Diamond => &[(0.0, -5.5), (5.5, 0.0), (0.0, 5.5), (-5.5, 0.0)],
-        };
-        let outline = match corners {
-            [] => Outline::Circle { centre: (x, y), radius: 4.5 * scale },
-            _ => Outline::Polygon(corners.iter().map(|(dx, dy)| (x + dx * scale, y + dy * scale)).collect()),
-        };
+    pub(crate) fn symbol(pen: Pen, at: Point, scale: f64) -> Self {
+        let outline = Outline::Symbol { symbol: pen.symbol, at, scale };
         let rim = Style::rule(Colour::Paper, scale.min(1.25));
         Self::Drawn(outline, Style { fill: Some(pen.colour), ..rim })
     }
 
-    pub(crate) fn ring(pen: Pen, centre: Point) -> Self {
-        Self::Drawn(Outline::Circle { centre, radius: 7.0 }, Style::rule(pen.colour, 2.0))
+    pub(crate) fn ring(pen: Pen, at: Point) -> Self {
+        Self::Drawn(Outline::Symbol { symbol: Symbol::Circle, at, scale: 1.6 }, Style::rule(pen.colour, 2.0))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A scene as SVG. Whatever a user's text holds, it stays text.
 
-use crate::pen::Colour;
+use crate::pen::{Colour, Symbol};
 use crate::scene::{Anchor, Outline, Point, Scene, Shape, Style, Text};
 use crate::text::FONT_SIZE;
 
@@ -78,16 +78,21 @@ impl Writer {
         self.put(end);
     }
 
-    fn drawn(&mut self, outline: &Outline, style: &Style) {
+    /// Leaves the tag open.
+    fn outline(&mut self, outline: &Outline) {
         match outline {
             Outline::Line(points) => {
                 self.path(points, if points.len() > 2 { "\" stroke-linejoin=\"round\"" } else { "\"" });
             }
             Outline::Polygon(points) => self.path(points, "Z\""),
-            &Outline::Circle { centre, radius } => {
-                self.put("<circle");
-                self.place(["cx", "cy"], centre);
-                self.number("r", radius);
+            &Outline::Symbol { symbol, at, scale } => {
+                if symbol == Symbol::Circle {
+                    let r = rounded(Symbol::RADIUS * scale);
+                    self.put(&format!("<path d=\"M-{r},0A{r},{r} 0 1,0 {r},0A{r},{r} 0 1,0 -{r},0Z\""));
+                } else {
+                    self.path(&symbol.corners(scale), "Z\"");
+                }
+                self.word("transform", &format!("translate({},{})", rounded(at.0), rounded(at.1)));
             }
             &Outline::Rectangle { corner, size, radius } => {
                 self.put("<rect");
@@ -98,6 +103,9 @@ impl Writer {
                 }
             }
         }
+    }
+
+    fn style(&mut self, style: &Style) {
         match style.fill {
             Some(fill) => self.colour("fill", fill),
             None => self.word("fill", "none"),
@@ -106,15 +114,14 @@ impl Writer {
             self.colour("stroke", stroke);
             self.number("stroke-width", style.weight);
         }
-        if !style.dash.is_empty() {
+        if !style.dashes().is_empty() {
             let lengths: Vec<String> =
-                style.dash.iter().map(|&length| f64::from(length).to_string()).collect();
+                style.dashes().iter().map(|&length| f64::from(length).to_string()).collect();
             self.word("stroke-dasharray", &lengths.join(" "));
         }
         if style.opacity < 1.0 {
             self.number(if style.fill.is_some() { "fill-opacity" } else { "stroke-opacity" }, style.opacity);
         }
-        self.put("/>");
     }
 
     fn text(&mut self, text: &Text) {
@@ -151,8 +158,36 @@ impl Writer {
 
     fn shape(&mut self, shape: &Shape) {
         match shape {
-            Shape::Drawn(outline, style) => self.drawn(outline, style),
+            Shape::Drawn(outline, style) => {
+                self.outline(outline);
+                self.style(style);
+                self.put("/>");
+            }
             Shape::Text(text) => self.text(text),
+        }
+    }
+
+    /// Lines and areas that follow each other in one style share a group, which states it once.
+    fn shapes(&mut self, shapes: &[Shape]) {
+        let shared = |shape: &Shape| match shape {
+            Shape::Drawn(Outline::Symbol { .. }, _) | Shape::Text(_) => None,
+            Shape::Drawn(_, style) => Some(*style),
+        };
+        for run in shapes.chunk_by(|a, b| shared(a).is_some() && shared(a) == shared(b)) {
+            let Some(style) = shared(&run[0]) else {
+                self.shape(&run[0]);
+                continue;
+            };
+            self.put("<g");
+            self.style(&style);
+            self.put(">");
+            for shape in run {
+                if let Shape::Drawn(outline, _) = shape {
+                    self.outline(outline);
+                    self.put("/>");
+                }
+            }
+            self.put("</g>");
         }
     }
 }
@@ -180,11 +215,9 @@ impl Scene {
         writer.put(">");
         if ground == Ground::Paper {
             let sheet = Outline::Rectangle { corner: (0.0, 0.0), size, radius: 0.0 };
-            writer.drawn(&sheet, &Style::fill(Colour::Paper, 1.0));
+            writer.shape(&Shape::Drawn(sheet, Style::fill(Colour::Paper, 1.0)));
         }
-        for shape in &self.shapes {
-            writer.shape(shape);
-        }
+        writer.shapes(&self.shapes);
         if self.live.is_some() {
             writer.put("<g class=\"operating-point\">");
             if let Some(marker) = &self.marker {

@@ -43,7 +43,7 @@ pub(crate) fn shortened(text: &str, width: f64) -> String {
 }
 
 /// Breaks between words, and within one that is wider than a line, so that nothing is lost.
-pub(crate) fn wrapped(text: &str, width: f64) -> Vec<String> {
+pub fn wrapped(text: &str, width: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for mut word in text.split_whitespace() {
         if let Some(line) = lines.last_mut()

@@ -2,14 +2,14 @@
 
 use cxr_figure::{DrawnFigure, Figure};
 use cxr_stats::Metric;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::lines::{HeadlineFigure, LabelledText, WarningLine};
 use super::table::Table;
 
 /// Plain text only: whoever renders it escapes it.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Document {
     pub title: String,
     pub byline: String,
@@ -18,16 +18,18 @@ pub struct Document {
 }
 
 /// A part of a document under one heading.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Section {
     /// A word that stays when the title is reworded, such as `subgroups`.
+    #[serde(skip_deserializing)]
+    #[ts(type = "string")]
     pub id: &'static str,
     pub title: String,
     pub blocks: Vec<Block>,
 }
 
 /// One thing in a section.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Block {
     Heading {
@@ -76,7 +78,7 @@ pub enum Block {
 }
 
 /// Which figures to draw from the evaluation. Those that its data cannot support are passed over.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum FigurePlan {
     Flow,

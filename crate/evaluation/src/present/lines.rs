@@ -1,13 +1,13 @@
 //! Single lines of a presentation.
 
 use cxr_stats::{Metric, Verdict};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::results::warning::Severity;
 
 /// One leading metric, formatted.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct HeadlineFigure {
     pub metric: Metric,
     pub label: String,
@@ -39,14 +39,14 @@ pub struct VerdictLine {
 }
 
 /// One warning.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct WarningLine {
     pub severity: Severity,
     pub text: String,
 }
 
 /// A labelled line of text.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct LabelledText {
     pub label: String,
     pub text: String,

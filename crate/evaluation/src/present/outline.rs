@@ -3,6 +3,7 @@
 use cxr_stats::Metric;
 
 use super::document::{Block, Document, FigurePlan, Section};
+use super::lines::LabelledText;
 use super::number::counted;
 use super::{class_tables, cohort, headlines, methods, sentences, summary};
 use crate::analyses::{agree, comparison, decide, failures, readers, sample, subgroups};
@@ -45,10 +46,11 @@ pub(super) fn document(evaluation: &Evaluation) -> Document {
 
 fn cases(evaluation: &Evaluation) -> Option<Section> {
     let mut section = Section::new("cases", "Study and cases");
-    section.blocks.push(Block::Labelled {
-        name: "Statements about the study".into(),
-        lines: methods::statements(evaluation),
-    });
+    let (mut lines, purpose) = (methods::statements(evaluation), evaluation.protocol.report.purpose.trim());
+    if !purpose.is_empty() {
+        lines.insert(0, LabelledText { label: "Purpose".into(), text: purpose.into() });
+    }
+    section.blocks.push(Block::Labelled { name: "Statements about the study".into(), lines });
     section.figures([FigurePlan::Flow]);
     section.tables([
         cohort::flow_table(evaluation),

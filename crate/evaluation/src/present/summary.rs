@@ -58,7 +58,7 @@ pub(super) fn section(evaluation: &Evaluation) -> Option<Section> {
             extract.extend([Block::List { items }, Block::Table { table }]);
         }
     }
-    extract.extend(criteria(evaluation));
+    extract.extend(criteria(evaluation, MOST_CRITERIA));
     extract.extend(gravest_warnings(evaluation));
     extract.push(Block::Figures { figures: vec![key_figure(evaluation)] });
     extract
@@ -68,7 +68,7 @@ pub(super) fn section(evaluation: &Evaluation) -> Option<Section> {
 }
 
 /// Every verdict, or else only their tally: a selection could hide a failure.
-fn criteria(evaluation: &Evaluation) -> Option<Block> {
+pub(crate) fn criteria(evaluation: &Evaluation, most: usize) -> Option<Block> {
     let of_model = |model: usize| {
         let name = if evaluation.models.len() > 1 {
             format!("{}: ", evaluation.models[model].name)
@@ -80,7 +80,7 @@ fn criteria(evaluation: &Evaluation) -> Option<Block> {
             .map(move |line| VerdictLine { criterion: name.clone() + &line.criterion, ..line })
     };
     let lines: Vec<VerdictLine> = (0..evaluation.models.len()).flat_map(of_model).collect();
-    if lines.len() <= MOST_CRITERIA {
+    if lines.len() <= most {
         return (!lines.is_empty()).then(|| Block::Table { table: headlines::criteria_table(&lines) });
     }
     let [met, unmet, open] = [Verdict::Met, Verdict::NotMet, Verdict::Inconclusive]

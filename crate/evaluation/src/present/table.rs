@@ -3,7 +3,7 @@
 use std::fmt;
 
 use cxr_stats::{Difference, Estimate, Metric};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::number::{NumberStyle, count, listed, stated_percent};
@@ -16,7 +16,7 @@ macro_rules! row {
 pub(crate) use row;
 
 /// A table of a [`Document`](crate::Document). The first cell of each row heads it.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Table {
     pub topic: TableTopic,
     /// The model it is about, if it is about one.
@@ -28,7 +28,7 @@ pub struct Table {
 }
 
 /// Text, or a number with its interval.
-#[derive(Clone, Debug, Default, Serialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Cell {
     pub text: String,
@@ -44,7 +44,7 @@ pub struct Cell {
 }
 
 /// What a cell stands for, so that the page can explain it or lead to it.
-#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", content = "of", rename_all = "snake_case")]
 pub enum CellSubject {
     Metric(Metric),
@@ -58,7 +58,7 @@ pub enum CellSubject {
 }
 
 /// A line below a table.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Footnote {
     /// Present if only the cells with this mark are meant.
     pub mark: Option<String>,
@@ -78,7 +78,7 @@ pub struct TextTable {
 }
 
 /// What a table is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum TableTopic {
     /// Rows scored and left out.
