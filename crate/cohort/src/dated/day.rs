@@ -161,7 +161,8 @@ pub(super) fn read(cell: &str) -> Option<Meaning> {
         [Some(Month(month)), Some(Number(day, 1 | 2)), Some(Number(..))] if is_time => {
             Day::new(rest.rsplit(' ').next().filter(|year| year.len() == 4)?.parse().ok()?, month, day)
         }
-        [_, _, Some(Number(_, 1 | 2))] if is_time => None,
+        [Some(Number(_, 1 | 2)), ..] if is_time && matches!(parts[2], Some(Number(_, 1 | 2))) => None,
+        [Some(Number(_, 1 | 2)), ..] if text[..text.len() - rest.len()].contains(':') => None,
         [Some(Number(year, 4)), Some(Number(month, 1 | 2) | Month(month)), Some(Number(day, 1 | 2))]
         | [Some(Number(day, 1 | 2)), Some(Month(month)), Some(Number(year, 4))]
         | [Some(Month(month)), Some(Number(day, 1 | 2)), Some(Number(year, 2 | 4))] => {

@@ -7,6 +7,7 @@ use cxr_table::{InputError, Source, Table, counted, file_name, listed, quoted};
 use crate::notice::Notices;
 use crate::read::{Side, choose_table, visible_rows};
 use crate::reading::Reading;
+use crate::reading::file::FileReading;
 
 /// The tables of some files, in the order of the files' names.
 pub(super) struct Parts {
@@ -43,7 +44,14 @@ impl Parts {
         notices: &mut Notices,
     ) -> Result<Self, InputError> {
         files.sort_by(|a, b| (a.name(), a.sha256()).cmp(&(b.name(), b.sha256())));
-        files.dedup_by(|a, b| a.sha256() == b.sha256());
+        let mut firsts: HashMap<String, String> = HashMap::new();
+        files.retain(|file| {
+            let first = firsts.get(file.sha256());
+            first.iter().for_each(|first| {
+                notices.guess(file.name(), format!("It is a copy of {first}, and counts once."))
+            });
+            first.is_none() && firsts.insert(file.sha256().to_owned(), file.name().to_owned()).is_none()
+        });
         let only = Some(&files[0]).filter(|file| files.len() == 1 && file.tables().len() == 1).cloned();
         let mut tables = Vec::new();
         for file in files {
@@ -158,12 +166,20 @@ fn union(tables: &[Table]) -> (Vec<String>, Vec<Vec<usize>>) {
 }
 
 impl Stack {
-    /// Takes out of a reading what was already applied to the files.
+    /// What is said of the columns and scores of one of its files holds for all.
     pub fn settle(&self, reading: &mut Reading) {
-        if let Some(own) =
-            reading.files.get_mut(file_name(self.source.name())).filter(|_| !self.starts.is_empty())
-        {
-            (own.header_line, own.sheet) = (None, None);
+        let parts: Vec<FileReading> =
+            self.starts.iter().filter_map(|(file, _)| reading.for_file(file).cloned()).collect();
+        if self.starts.is_empty() {
+            return;
+        }
+        let own = reading.files.entry(file_name(self.source.name()).to_owned()).or_default();
+        (own.header_line, own.sheet) = (None, None);
+        for part in parts {
+            (own.scores, own.exclusive) = (own.scores.or(part.scores), own.exclusive.or(part.exclusive));
+            own.failure_codes |= part.failure_codes;
+            own.log_probabilities |= part.log_probabilities;
+            own.roles = part.roles.into_iter().chain(std::mem::take(&mut own.roles)).collect();
         }
     }
 

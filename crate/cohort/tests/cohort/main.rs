@@ -1,6 +1,7 @@
 //! Tests of reading tables and joining them, through the crate's public interface.
 
 mod damage;
+mod dates;
 mod doubts;
 mod exports;
 mod failures;

@@ -20,7 +20,7 @@ use cxr_stats::monitoring::Limits;
 
 pub use self::plan::MonitorPlan;
 pub use self::result::{MixColumn, MixShift, Monitoring, PeriodFigure, PeriodResult, RiskChart};
-use crate::present::number::counted;
+use crate::present::number::{count, counted};
 use crate::protocol::Protocol;
 use crate::refusal::Refusal;
 use crate::results::InputDigest;
@@ -97,11 +97,11 @@ fn digest((role, files): (&str, &[Source])) -> InputDigest {
 
 fn accounts(ledger: &Ledger) -> impl Iterator<Item = String> {
     ledger.summary.tables.iter().zip(&ledger.files).map(|(table, file)| {
-        let others = table.left_out.iter().map(|own| format!("; {}: {}", own.text, own.count));
+        let others = table.left_out.iter().map(|own| format!("; {}: {}", own.text, count(own.count)));
         format!(
             "{file}: {}, {} scored{}.",
             counted(table.total, "row", "rows"),
-            table.scored,
+            count(table.scored),
             others.collect::<String>()
         )
     })

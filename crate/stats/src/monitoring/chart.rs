@@ -12,6 +12,8 @@ use crate::distribution::{normal_critical, student_for_normal};
 
 /// The most periods that a cumulative sum runs over.
 pub const LONGEST_RUN: usize = 12;
+/// The runs that end in one period overlap, and so pass a limit about as often as this many apart would.
+const DISTINCT_RUNS: f64 = 4.0;
 /// What it is worth, in degrees of freedom, that the dispersion is never taken to be below 1.
 const FREEDOM_OF_FLOOR: f64 = 4.0;
 /// What the same chart of other classes adds to that, at most.
@@ -184,7 +186,7 @@ impl<'a> Judge<'a> {
     fn new(periods: &'a [Tally], baseline: Tally, design: &'a Design, share: f64, peers: Peers) -> Self {
         // Half of a period's chance goes to itself, and half to the runs that end in it.
         let chance = design.false_alarm * share / design.horizon as f64 / 2.0;
-        let normal = [chance, chance / (LONGEST_RUN - 1) as f64].map(|chance| normal_critical(1.0 - chance));
+        let normal = [chance, chance / DISTINCT_RUNS].map(|chance| normal_critical(1.0 - chance));
         let is_quiet = (0..periods.len()).map(|at| at >= design.baseline.start).collect();
         Self {
             periods,

@@ -9,6 +9,8 @@ use crate::sample::ClassSample;
 
 /// The most scores of the baseline that later ones are ranked among.
 const MOST_MARKS: usize = 1_024;
+/// Most changes show first in the level of the scores, so its chart gets this many shares of the false alarms.
+const LEVEL_WEIGHT: f64 = 3.0;
 
 /// A model's cases. Every slice has one entry for each case, sorted by patient.
 #[derive(Clone, Debug)]
@@ -79,7 +81,7 @@ pub struct Watched {
 /// A case's value on a chart, if it has one.
 type Values<'a> = &'a dyn Fn(usize) -> Option<f64>;
 
-/// Every chart of a stream. The chance of a false alarm is shared equally, a column counting as one chart.
+/// Every chart of a stream. The chance of a false alarm is shared among them, a column counting as one.
 pub fn watch(stream: &Stream, design: &Design) -> Vec<Watched> {
     let visits = Visits::new(stream);
     let mut series: Vec<(Measure, Option<usize>, Vec<Tally>)> = Vec::new();
@@ -93,7 +95,8 @@ pub fn watch(stream: &Stream, design: &Design) -> Vec<Watched> {
             }
         });
     }
-    let share = 1.0 / (series.len() + stream.columns.len()) as f64;
+    let weight = |measure: Measure| if measure == Measure::ScorePercentile { LEVEL_WEIGHT } else { 1.0 };
+    let share = 1.0 / (series.iter().map(|own| weight(own.0)).sum::<f64>() + stream.columns.len() as f64);
     let dispersions: Vec<f64> = series
         .iter()
         .map(|(.., periods)| dispersion(periods[design.baseline.clone()].iter().copied()).0)
@@ -103,7 +106,7 @@ pub fn watch(stream: &Stream, design: &Design) -> Vec<Watched> {
             || series.iter().zip(&dispersions).filter(|(other, _)| other.0 == *measure).map(|(_, own)| own);
         let count = alike().count() - 1;
         let dispersion = if count == 0 { 1.0 } else { alike().sum::<f64>() / (count + 1) as f64 };
-        let chart = ControlChart::new(periods, design, share, Peers { count, dispersion });
+        let chart = ControlChart::new(periods, design, share * weight(*measure), Peers { count, dispersion });
         Watched { measure: *measure, class: *class, chart }
     };
     let mut charts: Vec<Watched> = series.iter().map(chart).collect();

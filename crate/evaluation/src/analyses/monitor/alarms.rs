@@ -112,7 +112,7 @@ impl Monitoring {
         let mut findings = self.findings();
         findings.retain(|finding| !latest_only || Some(finding.until) == self.latest());
         let more = if findings.len() > 1 {
-            format!(" The results hold {} more.", findings.len() - 1)
+            format!(" The results list {} more.", findings.len() - 1)
         } else {
             String::new()
         };
@@ -121,10 +121,11 @@ impl Monitoring {
 
     /// How a sentence on some periods starts, and its verb.
     fn when(&self, since: usize, until: usize) -> (String, &'static str) {
+        let word = if self.period.is_none() { "period " } else { "" };
         match (since == until, Some(until) == self.latest()) {
-            (_, true) => (format!("Since {}", self.periods[since].name), "has been"),
-            (true, false) => (format!("In {}", self.span(since, until)), "was"),
-            (false, false) => (format!("From {}", self.span(since, until)), "was"),
+            (_, true) => (format!("Since {word}{}", self.periods[since].name), "has been"),
+            (true, false) => (format!("In {word}{}", self.span(since, until)), "was"),
+            (false, false) => (format!("From {word}{}", self.span(since, until)), "was"),
         }
     }
 

@@ -1,7 +1,7 @@
 //! From dated cases to periods, charts and alarms.
 
 use cxr_cohort::dated::{Dated, Day};
-use cxr_cohort::{Caution, Cohort, LabelPolicy, ScoreKind};
+use cxr_cohort::{Caution, Cohort, LabelPolicy, LeftOutReason, ScoreKind};
 use cxr_stats::monitoring::{Measure, RiskAdjusted, Stream, StreamClass, Watched, watch};
 
 use super::mix::{self, Followed};
@@ -72,6 +72,13 @@ pub(super) fn measure(
         model: name.unwrap_or(&monitoring.model).to_owned(),
         patients_known: cohort.patients_known,
         undated: days.iter().filter(|day| day.is_none()).count() as u32,
+        unread_images: cohort
+            .ledger
+            .summary
+            .tables
+            .iter()
+            .map(|own| own.count(LeftOutReason::ImageProblem))
+            .sum(),
         all_zero,
         cautions: cautions
             .filter(|own| !matches!(own, Caution::OutputsWithoutTruth { .. }))
@@ -152,7 +159,7 @@ fn risk_charts(
         let (risks, baseline) = (own.sample.probability?, &monitoring.baseline);
         let scored = order.iter().filter(|(case, _)| own.scored[*case]);
         let early: Vec<f64> =
-            scored.clone().filter(|(_, at)| baseline.contains(at)).map(|&(case, _)| risks[case]).collect();
+            scored.clone().filter(|(_, at)| baseline.is_empty() || baseline.contains(at)).map(|&(case, _)| risks[case]).collect();
         let later = scored.filter(|(_, at)| *at >= baseline.end);
         let later = later.filter_map(|&(case, at)| Some((at, (risks[case], own.sample.truth[case]?))));
         let (mut highest, mut passed_at) = (vec![None::<f64>; stream.period_count], None);

@@ -16,6 +16,9 @@ const TELLING: &str = "scanner device detector machine equipment manufacturer ve
     institution centre center facility department view projection position version software firmware release model gender";
 /// The same for whole words, which occur within others.
 const TELLING_WORDS: &str = "age patientage ageband agegroup sex patientsex ward unit";
+/// Parts of headings that tell of staff, or of what the model said.
+const UNTELLING: &str = "operator techn radiograph radiolog reader physician doctor clinician user review \
+    score prob pred flag call alert result output decision status confidence";
 const MOST_LEVELS: usize = 40;
 const OTHER: &str = "(other)";
 
@@ -98,8 +101,8 @@ impl Followed {
 fn is_telling(heading: &str) -> bool {
     let heading = heading.to_lowercase();
     let mut words = heading.split(|c: char| !c.is_alphabetic());
-    TELLING.split_whitespace().any(|part| heading.replace("review", "").contains(part))
-        || words.any(|word| TELLING_WORDS.split(' ').any(|own| own == word))
+    let holds = |parts: &str| parts.split_whitespace().any(|part| heading.contains(part));
+    !holds(UNTELLING) && (holds(TELLING) || words.any(|word| TELLING_WORDS.split(' ').any(|own| own == word)))
 }
 
 /// Which values go by a number in the results, since they could identify someone. It is for the screen only.

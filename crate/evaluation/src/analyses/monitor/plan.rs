@@ -147,6 +147,8 @@ impl MonitorPlan {
         match (judged.first(), judged.last()) {
             (Some(&first), Some(&last)) => Ok(first..last + 1),
             _ if !is_judged.contains(&true) => Ok(0..0),
+            // That CUSUM compares with the model's own probabilities.
+            _ if self.odds_ratio.is_some() && until.is_some() => Ok(until.map_or(0..0, |end| end..end)),
             _ => {
                 let field = if until.is_some() { "baseline_until" } else { "baseline_from" };
                 let fix = format!(

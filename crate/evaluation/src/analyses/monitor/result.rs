@@ -48,6 +48,8 @@ pub struct Monitoring {
     pub patients_known: bool,
     /// The cases that were left out for want of a date.
     pub undated: u32,
+    /// The images of the index that could not be read, and so have no row among the predictions.
+    pub unread_images: u32,
     /// The cases with a score of exactly 0 for each of several findings.
     pub all_zero: u32,
     pub cautions: Vec<Caution>,

@@ -17,6 +17,7 @@ impl Monitoring {
         let serious = [self.nothing_judged(), self.unwatched_classes(), self.all_zero()];
         let warnings = self.gaps().into_iter().chain([
             self.undated(),
+            self.unread_images(),
             self.weak_baseline(),
             self.no_threshold(),
             self.textbook(),
@@ -63,6 +64,9 @@ impl Monitoring {
     }
 
     fn nothing_judged(&self) -> Option<String> {
+        if self.baseline.is_empty() && !self.risk_charts.is_empty() {
+            return Some("The baseline is empty, so only the risk-adjusted CUSUM can raise an alarm.".to_owned());
+        }
         let has_later = self.latest().is_some_and(|latest| latest >= self.baseline.end);
         (!has_later && self.limits == Limits::Adjusted).then(|| {
             format!("No {} with enough cases follows the baseline, so no alarm could be raised. Add later exports, or end the baseline sooner.", self.word())
@@ -96,6 +100,15 @@ impl Monitoring {
         let (one, many) = if self.is_counts { ("row was", "rows were") } else { ("case was", "cases were") };
         (self.undated > 0)
             .then(|| format!("{} left out for want of a date.", counted(self.undated, one, many)))
+    }
+
+    fn unread_images(&self) -> Option<String> {
+        (self.unread_images > 0).then(|| {
+            format!(
+                "{} could not be read. Having no prediction, they are in no period, and not in the failure rate.",
+                counted(self.unread_images, "image", "images")
+            )
+        })
     }
 
     fn weak_baseline(&self) -> Option<String> {
