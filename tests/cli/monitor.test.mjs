@@ -160,6 +160,45 @@ test("months and manufacturers come from the image index", (t) => {
   assert.match(at(found, "2025-12", "alarm").note, /since 2025-10, with manufacturer "east"/);
 });
 
+test("a new version is named as the cause, or as a reason for another baseline", (t) => {
+  const cells = (random, month) => [
+    month >= 9 ? "2.2.0" : "2.1.0",
+    ...[0, 1].map(() => sigmoid(random.normal() - (month >= 9 ? 1 : 2)).toFixed(4)),
+  ];
+  const cwd = scratch(t, { "all.csv": table("id,date,model_version,Edema,Mass", allRows(year(cells))) });
+  const { stdout } = cli(args("--predictions all.csv"), { cwd });
+  assert.equal(stdout.match(/^- Since 2025-09, .* Edema.* It came with model_version "2.2.0"/gm).length, 1);
+  const { stderr } = cli(args("--predictions all.csv --baseline-until 2025-10"), { cwd });
+  assert.match(stderr, /Within the baseline, one model_version took the place of another/);
+});
+
+test("a workbook may hold a sheet for each month, or one of scores and one of truth", (t) => {
+  const months = year((random) => [Number(random.chance(0.3)), Number(random.uniform().toFixed(3))], 20).slice(0, 3);
+  const [scores, truth] = [(row) => [row[0], row[1], row[3]], (row) => [row[0], row[2]]];
+  const sheet = (header, rows, cells) => [header.split(","), ...rows.map(cells)];
+  const books = {
+    "months.xlsx": Object.fromEntries(months.map(({ month, rows }) => [month, sheet("id,date,score", rows, scores)])),
+    "both.xlsx": {
+      model: sheet("id,date,score", allRows(months), scores),
+      truth: sheet("id,label", allRows(months), truth),
+    },
+  };
+  const cwd = scratch(t, {
+    "books.json": JSON.stringify(books),
+    "all.csv": table("id,date,label,score", allRows(months)),
+  });
+  const script = `import json, openpyxl
+for name, sheets in json.load(open("books.json")).items():
+    book = openpyxl.Workbook(write_only=True)
+    for title, rows in sheets.items():
+        list(map(book.create_sheet(title).append, rows))
+    book.save(name)`;
+  python(["-c", script], { cwd });
+  const expected = results("--predictions all.csv --truth all.csv", cwd);
+  for (const name of Object.keys(books))
+    assert.deepEqual(results(`--predictions ${name} --truth both.xlsx`, cwd), expected);
+});
+
 test("the baseline holds the periods that have ended by its date", (t) => {
   const cwd = scratch(t, { "all.csv": table(HEADER, allRows(twoScanners(() => false))) });
   const last = (flags) =>

@@ -23,7 +23,9 @@ pub(super) struct Parts {
 /// One table, whose lines run on from one file to the next.
 pub(super) struct Stack {
     pub source: Source,
-    /// Each file's name, and the line after which its own start. Empty for a file that is as it came.
+    /// Empty for a file that is as it came.
+    files: Vec<String>,
+    /// Each table's name, and the line after which its own start.
     starts: Vec<(String, u32)>,
 }
 
@@ -79,14 +81,11 @@ impl Parts {
     /// Each table is freed once its rows are in the stack.
     pub fn stack(self, name: &str, remarks: &mut Vec<String>) -> Result<Stack, InputError> {
         if let Some(source) = self.only {
-            return Ok(Stack { source, starts: Vec::new() });
+            return Ok(Stack { source, files: Vec::new(), starts: Vec::new() });
         }
-        let name = if self.tables.iter().all(|own| own.file() == self.tables[0].file()) {
-            self.tables[0].file()
-        } else {
-            name
-        };
-        let (name, (header, places)) = (name.to_owned(), union(&self.tables));
+        let (header, places) = union(&self.tables);
+        let mut files: Vec<String> = self.tables.iter().map(|table| table.file().to_owned()).collect();
+        files.dedup();
         for (at, heading) in header.iter().enumerate().filter(|(_, heading)| !heading.is_empty()) {
             let lacking = self.tables.iter().zip(&places).filter(|(_, own)| !own.contains(&at));
             let lacking: Vec<String> =
@@ -101,7 +100,7 @@ impl Parts {
         }
         let (mut starts, mut start) = (Vec::new(), 0u32);
         let header: Vec<&str> = header.iter().map(String::as_str).collect();
-        let source = Source::from_rows(&name, &header, |push| {
+        let source = Source::from_rows(name, &header, |push| {
             for (at, (table, places)) in self.tables.into_iter().zip(&places).enumerate() {
                 let mut cells = vec![""; header.len()];
                 for row in (0..table.row_count()).filter(|&row| !self.dropped[at][row]) {
@@ -130,7 +129,7 @@ impl Parts {
             }
             Ok(())
         })?;
-        Ok(Stack { source, starts })
+        Ok(Stack { source, files, starts })
     }
 }
 
@@ -169,12 +168,11 @@ impl Stack {
     /// What is said of the columns and scores of one of its files holds for all.
     pub fn settle(&self, reading: &mut Reading) {
         let parts: Vec<FileReading> =
-            self.starts.iter().filter_map(|(file, _)| reading.for_file(file).cloned()).collect();
-        if self.starts.is_empty() {
+            self.files.iter().filter_map(|file| reading.for_file(file).cloned()).collect();
+        if parts.is_empty() {
             return;
         }
         let own = reading.files.entry(file_name(self.source.name()).to_owned()).or_default();
-        (own.header_line, own.sheet) = (None, None);
         for part in parts {
             (own.scores, own.exclusive) = (own.scores.or(part.scores), own.exclusive.or(part.exclusive));
             own.failure_codes |= part.failure_codes;
@@ -190,8 +188,15 @@ impl Stack {
 
     /// Gives an error the file and line that the user knows, also where its words name a second line.
     pub fn locate(&self, mut error: InputError) -> InputError {
-        let place = error.line.and_then(|line| self.place(line)).filter(|_| error.file == self.source.name());
-        let Some((file, line)) = place else { return error };
+        if error.file != self.source.name() {
+            return error;
+        }
+        let Some((file, line)) = error.line.and_then(|line| self.place(line)) else {
+            return InputError {
+                file: if let [only] = &self.files[..] { only.clone() } else { error.file },
+                ..error
+            };
+        };
         (error.file, error.line) = (file.to_owned(), Some(line));
         let second = error.problem.rsplit_once(" line ").and_then(|(before, after)| {
             let digits = after.find(|c: char| !c.is_ascii_digit())?;

@@ -11,7 +11,7 @@ use crate::distribution::normal_critical;
 /// A group accounts for a change if no more than this share of it is left without the group.
 const LEFT: f64 = 0.4;
 /// The chance of naming any group when all changed alike.
-const CHANCE: f64 = 0.02;
+const CHANCE: f64 = 0.01;
 /// With less than this share of the cases, the others are too few to compare.
 const FEW: f64 = 0.02;
 

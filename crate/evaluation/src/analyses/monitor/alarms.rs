@@ -33,6 +33,18 @@ pub(super) fn capitalised(text: &str) -> String {
 /// An episode with its chart.
 pub(super) type Raised<'a> = (&'a Watched, &'a Episode);
 
+/// Whether an episode is part of the change that leads a group: within its time, and of one of its classes or
+/// with the same start and cause.
+fn belongs((own, episode): Raised, group: &[Raised]) -> bool {
+    let (lead, first) = group[0];
+    let cause = |episode: &Episode| episode.causes.first().map(|cause| (cause.column, cause.level));
+    let is_of_class = group.iter().any(|other| other.0.class == own.class);
+    let is_twin = episode.since.abs_diff(first.since) <= 1 && cause(episode) == cause(first);
+    (first.since..=first.until).contains(&episode.until)
+        && own.class.is_some() == lead.class.is_some()
+        && (is_of_class || is_twin)
+}
+
 /// An alarm as a sentence or two.
 pub(super) struct Finding {
     pub until: usize,
@@ -63,31 +75,14 @@ impl Monitoring {
 
     /// One change shows on several charts of a class and in several classes, and is said once.
     pub(super) fn findings(&self) -> Vec<Finding> {
-        let (episodes, mut groups) = (self.episodes(), Vec::<Vec<Raised>>::new());
-        let overlap = |a: &Raised, b: &Raised| {
-            a.0.class == b.0.class && a.1.since <= b.1.until && b.1.since <= a.1.until
-        };
-        let key = |(own, episode): &Raised| {
-            let cause = episode.causes.first().map(|cause| (cause.column, cause.level));
-            (own.measure, episode.since, episode.until, episode.is_higher, cause)
-        };
-        for raised in &episodes {
-            if !groups.iter().flatten().any(|lead| overlap(lead, raised) && lead.1.until >= raised.1.until) {
-                match groups.iter_mut().find(|group| key(&group[0]) == key(raised)) {
-                    Some(group) => group.push(*raised),
-                    None => groups.push(vec![*raised]),
-                }
+        let mut groups: Vec<Vec<Raised>> = Vec::new();
+        for raised in self.episodes() {
+            match groups.iter_mut().find(|group| belongs(raised, group)) {
+                Some(group) => group.push(raised),
+                None => groups.push(vec![raised]),
             }
         }
-        let of_group = |group: &Vec<Raised>| {
-            let alongside = episodes.iter().filter(|other| {
-                other.0.measure != group[0].0.measure && group.iter().any(|lead| overlap(lead, other))
-            });
-            let mut others: Vec<Measure> = alongside.map(|other| other.0.measure).collect();
-            others.sort();
-            others.dedup();
-            Finding { until: group[0].1.until, text: self.change(group, &others) }
-        };
+        let of_group = |group: &Vec<Raised>| Finding { until: group[0].1.until, text: self.change(group) };
         let mut findings: Vec<Finding> = groups.iter().map(of_group).collect();
         findings.extend(self.risk_charts.iter().filter_map(|own| self.risk_finding(own)));
         for column in &self.columns {
@@ -129,10 +124,16 @@ impl Monitoring {
         }
     }
 
-    fn change(&self, group: &[Raised], others: &[Measure]) -> String {
+    fn change(&self, group: &[Raised]) -> String {
         let (own, episode) = group[0];
-        let mut classes: Vec<usize> = group.iter().filter_map(|raised| raised.0.class).collect();
-        classes.sort_unstable();
+        let is_alike =
+            |other: &&Raised| other.0.measure == own.measure && other.1.is_higher == episode.is_higher;
+        let has = |class: &usize, test: &dyn Fn(&&Raised) -> bool| {
+            group.iter().filter(test).any(|other| other.0.class == Some(*class))
+        };
+        let (classes, further): (Vec<usize>, Vec<usize>) = (0..self.classes.len())
+            .filter(|class| has(class, &|_| true))
+            .partition(|class| has(class, &is_alike));
         let ((when, verb), side) =
             (self.when(episode.since, episode.until), if episode.is_higher { "higher" } else { "lower" });
         let example =
@@ -148,11 +149,16 @@ impl Monitoring {
             percent(episode.level),
             percent(own.chart.centre.unwrap_or_default())
         );
+        let mut others: Vec<Measure> =
+            group.iter().filter(|other| !is_alike(other)).map(|other| other.0.measure).collect();
+        others.sort();
+        others.dedup();
         if !others.is_empty() {
-            text += &format!(
-                " The {} changed too.",
-                listed(&others.iter().map(|&other| names(other).1).collect::<Vec<_>>())
-            );
+            let others: Vec<&str> = others.iter().map(|&other| names(other).1).collect();
+            let further: Vec<String> = further.iter().map(|&class| self.classes[class].clone()).collect();
+            let also = (!further.is_empty())
+                .then(|| format!(", also for {}", listed_some(&further, further.len(), "other classes")));
+            text += &format!(" With it came changes in the {}{}.", listed(&others), also.unwrap_or_default());
         }
         match &episode.causes[..] {
             [] if self.columns.is_empty() => {}

@@ -158,8 +158,11 @@ fn risk_charts(
     let chart = |(class, own): (usize, &StreamClass)| {
         let (risks, baseline) = (own.sample.probability?, &monitoring.baseline);
         let scored = order.iter().filter(|(case, _)| own.scored[*case]);
-        let early: Vec<f64> =
-            scored.clone().filter(|(_, at)| baseline.is_empty() || baseline.contains(at)).map(|&(case, _)| risks[case]).collect();
+        let early: Vec<f64> = scored
+            .clone()
+            .filter(|(_, at)| baseline.is_empty() || baseline.contains(at))
+            .map(|&(case, _)| risks[case])
+            .collect();
         let later = scored.filter(|(_, at)| *at >= baseline.end);
         let later = later.filter_map(|&(case, at)| Some((at, (risks[case], own.sample.truth[case]?))));
         let (mut highest, mut passed_at) = (vec![None::<f64>; stream.period_count], None);

@@ -43,6 +43,7 @@ impl Followed {
             |name: &str| cohort.classes.iter().any(|class| class_key(name).contains(&class_key(class)));
         let mut others = cohort.column_names();
         others.retain(|name| class_key(name) != class_key(date_column) && !is_asked(name) && !is_call(name));
+        others.sort_by_key(|name| name.to_lowercase());
         let read = |plan: &SubgroupPlan| {
             let alone = Protocol { subgroups: vec![plan.clone()], ..Protocol::default() };
             Ok::<_, Refusal>(Levels::all(cohort, &alone)?.remove(0))

@@ -71,14 +71,16 @@ impl Monitoring {
         }
         text += &format!(" The baseline is {}.", self.span(self.baseline.start, self.baseline.end - 1));
         if self.limits == Limits::Adjusted {
+            let charts = match self.charts.len() + self.columns.len() {
+                1 => String::new(),
+                count => format!(" on any of the {count} charts"),
+            };
             text += &format!(
-                " The limits are set so that, if nothing changes, the chance of a false alarm on any of the {} in {} {}s is at most {}.",
-                counted((self.charts.len() + self.columns.len()) as u32, "chart", "charts"),
+                " The limits are set so that, if nothing changes, the chance of a false alarm{charts} in {} {}s is at most {}.",
                 self.horizon,
                 self.word(),
                 stated_percent(self.false_alarm)
-            )
-            .replace("any of the 1 chart", "the chart");
+            );
         }
         if !self.is_counts && self.periods.iter().all(|period| period.labelled == 0) {
             text += " Without truth, this shows whether the model's behaviour changed, and not whether it is right.";

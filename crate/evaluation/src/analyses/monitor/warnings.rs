@@ -2,7 +2,7 @@
 
 use cxr_stats::monitoring::{Limits, Measure};
 
-use super::result::{Monitoring, PeriodResult};
+use super::result::{MixColumn, Monitoring, PeriodResult};
 use crate::present::lines::WarningLine;
 use crate::present::number::{counted, listed_some};
 use crate::results::DecisionRule;
@@ -11,6 +11,8 @@ use crate::results::warning::Severity;
 /// With fewer periods, how much they vary can hardly be measured.
 const FEWEST_PERIODS: usize = 4;
 const WIDE_SIGMA: f64 = 3.0;
+/// A share that moves this far within the baseline marks a new scanner, site or version.
+const TURNOVER: f64 = 0.7;
 
 impl Monitoring {
     pub(super) fn warnings(&self) -> Vec<WarningLine> {
@@ -19,6 +21,7 @@ impl Monitoring {
             self.undated(),
             self.unread_images(),
             self.weak_baseline(),
+            self.turnover(),
             self.no_threshold(),
             self.textbook(),
         ]);
@@ -65,7 +68,9 @@ impl Monitoring {
 
     fn nothing_judged(&self) -> Option<String> {
         if self.baseline.is_empty() && !self.risk_charts.is_empty() {
-            return Some("The baseline is empty, so only the risk-adjusted CUSUM can raise an alarm.".to_owned());
+            return Some(
+                "The baseline is empty, so only the risk-adjusted CUSUM can raise an alarm.".to_owned(),
+            );
         }
         let has_later = self.latest().is_some_and(|latest| latest >= self.baseline.end);
         (!has_later && self.limits == Limits::Adjusted).then(|| {
@@ -124,6 +129,21 @@ impl Monitoring {
                 "Within the baseline, the {} varies {:.1} times as much as chance explains, so the limits are wide. If something changed in that time, choose a steadier baseline.",
                 self.subject(widest.measure, widest.class.as_slice()),
                 widest.chart.sigma_z
+            )
+        })
+    }
+
+    fn turnover(&self) -> Option<String> {
+        let turns_over = |column: &&MixColumn| {
+            (0..column.levels.len()).any(|level| {
+                let shares = || column.shares[self.baseline.clone()].iter().filter_map(|(_, own)| own[level]);
+                shares().fold(0.0, f64::max) - shares().fold(1.0, f64::min) > TURNOVER
+            })
+        };
+        self.columns.iter().find(turns_over).map(|column| {
+            format!(
+                "Within the baseline, one {} took the place of another. Start the baseline after that.",
+                column.name
             )
         })
     }
