@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { writeExamples } from "../../scripts/examples/index.mjs";
 import { assertClose, cli, fixture, python, scratch, tryCli } from "../support/index.mjs";
 import { scoreArgs, table } from "./score.fixtures.mjs";
 
@@ -148,14 +149,28 @@ test("a plan is written for Word and as HTML", (t) => {
   assert.match(cli([...args, "--format", "html"]).stdout, /^<!doctype html>[^]*\b173\b/);
 });
 
-test("Word's form needs a file, and a file named for Word needs that form", (t) => {
-  const out = join(scratch(t), "report.docx");
-  for (const [flags, message] of [
-    [["--format", "docx"], /Add --out report\.docx/],
-    [["--out", out], /Add --format docx/],
+test("every step is written for Word, with the figures of its HTML", (t) => {
+  const folder = scratch(t);
+  writeExamples(folder);
+  const at = (name) => join(folder, "study", name);
+  for (const args of [
+    ["monitor", "--predictions", at("exports"), "--period", "quarter"],
+    ["pool", at("other-hospitals.csv")],
+    ["agree", "--readings", at("reader-1.csv"), at("reader-2.csv")],
   ]) {
-    const { status, stderr, stdout } = tryCli([...study(t), ...flags]);
-    assert.deepEqual([status, stdout], [2, ""]);
-    assert.match(stderr, message);
+    const [{ blocks, pictures }, html] = [word(t, args), cli([...args, "--format", "html"]).stdout];
+    assert.ok(blocks.some(({ header }) => header));
+    assert.deepEqual(
+      pictures.map(({ svg }) => svg),
+      html.match(/<svg.*?<\/svg>/g) ?? [],
+    );
+    assert.doesNotMatch(html, /NaN|reader-1|other-hospitals/);
   }
+});
+
+test("Word's form needs a file, and a file named for Word is warned of without that form", (t) => {
+  const { status, stderr, stdout } = tryCli([...study(t), "--format", "docx"]);
+  assert.deepEqual([status, stdout], [2, ""]);
+  assert.match(stderr, /Add --out report\.docx/);
+  assert.match(cli([...study(t), "--out", join(scratch(t), "report.docx")]).stderr, /warning: .*Add --format docx/);
 });

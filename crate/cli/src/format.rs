@@ -6,6 +6,7 @@ use cxr_evaluation::report::Report;
 use cxr_evaluation::{Evaluation, ExportForm, StepOutcome};
 
 use crate::failure::Failure;
+use crate::output;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -47,18 +48,18 @@ impl Format {
 
     /// Refuses a form that cannot go where it would.
     pub fn check(self, out: Option<&Path>) -> Result<(), Failure> {
-        let ends_in =
-            |ending: &str| out.and_then(Path::extension).is_some_and(|own| own.eq_ignore_ascii_case(ending));
-        match (self, out) {
-            (Self::Docx, None) => {
-                Err(Failure::Usage("--format docx writes a file. Add --out report.docx.".into()))
-            }
-            (Self::Docx, _) => Ok(()),
-            (_, Some(out)) if ends_in("docx") => Err(Failure::Usage(format!(
-                "{}: Word could not open what would be written there. Add --format docx.",
-                out.display()
-            ))),
-            _ => Ok(()),
+        let is_word = matches!(self, Self::Docx);
+        if is_word && out.is_none() {
+            return Err(Failure::Usage("--format docx writes a file. Add --out report.docx.".into()));
         }
+        if let Some(out) =
+            out.filter(|out| !is_word && out.extension().is_some_and(|ending| ending == "docx"))
+        {
+            output::tell(
+                "warning",
+                &format!("{}: Word will not open this. Add --format docx.", out.display()),
+            );
+        }
+        Ok(())
     }
 }

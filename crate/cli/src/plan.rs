@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cxr_evaluation::report::Report;
+use cxr_evaluation::report::{Report, ReportForm};
 use cxr_evaluation::{Evaluation, MAX_EVALUATION_BYTES, Pilot, PlanForm, PlanRequest, Refusal, StudyPlan};
 
 use crate::failure::Failure;
@@ -125,7 +125,7 @@ pub fn execute(args: Args) -> Result<(), Failure> {
         Format::Csv => plan.export(PlanForm::Csv).into(),
         Format::Json => plan.export(PlanForm::Json).into(),
         Format::Markdown => plan.export(PlanForm::Markdown).into(),
-        Format::Latex => plan.document().to_latex().into(),
+        Format::Latex => Report::of_document(&plan.document()).write(ReportForm::Latex),
         Format::Html => Report::of_document(&plan.document()).html().into(),
         Format::Docx => Report::of_document(&plan.document()).word(),
     };

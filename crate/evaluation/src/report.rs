@@ -14,8 +14,11 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use self::paper::Paper;
+use crate::export::document::write_ending_in;
+use crate::export::markup::Markup;
 use crate::present::document::{Block, Document, Section};
 use crate::present::lines::WarningLine;
+use crate::present::methods::DISCLAIMER;
 use crate::present::number::counted;
 use crate::results::Evaluation;
 use crate::results::warning::Severity;
@@ -94,18 +97,26 @@ impl Report {
         match form {
             ReportForm::Html => self.html().into(),
             ReportForm::Docx => self.word(),
-            ReportForm::Markdown => self.whole().to_markdown().into(),
-            ReportForm::Latex => self.whole().to_latex().into(),
+            ReportForm::Markdown => self.marked_up(Markup::Markdown),
+            ReportForm::Latex => self.marked_up(Markup::Latex),
         }
     }
 
-    fn whole(&self) -> Document {
+    fn disclaimer(&self) -> &'static str {
+        if self.evaluation.is_some() {
+            DISCLAIMER
+        } else {
+            "cxr-eval is an evaluation tool, not a diagnostic device."
+        }
+    }
+
+    fn marked_up(&self, markup: Markup) -> Vec<u8> {
         let mut whole = self.document.clone();
         for Document { title, sections, .. } in &self.steps {
             let named = |own: &Section| Section { title: format!("{title}: {}", own.title), ..own.clone() };
             whole.sections.extend(sections.iter().map(named));
         }
-        whole
+        write_ending_in(&whole, markup, self.disclaimer()).into()
     }
 
     fn paper(&self) -> Paper {

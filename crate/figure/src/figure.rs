@@ -159,6 +159,9 @@ impl<'de> Deserialize<'de> for Figure {
             paper: Box<Scene>,
         }
         let OnPaper { title, caption, paper } = OnPaper::deserialize(deserializer)?;
+        if !(1.0..=PAPER_WIDTH).contains(&paper.width) || !(0.0..=1e6).contains(&paper.height) {
+            return Err(serde::de::Error::custom("a figure does not fit the paper"));
+        }
         Ok(Self {
             name: "figure",
             title,

@@ -6,7 +6,6 @@ use cxr_figure::{Figure, LegendEntry, Pen, Plot, Swatch};
 use super::paper::{Caption, Number, Part, Picture};
 use super::{Report, checklist, widths};
 use crate::present::document::{Block, Document, FigurePlan};
-use crate::present::methods::DISCLAIMER;
 use crate::present::number::counted;
 use crate::present::table::Table;
 use crate::results::{DecisionRule, Evaluation};
@@ -49,7 +48,7 @@ pub(super) fn lay_out(report: &Report) -> Vec<Part> {
             sheet.blocks(&section.blocks, 3);
         }
     }
-    sheet.parts.extend(report.evaluation.is_none().then(|| Part::Note(DISCLAIMER.into())));
+    sheet.parts.extend(report.evaluation.is_none().then(|| Part::Note(report.disclaimer().into())));
     sheet.parts
 }
 

@@ -20,10 +20,10 @@ pub(super) fn table(evaluation: &Evaluation, sections: &[Section]) -> Table {
     let has_run = evaluation.run.is_some();
     let items: [(_, _, _, _, &[&str]); 16] = [
         ("Intended use", "3", "3b", stated(&plan.purpose), &["cases"]),
-        ("How the cases were chosen", "10", "", has_sampling, &["cases", "sample", "sampling"]),
+        ("How the cases were chosen", "10", "", has_sampling, &["cases", "sampling"]),
         ("Preprocessing, and how predictions were made", "14", "7, 12g", has_run, &["methods", "record"]),
         ("The threshold and its origin", "15c", "15", has_origin, &["cases", "decision", "methods"]),
-        ("Reference standard", "16a", "8a", has_truth, &["cases", "truth", "agreement"]),
+        ("Reference standard", "16a", "8a", has_truth, &["cases", "truth"]),
         ("Blinding of those who set the truth", "17b", "8c", stated(&plan.blinding), &["cases"]),
         ("Statistical methods", "18", "12e", true, &["methods"]),
         ("Indeterminate and missing results", "19, 20", "11", true, &["cases", "failures", "methods"]),

@@ -3,6 +3,7 @@
 use cxr_cohort::ScoreKind;
 use cxr_stats::{Metric, Scope};
 
+use crate::analyses::agree::TruthMaking;
 use crate::analyses::decide::result::Origin;
 use crate::analyses::{decide, failures, subgroups};
 use crate::present::Presentation;
@@ -52,7 +53,8 @@ impl Findings<'_> {
     pub fn study(&self) -> Vec<Finding> {
         let (evaluation, plan) = (self.evaluation, &self.evaluation.protocol.report);
         let blinding = typed(&plan.blinding).map(|text| format!("Blinding: {text}"));
-        let mut truth = finding("Truth", "Study and cases", [typed(&plan.reference_standard)]);
+        let made = evaluation.truth_making.as_ref().map(TruthMaking::sentence);
+        let mut truth = finding("Truth", "the appendix", [made, typed(&plan.reference_standard)]);
         truth.sentences.extend(blinding);
         let own = &self.shown.models[self.at];
         let result = match evaluation.leaderboard {

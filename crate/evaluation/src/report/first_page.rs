@@ -158,6 +158,18 @@ impl Page<'_> {
             _ => below
                 .insert(0, line("Criteria", "None was set, so the result is judged against nothing.".into())),
         }
+        let readers = self.report.document.sections.iter().filter(|section| section.id == "readers");
+        for section in readers {
+            let paragraphs = section.blocks.iter().filter_map(|block| {
+                if let Block::Paragraph { text } = block { Some(text.clone()) } else { None }
+            });
+            let sentences: Vec<String> = paragraphs.collect();
+            below.extend((!sentences.is_empty()).then_some(Finding {
+                label: "Readers",
+                sentences,
+                section: "Against readers",
+            }));
+        }
         let titles: Vec<&str> = self.report.steps.iter().map(|step| &*step.title).collect();
         below.extend((!titles.is_empty()).then(|| line("Also appended", titles.join("; ") + ".")));
         below.push(line("Limits", LIMITS.into()));

@@ -3,6 +3,8 @@
 use cxr_cohort::{TableLedger, TableRole};
 use cxr_figure::{Figure, Flow, FlowSource};
 
+use crate::analyses::sample::Sampling;
+use crate::analyses::sample::section::population;
 use crate::present::number::{count, counted};
 use crate::results::Evaluation;
 
@@ -56,6 +58,31 @@ fn source(name: String, table: &TableLedger) -> FlowSource {
     FlowSource { source: vec![name, total], left_out, used, hint }
 }
 
+fn sample(sampling: &Sampling) -> FlowSource {
+    let drawn = format!("{}, for {}", counted(sampling.sampled, "case", "cases"), population(sampling));
+    let mut left_out = Vec::new();
+    for (cases, reason) in [
+        (sampling.unread, "not read"),
+        (sampling.unreadable, "no clear label"),
+        (sampling.filtered, "removed by a filter"),
+    ] {
+        if cases > 0 {
+            left_out.push(format!("{}: {reason}", count(cases)));
+        }
+    }
+    let mut hint = vec!["Sample".into(), drawn.clone()];
+    hint.extend_from_slice(&left_out);
+    if !left_out.is_empty() {
+        left_out.insert(0, format!("{} left out", count(sampling.sampled.saturating_sub(sampling.read))));
+    }
+    FlowSource {
+        source: vec!["Sample".into(), drawn],
+        left_out,
+        used: format!("{} read", count(sampling.read)),
+        hint,
+    }
+}
+
 pub(super) fn figure(evaluation: &Evaluation) -> Figure {
     let (cohort, tables) = (&evaluation.cohort, &evaluation.ledger.tables);
     let mut outcome = vec![
@@ -70,7 +97,7 @@ pub(super) fn figure(evaluation: &Evaluation) -> Figure {
     } else {
         outcome.push(counted(cohort.classes.len() as u32, "class", "classes"));
     }
-    let mut sources = Vec::new();
+    let mut sources = Vec::from_iter(evaluation.sampling.as_ref().map(sample));
     for table in tables {
         sources.extend(name_of(table, tables).map(|name| source(name, table)));
     }

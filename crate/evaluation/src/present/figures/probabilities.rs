@@ -68,8 +68,8 @@ pub(super) fn scores(series: Series) -> Option<Figure> {
         x,
         Axis { brief: "Share", ..Axis::new("Share of each group", -0.01, 0.01, Notation::Mirrored) },
     );
-    // Of a weighted sample, the counts are estimates for all cases.
-    let about = if series.evaluation.sampling.is_some() { "about " } else { "" };
+    // Of a weighted sample the counts are the population's, and so no numbers of cases that were read.
+    let is_weighted = series.evaluation.sampling.is_some();
     let mut totals = Vec::new();
     // Each side is scaled to its own total, or a rare finding would vanish beside the negatives.
     for (word, sign, colour) in [("Positive", 1.0, Colour::Vermilion), ("Negative", -1.0, Colour::Blue)] {
@@ -82,11 +82,15 @@ pub(super) fn scores(series: Series) -> Option<Figure> {
             let lines = vec![
                 format!("{word} cases"),
                 format!("Scores {} to {}", short(bin.from, 3), short(bin.to, 3)),
-                format!("{about}{} ({})", count(cases(bin)), percent(share)),
+                if is_weighted {
+                    percent(share)
+                } else {
+                    format!("{} ({})", count(cases(bin)), percent(share))
+                },
             ];
             chart.hint(((bin.from + bin.to) / 2.0, sign * share), lines);
         }
-        let detail = format!("{about}{}", counted(total, "case", "cases"));
+        let detail = if is_weighted { "weighted".into() } else { counted(total, "case", "cases") };
         totals.push(format!("{word}: {detail}."));
         chart
             .legend
