@@ -24,9 +24,19 @@ export function ExportButton({
 }
 
 export function SaveProtocolButton(): JSX.Element {
-  const { attempt, evaluation, isFinal, isLive, noteSaved, protocolToSave: protocol, scorer } = useWorkspace();
+  const {
+    attempt,
+    evaluation,
+    isFinal,
+    isLive,
+    noteSaved,
+    protocolToSave: protocol,
+    scorer,
+    shownStep,
+  } = useWorkspace();
   const save = async (): Promise<void> => {
-    const isFitted = isLive.value && isFinal.value && evaluation.value?.origin === "chosen_here";
+    const isFitted =
+      shownStep.value === "score" && isLive.value && isFinal.value && evaluation.value?.origin === "chosen_here";
     const saved =
       isFitted && protocol.value
         ? { ...(await scorer.ask("lockedProtocol")), report: protocol.value.report }
