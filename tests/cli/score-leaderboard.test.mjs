@@ -148,6 +148,28 @@ test("files of one name are called after their folders", (t) => {
   }
 });
 
+test("a setting for a file of one folder leaves its namesakes alone", (t) => {
+  const cwd = scratch(t, {
+    "truth.csv": truth,
+    "in/a/p.csv": submission("a", 0.4),
+    "in/b/p.csv": submission("b", 0.4),
+  });
+  for (const [settings, expected] of [
+    [["p.csv:scores=logit"], ["logit", "logit"]],
+    [["./in/b/p.csv:scores=logit"], ["probability", "logit"]],
+    [
+      ["a/p.csv:scores=score", "p.csv:scores=logit"],
+      ["score", "logit"],
+    ],
+  ]) {
+    const { models } = JSON.parse(run(cwd, ["--format=json", ...settings.map((own) => `--file=${own}`)]).stdout);
+    assert.deepEqual(
+      models.map(({ kind }) => kind),
+      expected,
+    );
+  }
+});
+
 function challenge(t) {
   const good = scores("good", 0.5);
   const bad = {
@@ -210,6 +232,22 @@ test("no result quotes a refused submission", (t) => {
     assert.match(stdout, /ZZword/, format);
     assert.doesNotMatch(stdout, /QQ/, format);
   }
+});
+
+test("the report lists refused submissions, by name only if names are public", (t) => {
+  const { cwd, task } = challenge(t);
+  const report = (...flags) => {
+    run(cwd, [...task, ...flags, "--format", "html", "--out", "report.html"]);
+    return readFileSync(join(cwd, "report.html"), "utf8");
+  };
+  const [plain, named] = [report(), report("--public-names")];
+  for (const text of [plain, named]) {
+    assert.match(text, /not a finite number \(line 6, Mass\)/);
+    assert.match(text, /Average precision by model and class/);
+    assert.doesNotMatch(text, /QQ(\d+\.png|X\d|word)/);
+  }
+  assert.doesNotMatch(plain, /ZZ(alpha|beta|word|link)/);
+  for (const name of ["ZZbeta", "ZZword"]) assert.ok(named.includes(name), name);
 });
 
 test("the only good submission keeps its name; with none, or without a folder, a refusal ends the command", (t) => {

@@ -58,4 +58,5 @@ def simulate(program: str, step: float, cohorts: int, folder: Path) -> dict[str,
 if __name__ == "__main__":
     program, cohorts, *fields = sys.argv[1:]
     with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps({name: simulate(program, FIELDS[name], int(cohorts), Path(folder)) for name in fields or FIELDS}))
+        found = {name: simulate(program, FIELDS[name], int(cohorts), Path(folder)) for name in fields or FIELDS}
+    print(json.dumps(found))

@@ -58,10 +58,15 @@ pub fn execute(args: Args) -> Result<(), Failure> {
 }
 
 /// Does all that the command does, and returns what it found.
-pub fn evaluate(args: Args, caller: &Caller) -> Result<Evaluation, Failure> {
+pub fn evaluate(mut args: Args, caller: &Caller) -> Result<Evaluation, Failure> {
     let (mut files, tables, tell) = (args.files, Tables::new(caller.given), caller.tell);
     let mut protocol = input::protocol(&files.protocol)?;
+    protocol.comparison.submissions |= files.open_folders(&tables)?;
+    let for_one = files.take_settings_for_one(&mut args.truth.file);
     args.truth.apply(&mut protocol.reading)?;
+    for (path, setting) in for_one {
+        files::set_for_one(&mut protocol.reading, path, &setting)?;
+    }
     args.predictions.apply(&mut protocol.reading);
     args.analysis.apply(&mut protocol);
     args.decide.apply(&mut protocol);
@@ -75,7 +80,6 @@ pub fn evaluate(args: Args, caller: &Caller) -> Result<Evaluation, Failure> {
             "--check has no criterion to judge. Add one, such as --criterion 'sensitivity>=0.95'.".into(),
         ));
     }
-    protocol.comparison.submissions |= files.open_folders(&tables)?;
     files.protect(&tables)?;
 
     let (study, submissions, readings) = files.join(&tables, &protocol, tell)?;

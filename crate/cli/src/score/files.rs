@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cxr_cohort::{Inputs, PredictionSource, ScoreKind, Source};
+use cxr_cohort::{Inputs, PredictionSource, Reading, ScoreKind, Source};
 use cxr_evaluation::comparison::Submissions;
 use cxr_evaluation::readers::Readings;
 use cxr_evaluation::{Protocol, Study};
@@ -73,6 +73,23 @@ impl Files {
         }
         self.predictions = files;
         Ok(named.iter().any(|path| tables.is_folder(path)))
+    }
+
+    /// Takes out the `--file` settings that tell a file from others of its name by its folder, each with that file.
+    pub fn take_settings_for_one(&self, settings: &mut Vec<String>) -> Vec<(&Path, String)> {
+        let mut taken = Vec::new();
+        settings.retain(|setting| {
+            let named =
+                setting.match_indices(':').map(|(at, _)| Path::new(setting[..at].trim_start_matches("./")));
+            let is_meant = |path: &&PathBuf| named.clone().any(|name| path.ends_with(name));
+            let meant: Vec<&PathBuf> = self.inputs().filter(is_meant).collect();
+            let is_namesake =
+                |path: &&PathBuf| meant.first().is_some_and(|own| own.file_name() == path.file_name());
+            let is_for_all = self.inputs().filter(is_namesake).count() == meant.len();
+            taken.extend(meant.iter().filter(|_| !is_for_all).map(|path| (path.as_path(), setting.clone())));
+            is_for_all
+        });
+        taken
     }
 
     fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
@@ -188,4 +205,15 @@ impl Files {
         }
         Ok(runs)
     }
+}
+
+/// A reading keeps a file's choices under its name, unless it has them under its whole path.
+pub(super) fn set_for_one(reading: &mut Reading, path: &Path, setting: &str) -> Result<(), Failure> {
+    let [name, path] = [path.file_name().unwrap_or_default(), path.as_os_str()]
+        .map(|own| own.to_string_lossy().into_owned());
+    let so_far = reading.files.get(&path).or(reading.files.get(&name)).cloned().unwrap_or_default();
+    let alone = Reading { files: [(name, so_far)].into(), ..Reading::default() };
+    let changed = alone.with_file_setting(setting).map_err(|error| Failure::Usage(error.to_string()))?;
+    reading.files.extend(changed.files.into_values().map(|own| (path.clone(), own)));
+    Ok(())
 }

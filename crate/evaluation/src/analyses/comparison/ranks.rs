@@ -70,7 +70,7 @@ pub(super) fn first_shares(field: &[Entrant], contests: &[usize]) -> Vec<f64> {
 }
 
 /// The ranks that a model could truly have: those left when its differences from all others are judged at once
-/// (Mogstad et al. 2024). The percentiles of its rank over the resamples would be too narrow among near ties.
+/// (Mogstad et al., doi:10.1093/restud/rdad006). Percentiles of resampled ranks are too narrow among near ties.
 pub(super) fn rank_interval(field: &[Entrant], own: &Entrant, contests: &[usize], level: f64) -> [u32; 2] {
     let (mut largest, mut leads) = (vec![0.0_f64; contests.len()], Vec::new());
     for other in field {

@@ -202,7 +202,7 @@ pub(crate) fn standings(evaluation: &Evaluation, board: &Leaderboard) -> Table {
     });
     if has_intervals {
         table.note(format!(
-            "Plausible ranks are a {} interval for each model's rank on patients like these.",
+            "Plausible ranks are a {} interval for each model's rank on patients like these, from its resampled differences from all the others at once.",
             evaluation.level()
         ));
     }
