@@ -5,7 +5,7 @@ import { pageTest } from "../support/browser.mjs";
 import { findRow, parseCsv, root } from "../support/index.mjs";
 import { assertAccessible } from "./steps.mjs";
 
-pageTest("a study is planned before there is any file", { browsers: ["chromium"] }, async (app) => {
+pageTest("a study is planned before there is any file", async (app) => {
   await app.click("Plan a study", "button");
   await app.waitForText("synthetic example");
   await app.fill("Cases with the finding (%)", "20");

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatCount } from "../ui";
-import { PLACES, type Place } from "../work/places";
+import { filesAt, PLACES, type Place } from "../work/places";
 import { useWorkspace } from "../workspace/context";
 import { droppedFiles, pickedFiles } from "./dropped";
 
@@ -44,9 +44,10 @@ export function useWindowDrop(): boolean {
 
 /** With a `place`, the files go there, whatever they look like. */
 export function FilePickers({ primary = false, place }: { primary?: boolean; place?: Place }): JSX.Element {
-  const { addFiles } = useWorkspace();
+  const { addFiles, work } = useWorkspace();
   const { label = "files", takesMany = !place } = place ? PLACES[place] : {};
   const what = label.toLowerCase();
+  const verb = place && !takesMany && filesAt(work.value.placed, place)[0] ? "Replace" : "Add";
   function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
     if (!input.files?.length) return;
     void addFiles(
@@ -60,7 +61,7 @@ export function FilePickers({ primary = false, place }: { primary?: boolean; pla
   return (
     <div class="row">
       <label class={primary ? "button primary" : "button"}>
-        Add {what}
+        {verb} {what}
         <input class="visually-hidden" type="file" multiple={takesMany} onChange={onPick} />
       </label>
       {takesMany && (

@@ -74,7 +74,8 @@ export function createHanding(store: Store, state: TableState & Steps, run: Pick
   function sampleEdits(): Edit[] {
     const [sample, [predictions]] = [madeBy("sample", "sample"), filesAt(placed.peek(), "sample/predictions")];
     if (!sample) return [];
-    const edits = [withFile("read/sample", sample), withFile("score/sample", sample)];
+    const disputed = filesAt(placed.peek(), "read/disputed");
+    const edits = [without(...disputed), withFile("read/sample", sample), withFile("score/sample", sample)];
     if (!predictions || lent("predictions").length > 0) return edits;
     return [...edits, (work) => withTable(asTable(predictions, work), "predictions", predictions)(work)];
   }
@@ -120,9 +121,16 @@ export function createHanding(store: Store, state: TableState & Steps, run: Pick
     };
   });
 
+  const isOutdated = (step: Step): boolean => outdated.value.value?.some((one) => one.step === step) ?? false;
+
   return {
     /** At most one for each step. */
     outdated: computed(() => outdated.value.value ?? []),
+    isComparing: computed(() => outdated.value.pending),
+    /** For the report: the finished steps in their order, but for those that no longer describe what was scored. */
+    stepDocuments: computed(() =>
+      STEPS.flatMap((step) => (isOutdated(step) ? [] : (steps[step].outcome.value?.document ?? []))),
+    ),
 
     /** Going to another step is no action, so Undo passes over it. */
     showStep: (step: StepName): void => store.change(null, { step }),
@@ -161,6 +169,14 @@ export function createHanding(store: Store, state: TableState & Steps, run: Pick
     /** Each hands on what its step now makes, and goes to `step` if one is given. */
     handSample: (step?: StepName): void => hand("handing on the sample", sampleEdits(), step),
     handTruth: (step?: StepName): void => hand("handing on the agreed truth", truthEdits(), step),
+
+    /** They take the place of their earlier copies. Without a truth, Score is given the agreed one too. */
+    handReadings(): void {
+      const readings = filesAt(placed.peek(), "agree/readings");
+      const earlier = filesAt(placed.peek(), "score/readings").filter((old) => readings.some(({ name }) => name === old.name));
+      const copies = readings.map((file) => withFile("score/readings", file));
+      hand("handing on the readings", [without(...earlier), ...copies, ...(truthTable.peek() ? [] : truthEdits())], "score");
+    },
 
     handDisputed(): void {
       const disputed = madeBy("agree", "disputed");

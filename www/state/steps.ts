@@ -147,7 +147,5 @@ export function createSteps(store: Store, scorer: Scorer, state: ProtocolState &
     steps: Object.fromEntries(STEPS.map((step, at) => [step, all[at]])) as Record<Step, StepState>,
     shownStep: store.part("step"),
     areStepsPending: computed(() => all.some(({ isPending }) => isPending.value)),
-    /** The documents of the finished steps, in the order of a study. */
-    stepDocuments: computed(() => all.flatMap(({ outcome }) => outcome.value?.document ?? [])),
   };
 }

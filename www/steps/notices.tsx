@@ -10,13 +10,15 @@ const MOST_ASKED_APART = 3;
 export function StepNotices(): JSX.Element {
   const { handSample, handTruth, outdated, work } = useWorkspace();
   const doubtful = filesAt(work.value.placed, null);
+  // A threshold that is chosen in Score changes what Sample would draw now, which is no reason to draw again.
+  const changed = outdated.value.filter(({ step }) => step !== "sample" || ["sample", "read"].includes(work.value.step));
   const groups = doubtful.length > MOST_ASKED_APART ? [doubtful] : doubtful.map((file) => [file]);
   return (
     <>
       {groups.map((files) => (
         <PlaceQuestion key={files[0]?.name} files={files} />
       ))}
-      {outdated.value.map(({ step, name }) => (
+      {changed.map(({ step, name }) => (
         <Notice
           key={step}
           tone="warning"

@@ -2,7 +2,6 @@
 import type { JSX } from "preact";
 import type { Step, StepOutcome } from "../generated/score/score.js";
 import { Heading } from "../results/section";
-import { filesAt } from "../work/places";
 import { useWorkspace } from "../workspace/context";
 import { FinalAction, StepDownload } from "./final-action";
 
@@ -13,8 +12,10 @@ interface Way {
 }
 
 function useWays(step: Step, outcome: StepOutcome): Way[] {
-  const { copyTo, handDisputed, handSample, handTruth, work } = useWorkspace();
+  const { handDisputed, handReadings, handSample, handTruth, outdated } = useWorkspace();
   if (step === "sample") {
+    // Only the notice of the change may replace a sample that is being read.
+    if (outdated.value.some((one) => one.step === step)) return [];
     return [
       {
         label: "Read these cases",
@@ -30,7 +31,6 @@ function useWays(step: Step, outcome: StepOutcome): Way[] {
   }
   if (step !== "agree") return [];
   const made = (kind: string): string => outcome.files.find((file) => file.kind === kind)?.text.trim() ?? "";
-  const readings = filesAt(work.value.placed, "agree/readings");
   return [
     made("disputed").includes("\n") && {
       label: "Adjudicate the disputed cases",
@@ -45,7 +45,7 @@ function useWays(step: Step, outcome: StepOutcome): Way[] {
     {
       label: "Set the model against these readers",
       hint: "Readers who made the truth are flattered by it, and the result will say so.",
-      go: () => copyTo("score/readings", readings),
+      go: handReadings,
     },
   ].filter((way) => way !== false);
 }

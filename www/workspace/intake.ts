@@ -162,7 +162,7 @@ export function createIntake(
     const most = (place ? stepOf(place) : shown) === "monitor" ? MOST_EXPORTS : MOST_TABLES;
     if (rest.length > most) {
       store.reportProblem(
-        `${formatCount(rest.length)} of these files are not images, starting with ${rest[0]?.path}. Add at most ${formatCount(most)} tables at once.`,
+        `${formatCount(rest.length)} of these files are not images, starting with ${rest[0]?.path}. Add at most ${formatCount(most)} tables at once.${most < MOST_EXPORTS ? " Under Study steps, Monitor takes more." : ""}`,
       );
       return { added, formats, hadTables: false };
     }

@@ -41,8 +41,9 @@ export function createWorkspace(services: Services, earlier: Step[] = []) {
   const room = createRoom(store, run.clients);
   const isIndexing = computed(() => run.progress.value?.task === "index");
   const study = createSteps(store, scorer, given, { imageIndex: run.imageIndex, isIndexing });
+  const handing = createHanding(store, { ...given, ...study }, run);
   // The report holds the other steps' sections too, so it is not final before they are.
-  const busy = computed(() => run.busy.value || study.areStepsPending.value);
+  const busy = computed(() => run.busy.value || study.areStepsPending.value || handing.isComparing.value);
   const state = { ...given, ...study, ...createAnalysis(store, scorer, given, { ...run, busy }) };
   const saving = { ...createSaving(store, scorer, run), ...createUnsaved(store, run) };
   return {
@@ -50,7 +51,7 @@ export function createWorkspace(services: Services, earlier: Step[] = []) {
     ...state,
     ...createPreviews(store, scorer, state),
     ...createFocus(state),
-    ...createHanding(store, state, run),
+    ...handing,
     ...createSummary(store, scorer, state),
     ...saving,
     ...createIntake(store, scorer, { ...state, ...saving }, run, room),
