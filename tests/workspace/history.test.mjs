@@ -2,18 +2,18 @@
 // CXR_EVAL_SEQUENCES sets how many are tried.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { Random } from "../../scripts/examples/random.mjs";
 import { expected } from "../cli/run.fixtures.mjs";
 import { csv } from "../e2e/steps.mjs";
 import {
   add,
+  chooser,
   exported,
   fixtureFile,
   give,
   imagesIn,
   opened,
   page,
+  pause,
   runModel,
   savedFile,
   services,
@@ -144,13 +144,7 @@ test("history changes no result", async (t) => {
   const reached = { results: 0, answers: 0, runs: 0 };
   for (let seed = 0; seed < SEQUENCES; seed += 1) {
     await t.test(`sequence ${seed}`, async (t) => {
-      const random = new Random(`history ${seed}`);
-      const some = (list) => list[Math.floor(random.uniform(0, list.length))];
-      const mix = (list) =>
-        list
-          .map((item) => [random.uniform(), item])
-          .sort(([a], [b]) => a - b)
-          .map(([, item]) => item);
+      const { random, some, mix } = chooser(`history ${seed}`);
       const withRuns = seed % 2 === 1;
       const names = [
         ...Object.keys(ACTIONS),
@@ -172,7 +166,7 @@ test("history changes no result", async (t) => {
         if (next) t.after((workspace = next).close);
         // Half of the actions come in the middle of the work that the last one began.
         if (random.chance(0.5)) await settled(workspace);
-        else for (let turns = some([0, 1, 3, 9, 27]); turns > 0; turns -= 1) await nextTurn();
+        else await pause(some);
         if (step % 8 > 0) continue;
 
         const own = await outcome(workspace);

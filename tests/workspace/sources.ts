@@ -8,3 +8,4 @@ export { ownerOf } from "../../www/state/joining";
 export { withImages } from "../../www/work/images";
 export { until } from "../../www/work/store";
 export { createWorkspace, startAgain } from "../../www/workspace/workspace";
+export { filesAt, PLACES, STEP_NAMES, STEPS } from "../../www/work/places";

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { runnerImport } from "vite";
+import { Random } from "../../scripts/examples/random.mjs";
 import { counts, expected, runs } from "../cli/run.fixtures.mjs";
 import { root } from "../support/index.mjs";
 
@@ -142,4 +143,21 @@ export async function runModel(workspace, recipe = "imagenet") {
   if (recipe) workspace.change("the recipe", { chosenRecipe: recipe });
   await workspace.run.startRun();
   return (await settled(workspace)).run.finishedRun.value?.predictions.text();
+}
+
+/** Seeded ways to pick one of a list, and to shuffle one. */
+export function chooser(seed) {
+  const random = new Random(seed);
+  const some = (list) => list[Math.floor(random.uniform(0, list.length))];
+  const mix = (list) =>
+    list
+      .map((item) => [random.uniform(), item])
+      .sort(([a], [b]) => a - b)
+      .map(([, item]) => item);
+  return { random, some, mix };
+}
+
+/** Lets some of the work that is under way go on. */
+export async function pause(some) {
+  for (let turns = some([0, 1, 3, 9, 27]); turns > 0; turns -= 1) await nextTurn();
 }

@@ -62,6 +62,11 @@ export function NextStep(): JSX.Element {
       ) : (
         <FailureNotice />
       )}
+      {joined.value?.refused.map((text) => (
+        <Notice key={text} tone="warning" title="A submission was refused">
+          {text}
+        </Notice>
+      ))}
       {!selection.value && isLive.value && !isStopped && !isScoring && !view.value && <Missing />}
       {isLive.value && (
         <>

@@ -1,16 +1,21 @@
 /** The settings that put models, classes and cases into groups. */
 import type { JSX } from "preact";
 import type { Metric } from "../generated/score/score.js";
-import { Checkbox, NumberField, TextField } from "../ui";
+import { Checkbox, choicesOf, NumberField, Select, TextField } from "../ui";
 import { useWorkspace } from "../workspace/context";
 import { required, ticked, useFields } from "./binding";
 import { Entries, Lines, Name, Names, Optional, Rows, Topic, type PageProps } from "./editors";
 
 export function Comparison({ plan }: PageProps): JSX.Element {
-  const { evaluation, known, metrics } = useWorkspace();
+  const { choose, evaluation, known, metrics } = useWorkspace();
   const reading = useFields(plan, (protocol) => protocol.reading);
   const comparison = useFields(plan, (protocol) => protocol.comparison);
   const ranking = [...metrics.value.values()].filter(({ higher_is_better }) => higher_is_better !== null);
+  const labels = Object.fromEntries(ranking.map(({ metric, label }) => [metric, label])) as Record<Metric, string>;
+  const tick = (field: "submissions" | "public_names") => ({
+    checked: plan.comparison[field] ?? false,
+    onChange: (on: boolean) => choose(["comparison", field], on || undefined),
+  });
   return (
     <>
       <Topic
@@ -43,12 +48,7 @@ export function Comparison({ plan }: PageProps): JSX.Element {
         about="Holm’s correction covers this metric against the reference model. All other comparisons are exploratory."
       >
         <div class="columns">
-          <Optional
-            label="Rank by"
-            unset="The primary metric"
-            options={Object.fromEntries(ranking.map(({ metric, label }) => [metric, label])) as Record<Metric, string>}
-            {...comparison("metric")}
-          />
+          <Optional label="Rank by" unset="The primary metric" options={labels} {...comparison("metric")} />
           <Optional
             label="Reference model"
             unset="The first"
@@ -56,6 +56,24 @@ export function Comparison({ plan }: PageProps): JSX.Element {
             {...comparison("reference")}
           />
         </div>
+      </Topic>
+      <Topic title="Leaderboards">
+        <Checkbox
+          label="List a refused file and score the others"
+          hint="For submissions. The report then names each kind of fault, and no question is asked."
+          {...tick("submissions")}
+        />
+        <Checkbox label="Let the report call models after their files and folders" {...tick("public_names")} />
+        <Rows<Metric>
+          noun="tie-break"
+          value={plan.comparison.tie_breaks ?? []}
+          fresh={ranking.map(({ metric }) => metric).find((metric) => !plan.comparison.tie_breaks?.includes(metric))}
+          onChange={(list) => choose(["comparison", "tie_breaks"], list.length > 0 ? list : undefined)}
+        >
+          {(metric, replace) => (
+            <Select label="Then by" options={choicesOf(labels)} value={metric} onChange={replace} />
+          )}
+        </Rows>
       </Topic>
     </>
   );

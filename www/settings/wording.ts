@@ -87,6 +87,9 @@ const FIELDS: Record<PageName | "", Record<string, string>> = {
     run_column: "Run column",
     metric: "Rank by",
     reference: "Reference model",
+    tie_breaks: "Break ties by",
+    submissions: "List a refused file and score the others",
+    public_names: "The report names the models",
   },
   Groups: {
     subgroups: "Subgroups",

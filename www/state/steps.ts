@@ -86,7 +86,7 @@ function createStep(
       return outcome;
     } catch (error) {
       const { file, setting, choices = [] } = error as Partial<ScoringError>;
-      const lacksSize = setting === "sample.size" && !valueAt(plan, ["sample", "size"]);
+      const lacksSize = setting === "size" && !valueAt(plan, ["sample", "size"]);
       const own = halted.aborted ? "You stopped this step." : lacksSize && "Enter how many films can be read.";
       const text =
         own || messageOf(error) || "One of these files was changed or moved since you added it: add it again.";

@@ -2,6 +2,8 @@
 import type { JSX } from "preact";
 import { Button, Notice, plural } from "../ui";
 import { filesAt, PLACES, placesOf, STEP_NAMES, type StudyFile } from "../work/places";
+import { isOfOtherSteps } from "../work/settings";
+import { FROM_FILE } from "../work/work";
 import { useWorkspace } from "../workspace/context";
 
 /** More files in doubt than this are a folder of one kind, and are asked about together. */
@@ -11,7 +13,9 @@ export function StepNotices(): JSX.Element {
   const { handSample, handTruth, outdated, work } = useWorkspace();
   const doubtful = filesAt(work.value.placed, null);
   // A threshold that is chosen in Score changes what Sample would draw now, which is no reason to draw again.
-  const changed = outdated.value.filter(({ step }) => step !== "sample" || ["sample", "read"].includes(work.value.step));
+  const changed = outdated.value.filter(
+    ({ step }) => step !== "sample" || ["sample", "read"].includes(work.value.step),
+  );
   const groups = doubtful.length > MOST_ASKED_APART ? [doubtful] : doubtful.map((file) => [file]);
   return (
     <>
@@ -34,6 +38,7 @@ export function StepNotices(): JSX.Element {
         </Notice>
       ))}
       <Unweighted />
+      <Unlocked />
     </>
   );
 }
@@ -81,6 +86,30 @@ function Unweighted(): JSX.Element | null {
       actions={<Button onClick={weigh}>Weight them by the sample</Button>}
     >
       A sample was drawn. If this truth is of its cases, the results hold for your patients only with its weights.
+    </Notice>
+  );
+}
+
+/** A threshold that Score chooses on its own cases is no setting, so monitoring knows nothing of it until it is locked. */
+function Unlocked(): JSX.Element | null {
+  const { attempt, change, evaluation, isFinal, isLive, scorer, shownStep } = useWorkspace();
+  if (shownStep.value !== "monitor" || !isLive.value || evaluation.value?.origin !== "chosen_here") return null;
+  const lock = async (): Promise<void> => {
+    const protocol = await scorer.ask("lockedProtocol");
+    change("locking the threshold", ({ settings }) => ({
+      protocolChoice: FROM_FILE,
+      protocolFile: { name: "Locked in Score", protocol },
+      settings: settings.filter((setting) => isOfOtherSteps(setting) || setting.path[0] === "report"),
+    }));
+  };
+  const action = (
+    <Button disabled={!isFinal.value} onClick={() => attempt(lock)}>
+      Lock it, and use it here
+    </Button>
+  );
+  return (
+    <Notice tone="warning" actions={action}>
+      What Score chose on its cases, such as a threshold, is not used here until it is locked.
     </Notice>
   );
 }

@@ -17,7 +17,7 @@ import { Slot } from "./slot";
 import { PURPOSES } from "./words";
 
 /** Sections that wait behind their title. */
-const FOLDED = ["methods", "limits", "record"];
+const FOLDED = ["methods", "record"];
 
 export function StepView({ step }: { step: Step }): JSX.Element {
   const { addFiles, hasFiles, steps, view, work } = useWorkspace();
