@@ -102,6 +102,21 @@ test("an answer acts in its own step alone, and goes with its file", async (t) =
   );
 });
 
+test("a step can do without a setting that fits only the scored tables", async (t) => {
+  const truth = table(["id", "site", "Effusion"], (id, at) => [id, at < 30 ? "north" : "south", Number(at % 3 === 0)]);
+  const workspace = await opened(t, { "truth.csv": truth, ...pick("model.csv") });
+  workspace.changeProtocol(({ reading }) => (reading.filters = [{ column: "site", test: "is", value: "north" }]));
+  await add(workspace, { "a.csv": sitting("A", "unaided", 7), "b.csv": sitting("B", "unaided", 11) });
+  const { exempt, failure, misfits } = workspace.steps.agree;
+  exempt(misfits(failure.value)[0], failure.value);
+  await settled(workspace);
+  assert.equal(parseCsv(made(workspace, "agree", "truth")).length, 120);
+  workspace.copyTo("score/readings", workspace.steps.agree.sources.value);
+  assert.equal(workspace.protocolToSave.value.reading.filters.length, 1);
+  const { tp, fn } = await cells(workspace);
+  assert.equal(tp + fn, 10);
+});
+
 test("a question about a step's own plan is answered like any other", async (t) => {
   const workspace = await at(t, "monitor", { "export.csv": dated((month, day) => `0${day}/${month}/2025`) });
   const { failure, outcome } = workspace.steps.monitor;

@@ -66,7 +66,7 @@ export function FilePickers({ primary = false, place }: { primary?: boolean; pla
       </label>
       {takesMany && (
         <label class="button">
-          {place ? `Add a folder of ${what}` : "Add a folder"}
+          Add a folder{place && <span class="visually-hidden"> as {what}</span>}
           <input
             class="visually-hidden"
             type="file"

@@ -144,7 +144,9 @@ export function InForce({ onOpen }: { onOpen: (place: Place) => void }): JSX.Ele
       (setting) =>
         !setting.answer &&
         !isTakenBack(setting) &&
-        line(setting, setting.owner?.name, () => withdraw((other) => other === setting)),
+        line(setting, setting.step ? `In ${STEP_NAMES[setting.step]} alone` : setting.owner?.name, () =>
+          withdraw((other) => other === setting),
+        ),
     ),
     ...ofFile.map((setting) =>
       line(setting, protocolFile?.name, () => set([{ path: setting.path, value: valueAt(usual, setting.path) }])),

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { ReportButton } from "../report";
+import { ReportButton, StepReportButtons } from "../report";
 import { ExportButton } from "../results/downloads";
 import { StepDownload } from "../steps/final-action";
 import { Button, Icon, UndoButton } from "../ui";
@@ -15,7 +15,7 @@ interface MastheadProps {
 }
 
 export function Masthead({ showsSteps, onToggleSteps }: MastheadProps): JSX.Element {
-  const { shownStep, undone } = useWorkspace();
+  const { shownStep, steps, undone } = useWorkspace();
   const step = shownStep.value;
   const [privacy, setPrivacy] = useState(false);
   return (
@@ -48,9 +48,14 @@ export function Masthead({ showsSteps, onToggleSteps }: MastheadProps): JSX.Elem
           </>
         )}
         {isStep(step) && (
-          <StepDownload step={step} name={`${step}-results.csv`} content={({ results_csv }) => results_csv}>
-            Results (CSV)
-          </StepDownload>
+          <>
+            <StepDownload step={step} name={`${step}-results.csv`} content={({ results_csv }) => results_csv}>
+              Results (CSV)
+            </StepDownload>
+            <StepReportButtons
+              document={(steps[step].isFinal.value && steps[step].outcome.value?.document) || undefined}
+            />
+          </>
         )}
       </div>
       {privacy && <Privacy onClose={() => setPrivacy(false)} />}

@@ -32,7 +32,7 @@ const MAKERS: Record<string, Step> = { sample: "sample", truth: "agree", agreeme
 const LENDERS: Partial<Record<Place, (Place | "truth" | "predictions" | "labels")[]>> = {
   "sample/predictions": ["predictions"],
   "sample/truth": ["truth"],
-  "agree/readings": ["readers/readings", "score/readings", "labels"],
+  "agree/readings": ["readers/readings", "score/readings", "labels", "truth"],
   "score/readings": ["agree/readings", "readers/readings"],
   "score/sample": ["read/sample"],
   "readers/truth": ["truth"],
@@ -140,7 +140,9 @@ export function createHanding(store: Store, state: TableState & Steps, run: Pick
       const present = filesAt(placed.value, place).map(({ file }) => file);
       return (LENDERS[place] ?? []).flatMap((lender) => {
         const from = lender.includes("/") ? stepOf(lender as Place) : "score";
-        const fresh = lent(lender).filter(({ file }) => !present.includes(file));
+        // What Agree made is no reading.
+        const isOwn = ({ made }: StudyFile): boolean => MAKERS[made ?? ""] === stepOf(place);
+        const fresh = lent(lender).filter((one) => !present.includes(one.file) && !isOwn(one));
         present.push(...fresh.map(({ file }) => file));
         if (!PLACES[place].takesMany) return fresh.map((file) => ({ from, files: [file] }));
         return fresh.length > 0 ? [{ from, files: fresh }] : [];
@@ -173,9 +175,15 @@ export function createHanding(store: Store, state: TableState & Steps, run: Pick
     /** They take the place of their earlier copies. Without a truth, Score is given the agreed one too. */
     handReadings(): void {
       const readings = filesAt(placed.peek(), "agree/readings");
-      const earlier = filesAt(placed.peek(), "score/readings").filter((old) => readings.some(({ name }) => name === old.name));
+      const earlier = filesAt(placed.peek(), "score/readings").filter((old) =>
+        readings.some(({ name }) => name === old.name),
+      );
       const copies = readings.map((file) => withFile("score/readings", file));
-      hand("handing on the readings", [without(...earlier), ...copies, ...(truthTable.peek() ? [] : truthEdits())], "score");
+      hand(
+        "handing on the readings",
+        [without(...earlier), ...copies, ...(truthTable.peek() ? [] : truthEdits())],
+        "score",
+      );
     },
 
     handDisputed(): void {

@@ -131,6 +131,17 @@ function createStep(
     isFinal: computed(() => outcome.value !== null && !isPending.value && !store.isPending.value),
     /** The columns that the choices can name. They outlast a refusal, which another choice may have to mend. */
     columns: computed(() => (columns = missing.value.length > 0 ? [] : (outcome.value?.columns ?? columns))),
+    /** The settings for all steps that name what a refusal is about, such as a filter on a column that only Score has. */
+    misfits({ text }: StepFailure): Setting[] {
+      const name = /"[^"]+"/.exec(text)?.[0];
+      const names = ({ path, value }: Setting): boolean => JSON.stringify([path.slice(2), value]).includes(name ?? "");
+      return name ? said.value.filter((one) => !one.owner && !isStep(one.path[0]) && names(one)) : [];
+    },
+    /** Has this step alone go on without a setting. */
+    exempt({ path }: Setting, { owner }: StepFailure): void {
+      const exemption = { path, value: valueAt(baseProtocol.peek(), path), owner, step };
+      store.change("leaving out a setting", (work) => ({ settings: [...work.settings, exemption] }));
+    },
     stop: (): void => halt.abort(),
     retry: (): void => void (retries.value += 1),
   };

@@ -13,6 +13,9 @@ interface Context {
   columns: string[];
 }
 
+/** A list of tick boxes takes a whole row, so it comes last. */
+const isWide = ({ control }: StepField): number => Number(control.kind === "columns");
+
 export function Choices({ form, ...context }: Context & { form: Form }): JSX.Element {
   const group = (fields: StepField[]): JSX.Element => (
     <div class="columns choices">
@@ -22,7 +25,7 @@ export function Choices({ form, ...context }: Context & { form: Form }): JSX.Ele
     </div>
   );
   const [shown, folded] = (["shownIn", "foldedIn"] as const).map((where) =>
-    STEP_FIELDS.filter((field) => field[where]?.includes(form)),
+    STEP_FIELDS.filter((field) => field[where]?.includes(form)).sort((a, b) => isWide(a) - isWide(b)),
   );
   return (
     <>

@@ -1,12 +1,12 @@
 /** What this hospital sends to be pooled. All of the file is on show before it can be saved. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { DocumentBlocks } from "../results/blocks";
 import { Button, Dialog, download, Icon, Notice } from "../ui";
 import { differences } from "../work/settings";
 import { until } from "../work/store";
 import { useWorkspace } from "../workspace/context";
 import { Choices } from "./choices";
-import { DocumentBlocks } from "./document";
 
 export function SiteSummaryButton(): JSX.Element {
   const { view, wantsSummary } = useWorkspace();
@@ -73,9 +73,6 @@ export function SiteSummaryDialog(): JSX.Element {
       )}
       {outcome && (
         <div class="stack" aria-busy={pending}>
-          {outcome.remarks.map((remark) => (
-            <Notice key={remark}>{remark}</Notice>
-          ))}
           {outcome.document.sections.map(({ id, title, blocks }) => [
             <h3 key={id}>{title}</h3>,
             <DocumentBlocks key={title} blocks={blocks.filter(({ kind }) => kind !== "listing")} />,

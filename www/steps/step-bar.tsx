@@ -14,7 +14,7 @@ export function StepBar(): JSX.Element {
     <nav class="step-bar" aria-label="Steps of a study">
       <ol class="plain-list">
         <li>
-          <PlanButton />
+          <PlanButton label="Plan" class="button quiet" />
         </li>
         {(Object.keys(STEP_NAMES) as StepName[]).map((name) => (
           <li key={name}>

@@ -3,13 +3,14 @@ import type { JSX } from "preact";
 import { example, STEPS_WITH_EXAMPLES } from "../examples";
 import type { Step, StepOutcome } from "../generated/score/score.js";
 import { ChoiceButtons, GuessList } from "../intake/guesses";
+import { DocumentBlocks } from "../results/blocks";
 import { SaveProtocolButton } from "../results/downloads";
 import { Heading } from "../results/section";
+import { inWords } from "../settings/wording";
 import { Button, Disclosure, Notice } from "../ui";
 import { placesOf } from "../work/places";
 import { useWorkspace } from "../workspace/context";
 import { Choices } from "./choices";
-import { DocumentBlocks } from "./document";
 import { StepDownload } from "./final-action";
 import { Onward } from "./onward";
 import { SiteSummaryButton } from "./site-summary";
@@ -56,9 +57,17 @@ export function StepView({ step }: { step: Step }): JSX.Element {
 /** That the step is running, or what keeps it from a result. */
 function Progress({ step }: { step: Step }): JSX.Element {
   const { run, steps } = useWorkspace();
-  const { failure, isFinal, isPending, retry, stop } = steps[step];
+  const { exempt, failure, isFinal, isPending, misfits, retry, stop } = steps[step];
   const isIndexing = run.progress.value?.task === "index";
   const failed = failure.value;
+  const waysOut = (failed ? misfits(failed) : []).map((setting) => {
+    const { name, value } = inWords(setting);
+    return (
+      <Button key={name} onClick={() => failed && exempt(setting, failed)}>
+        Do without “{name}: {value}” in this step
+      </Button>
+    );
+  });
   return (
     <>
       <div class={isPending.value ? "row working" : "visually-hidden"}>
@@ -74,7 +83,7 @@ function Progress({ step }: { step: Step }): JSX.Element {
       </div>
       {failed?.choices[0] && (
         <div role="alert">
-          <Notice tone="warning" title="One question first" actions={<ChoiceButtons questions={[failed]} />}>
+          <Notice tone="warning" title="One question first" actions={[<ChoiceButtons questions={[failed]} />, waysOut]}>
             {failed.text}
           </Notice>
         </div>
@@ -83,7 +92,7 @@ function Progress({ step }: { step: Step }): JSX.Element {
         <Notice
           tone={failed.isUnfinished ? "info" : "error"}
           title="No result yet"
-          actions={failed.passing && <Button onClick={retry}>Try again</Button>}
+          actions={failed.passing ? <Button onClick={retry}>Try again</Button> : waysOut[0] && waysOut}
         >
           {failed.text}
         </Notice>
@@ -101,11 +110,12 @@ function Result({ step, outcome }: { step: Step; outcome: StepOutcome }): JSX.El
       <DocumentBlocks blocks={blocks} />
     </section>
   );
+  // The way on comes after the summary, or first where the whole result is one section.
   return (
     <>
-      {first && card(first)}
+      {others[0] && first && card(first)}
       <Onward step={step} outcome={outcome} />
-      {others.map(card)}
+      {others[0] ? others.map(card) : first && card(first)}
       <HowRead step={step} outcome={outcome} />
       <section class="card stack">
         <Heading title="Keep this work" />

@@ -14,8 +14,13 @@ export const inTurn =
 /** What was said about `from`, said of its copy in another step. */
 function carriedOver({ settings }: Work, from: Owner, owner: Owner, place: Place | null): Setting[] {
   const step = place && stepOf(place) !== "score" ? stepOf(place) : undefined;
+  // An answer for all files must not reach the truth by way of a reader's file.
+  const parts = place === "score/readings" ? ["readers"] : ["reading", "readers"];
   const copies = settings
-    .filter((setting) => setting.owner === from && ["reading", "readers"].includes(setting.path[0] ?? ""))
+    .filter(
+      (setting) =>
+        setting.owner === from && (isForOneFile(setting) || (setting.answer && parts.includes(setting.path[0] ?? ""))),
+    )
     .map((setting) => {
       const path = isForOneFile(setting) ? setting.path.with(2, fileName(owner.name)) : setting.path;
       return { ...setting, path, owner, step };

@@ -40,7 +40,7 @@ async function byColumns({ file }: NamedFile, shown: StepName): Promise<Destinat
   const [[header = []], room] = [await firstCells(file), await sitting(file)];
   const has = (...names: string[]): boolean => names.every((name) => header.includes(name));
   const hasOnly = (...names: string[]): boolean => header.every((name) => names.includes(name));
-  if (room?.[1] === "adjudication") return ["agree/adjudication"];
+  if (["adjudication", "second-look"].includes(room?.[1] ?? "")) return ["agree/adjudication"];
   if (room) return [shown === "readers" || room[1] === "assisted" ? "readers/readings" : "agree/readings"];
   if (has("id", "stratum", "weight") && hasOnly("id", "patient", "stratum", "weight"))
     return ["read/sample", "score/sample"];
