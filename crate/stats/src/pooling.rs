@@ -11,6 +11,7 @@ mod simplex;
 use self::effects::Guess;
 pub use self::effects::{SiteAuroc, SiteShare, effective_size};
 use self::random_effects::Fit;
+use crate::readers::chi_square_tail;
 use crate::scale::sigmoid;
 
 /// The sites with both sensitivity and specificity that the bivariate model's five parameters need.
@@ -31,8 +32,9 @@ pub struct Pooled {
     pub extremes: (f64, f64),
     /// The standard deviation of the sites' true logits.
     pub tau: f64,
-    /// Cochran's Q.
+    /// Cochran's Q, and the chance of one as large if the sites did not differ.
     pub q: f64,
+    pub q_p: f64,
     /// Higgins and Thompson's share of the variation that chance does not explain.
     pub i_squared: f64,
     /// The sites that have the figure.
@@ -104,6 +106,7 @@ fn spanning(fits: [Fit; 3], level: f64) -> Pooled {
         extremes: span(&|_| 0.0),
         tau: between.sqrt(),
         q,
+        q_p: chi_square_tail(q, sites - 1),
         i_squared: if q > freedom { 1.0 - freedom / q } else { 0.0 },
         sites,
     }

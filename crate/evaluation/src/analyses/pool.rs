@@ -17,6 +17,7 @@ mod section;
 mod sentences;
 mod site;
 mod summary;
+mod warnings;
 
 pub use self::plan::{Correction, Mismatch, PoolPlan};
 use crate::protocol::Protocol;

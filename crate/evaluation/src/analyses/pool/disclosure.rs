@@ -49,7 +49,12 @@ pub(super) fn disclose(
     let is_one_label = exclusive || plain().any(|finding| finding.cases() == positives);
     let is_linked = |finding: &&Finding| {
         let is_member = |other: &Finding| other.members.iter().any(|member| member.0 == finding.name);
-        is_one_label || !finding.members.is_empty() || findings.iter().any(is_member)
+        let is_opposite = |other: &Finding| {
+            other.name != finding.name && other.sides == [finding.sides[1], finding.sides[0]]
+        };
+        is_one_label
+            || !finding.members.is_empty()
+            || findings.iter().any(|other| is_member(other) || is_opposite(other))
     };
     let linked: Vec<&Finding> = findings.iter().filter(is_linked).collect();
     let has_small = linked.iter().any(|finding| finding.has_small(minimum));

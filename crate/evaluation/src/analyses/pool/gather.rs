@@ -16,6 +16,8 @@ use crate::step::StepFile;
 
 /// The most sites in one pooling, and the most findings.
 pub(super) const MOST: usize = 1000;
+/// The most findings of all sites together.
+pub(super) const MOST_RESULTS: usize = 30_000;
 
 /// A site, and where it was found.
 pub(super) struct Given {
@@ -48,12 +50,11 @@ pub(super) fn gather(mut files: Vec<StepFile>, plan: &PoolPlan) -> Result<Gather
             }
             None => published::read(&Source::open(&file.name, &file.bytes)?, &mut gathered)?,
         }
-        if gathered.sites.len() > MOST {
-            return Err(Refusal::saved(
-                &file.name,
-                format!("with it there are over {MOST} sites."),
-                "Pool fewer.",
-            ));
+        let results: usize = gathered.sites.iter().map(|given| given.site.classes.len()).sum();
+        if gathered.sites.len() > MOST || results > MOST_RESULTS {
+            let problem =
+                format!("with it there are over {MOST} sites, or over {MOST_RESULTS} findings of sites.");
+            return Err(Refusal::saved(&file.name, problem, "Pool fewer."));
         }
         let sites = counted((gathered.sites.len() - before) as u64, "site", "sites");
         gathered.remarks.push(format!("{}: {sites}", file.name));
@@ -74,11 +75,9 @@ pub(super) fn gather(mut files: Vec<StepFile>, plan: &PoolPlan) -> Result<Gather
 impl Gathered {
     /// A file's name must not reach the results, so such a site gets a number.
     fn name_the_unnamed(&mut self) {
-        let taken: Vec<String> =
-            self.sites.iter().map(|given| text_key(&given.site.name).to_string()).collect();
-        let free = (1..)
-            .map(|number| format!("Site {number}"))
-            .filter(|name| !taken.contains(&text_key(name).to_string()));
+        let taken: Vec<String> = self.sites.iter().map(|given| text_key(&given.site.name)).collect();
+        let free =
+            (1..).map(|number| format!("Site {number}")).filter(|name| !taken.contains(&text_key(name)));
         for (given, name) in self.sites.iter_mut().filter(|given| given.site.name.is_empty()).zip(free) {
             let text = format!("It names no site, so it is called \"{name}\".");
             self.guesses.push(Guess { file: given.place.clone(), text, choices: Vec::new() });

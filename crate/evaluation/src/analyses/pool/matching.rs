@@ -32,11 +32,11 @@ pub(super) fn settle(gathered: &mut Gathered, plan: &PoolPlan) -> Result<Vec<Dif
     if open.is_empty() { Ok(differences) } else { Err(question(&open, &sites, plan).into()) }
 }
 
-/// The findings of these sites, in the order in which they first come.
+/// The findings of these sites, in the order in which they first come. It stops just past the limit.
 pub(super) fn class_names<'s>(sites: impl IntoIterator<Item = &'s Site>) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for class in sites.into_iter().flat_map(|site| &site.classes) {
-        if !names.contains(&class.name) && names.len() <= MOST {
+        if names.len() <= MOST + 1 && !names.contains(&class.name) {
             names.push(class.name.clone());
         }
     }
@@ -59,12 +59,8 @@ fn name_classes(gathered: &mut Gathered, plan: &PoolPlan) -> Result<(), Refusal>
     gathered.classes = class_names(gathered.sites.iter().map(|given| &given.site));
     gathered.classes.retain(|name| !name.is_empty());
     let names = &gathered.classes;
-    if names.len() >= MOST {
-        return Err(Refusal::setting(
-            "pool",
-            format!("the sites have {MOST} findings or more."),
-            "Pool fewer.",
-        ));
+    if names.len() > MOST {
+        return Err(Refusal::setting("pool", format!("the sites have over {MOST} findings."), "Pool fewer."));
     }
     let find = |name: &String| match names.is_empty() {
         true => Ok(name.clone()),
@@ -129,7 +125,7 @@ fn remove_repeats(gathered: &mut Gathered, plan: &PoolPlan) -> Result<(), InputE
     let allows = |kind| plan.allow.contains(&kind);
     let mut kept: Vec<(Given, String)> = Vec::new();
     for mut given in std::mem::take(&mut gathered.sites) {
-        let (name, key) = (given.site.name.clone(), text_key(&given.site.name).to_string());
+        let (name, key) = (given.site.name.clone(), text_key(&given.site.name));
         // Two small studies in a paper's table may well have the same few figures.
         let is_copy = |(other, its): &&(Given, String)| {
             (*its == key || !(given.is_row && other.is_row)) && look_alike(&given.site, &other.site)
@@ -171,12 +167,13 @@ fn differing(
     (kind, class): (Mismatch, Option<&String>),
     stated: &dyn Fn(&Site) -> Option<String>,
 ) -> Option<Difference> {
-    let mut variants: Vec<Variant> = Vec::new();
+    let (mut variants, mut places) = (Vec::new(), BTreeMap::new());
     for (site, value) in sites.iter().filter_map(|site| Some((site.name.clone(), stated(site)?))) {
-        match variants.iter_mut().find(|known| text_key(&known.value) == text_key(&value)) {
-            Some(known) => known.sites.push(site),
-            None => variants.push(Variant { value, sites: vec![site] }),
-        }
+        let at = *places.entry(text_key(&value)).or_insert_with(|| {
+            variants.push(Variant { value, sites: Vec::new() });
+            variants.len() - 1
+        });
+        variants[at].sites.push(site);
     }
     variants.sort_by_key(|variant| std::cmp::Reverse(variant.sites.len()));
     (variants.len() > 1).then(|| Difference { kind, class: class.cloned(), variants })
@@ -233,8 +230,10 @@ fn question(open: &[&Difference], sites: &[&Site], plan: &PoolPlan) -> InputErro
     let mut answers = Vec::new();
     let names = class_names(sites.iter().copied());
     let has_one_each = names.len() > 1 && sites.iter().all(|site| site.classes.len() == 1);
-    if has_one_each {
-        let pairs: BTreeMap<&String, &String> = names[1..].iter().map(|name| (name, &names[0])).collect();
+    let uses = |name: &&String| sites.iter().filter(|site| site.class(name).is_some()).count();
+    if let Some(usual) = names.iter().rev().max_by_key(uses).filter(|_| has_one_each) {
+        let pairs: BTreeMap<&String, &String> =
+            names.iter().filter(|name| *name != usual).map(|name| (name, usual)).collect();
         let flags: Vec<String> = pairs.iter().map(|(from, to)| format!("{from}={to}")).collect();
         answers.push(choice(
             "They are names of one finding",

@@ -55,10 +55,22 @@ fn class(name: String, sites: &[Site], protocol: &Protocol) -> PooledClass {
         metric: METRICS[at],
         sites: by_site.iter_mut().filter_map(|figures| figures[at].take()).collect(),
         pooled: pooled.map(|pooled| {
-            let Pooled { value, interval, normal_interval, new_site, extremes, tau, q, i_squared, .. } =
-                pooled;
+            let Pooled {
+                value, interval, normal_interval, new_site, extremes, tau, q, q_p, i_squared, ..
+            } = pooled;
             let bivariate = shares.bivariate && METRICS[at] != Metric::Auroc;
-            Overall { value, interval, normal_interval, new_site, extremes, tau, q, i_squared, bivariate }
+            Overall {
+                value,
+                interval,
+                normal_interval,
+                new_site,
+                extremes,
+                tau,
+                q,
+                q_p,
+                i_squared,
+                bivariate,
+            }
         }),
     };
     let figures =

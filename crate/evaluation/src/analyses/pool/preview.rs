@@ -84,13 +84,14 @@ impl SiteClass {
         let known = [Metric::Sensitivity, Metric::Specificity].into_iter().zip(self.shares(false));
         let known = known.filter_map(|(metric, share)| {
             let name = in_sentence(metric.label());
-            let Some(share) = share else { return Some(format!("nothing of {name}")) };
+            let Some(share) = share else { return Some(format!("{name} is unknown")) };
             let (least, most) = share.extremes();
-            (least < most)
-                .then(|| format!("only that {name} is {}", NumberStyle::of(metric, false).range(least, most)))
+            (least < most).then(|| {
+                format!("{name} may be anywhere from {}", NumberStyle::of(metric, false).range(least, most))
+            })
         });
         let known = listed(&Vec::from_iter(known));
-        Some(format!("{}: a count is hidden. The coordinator learns {known}; {auroc}.", self.name))
+        Some(format!("{}: a count is hidden, so for the coordinator {known}; {auroc}.", self.name))
     }
 }
 

@@ -1,9 +1,9 @@
 //! A plain table of published sites: a row for each site, or for each site and finding.
 
-use cxr_cohort::{Guess, InputError, Source, Table, class_key, text_key};
+use cxr_cohort::{Guess, InputError, Source, Table, text_key};
 use cxr_stats::pooling::SiteAuroc;
 
-use super::gather::{Gathered, Given, MOST};
+use super::gather::{Gathered, Given, MOST, MOST_RESULTS};
 use super::plan::{LONGEST_NAME, is_name};
 use super::site::{Counts, Rule, Site, SiteClass, Span};
 use crate::present::number::listed;
@@ -61,11 +61,13 @@ pub(super) fn read(source: &Source, gathered: &mut Gathered) -> Result<(), Input
     for row in 0..table.row_count() {
         let (site, line) = (sheet.site(row)?, table.line(row));
         let is_its = |given: &&mut Given| {
-            let is_new = |class: &SiteClass| class_key(&class.name) != class_key(&site.classes[0].name);
+            let is_new = |class: &SiteClass| class.name != site.classes[0].name;
             (&given.site.name, &given.site.model) == (&site.name, &site.model)
                 && given.site.classes.iter().all(is_new)
         };
-        if TOTALS.contains(&site.name.to_lowercase().as_str()) {
+        if gathered.sites.len() > MOST {
+            break;
+        } else if TOTALS.contains(&site.name.to_lowercase().as_str()) {
             notes.push(format!("Line {line}, \"{}\", is taken for a total and passed over.", site.name));
         } else if let Some(given) = gathered.sites[first..].iter_mut().find(is_its) {
             given.site.classes.extend(site.classes);
@@ -84,9 +86,10 @@ pub(super) fn read(source: &Source, gathered: &mut Gathered) -> Result<(), Input
 
 impl Sheet<'_> {
     fn column(&self, names: &str) -> Option<usize> {
+        let find = |name: &str| (0..self.0.width()).find(|&column| self.0.column(column).name.flat == name);
         // Beside "sp", "se" is a sensitivity.
-        let is_meant = |name: &&str| *name != "se" || self.0.find("sp").is_none();
-        names.split(' ').filter(is_meant).find_map(|name| self.0.find(name))
+        let is_meant = |name: &&str| *name != "se" || find("sp").is_none();
+        names.split(' ').filter(is_meant).find_map(find)
     }
 
     fn has_figures(&self) -> bool {
@@ -97,9 +100,9 @@ impl Sheet<'_> {
     fn check(&self) -> Result<Vec<String>, InputError> {
         let table = self.0;
         table.check()?;
-        if table.row_count() > 30 * MOST {
+        if table.row_count() > MOST_RESULTS {
             return Err(table.error(
-                format!("It has over {} rows.", 30 * MOST),
+                format!("It has over {MOST_RESULTS} rows."),
                 "Give one row for each site and finding.",
             ));
         }
@@ -148,7 +151,12 @@ impl Sheet<'_> {
         let name = self.0.cell(row, column).split_whitespace().collect::<Vec<_>>().join(" ");
         if name.is_empty() || !is_name(&name) {
             let fix = format!("Give a name of at most {LONGEST_NAME} characters.");
-            return Err(self.0.cell_error(row, column, "The name is missing, or too long.", &fix));
+            return Err(self.0.cell_error(
+                row,
+                column,
+                "The name is missing, too long, or not plain text.",
+                &fix,
+            ));
         }
         Ok(Some(name))
     }

@@ -88,6 +88,7 @@ pub(super) struct Overall {
     pub extremes: (f64, f64),
     pub tau: f64,
     pub q: f64,
+    pub q_p: f64,
     pub i_squared: f64,
     pub bivariate: bool,
 }

@@ -85,6 +85,7 @@ impl Rows<'_> {
         add("tau2", (Some(pooled.tau * pooled.tau), None), None, Some("on the logit scale"));
         add("i2", (Some(pooled.i_squared), None), None, None);
         add("q", (Some(pooled.q), None), None, None);
+        add("q_p", (Some(pooled.q_p), None), None, None);
     }
 }
 

@@ -8,7 +8,7 @@ use super::sentences::ENOUGH_SITES;
 use super::site::{Site, Span};
 use crate::present::document::{Block, Document, Section};
 use crate::present::number::{NumberStyle, count, counted, stated_percent};
-use crate::present::table::{Cell, Table, TableTopic, row};
+use crate::present::table::{Cell, Footnote, Table, TableTopic, row};
 
 /// A forest plot of more sites than this shows only what was pooled.
 const MOST_DRAWN: usize = 60;
@@ -22,7 +22,10 @@ impl Pooling {
     pub fn document(&self) -> Document {
         let mut summary = Section::new("pooled", "What the sites show together");
         match &self.classes[..] {
-            [class] => summary.paragraphs(class.sentences()),
+            [class] => {
+                summary.title = class.titled(&summary.title);
+                summary.paragraphs(class.sentences());
+            }
             _ => summary.paragraphs([
                 "The pooled figure is that of a typical site. Hospitals differ, so the next one should go by the range \
                  for a new hospital, which is wider.",
@@ -65,7 +68,10 @@ impl Pooling {
                 &*class.name,
                 figure.metric.label(),
                 figure.sites.len() as u32,
-                figure.pooled_cell().unwrap_or(Cell::or_none(None)),
+                Cell {
+                    mark: figure.has_hidden().then(|| "a".into()),
+                    ..figure.pooled_cell().unwrap_or(Cell::or_none(None))
+                },
                 Cell::number(figure.new_site_words()),
                 Cell::or_none(pooled.map(|own| format!("{:.0}%", 100.0 * own.i_squared.min(0.99)))),
                 Cell::or_none(pooled.map(|own| format!("{:.2}", own.tau))),
@@ -77,6 +83,11 @@ impl Pooling {
              Tau is the standard deviation of the sites' true figures, on the logit scale.",
             stated_percent(self.level)
         ));
+        if table.rows.iter().flatten().any(|cell| cell.mark.is_some()) {
+            let text =
+                "Rough, as a site hid a small count. Go by the interval, which allows for that.".into();
+            table.notes.push(Footnote { mark: Some("a".into()), text });
+        }
         table
     }
 

@@ -39,7 +39,7 @@ pub(super) fn summarise(evaluation: &Evaluation, plan: &PoolPlan, minimum: u32) 
     // With several models, the record of a run may be another's.
     let run = run.as_ref().filter(|_| evaluation.models.len() == 1);
     let failed = model.failures.as_ref().map_or(0, |failures| failures.cases.count);
-    let weighted = evaluation.sampling.is_some();
+    let weighted = evaluation.is_weighted();
     Ok(Site {
         name: typed(&plan.site).unwrap_or_default(),
         software: Some(evaluation.software.clone()),
