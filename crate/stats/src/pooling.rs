@@ -8,6 +8,8 @@ mod effects;
 mod random_effects;
 mod simplex;
 
+use serde::Serialize;
+
 use self::effects::Guess;
 pub use self::effects::{SiteAuroc, SiteShare, effective_size};
 use self::random_effects::Fit;
@@ -18,7 +20,7 @@ use crate::scale::sigmoid;
 pub const BIVARIATE_SITES: usize = 5;
 
 /// One figure over several sites. Shares and AUROCs are on their own scale.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Pooled {
     /// The figure at the median site.
     pub value: f64,

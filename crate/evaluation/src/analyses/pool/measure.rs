@@ -6,7 +6,7 @@ use cxr_stats::pooling::{Pooled, pool_aurocs, pool_shares};
 
 use super::matching::class_names;
 use super::plan::Correction;
-use super::result::{Difference, Overall, PooledClass, PooledFigure, Pooling, SiteFigure};
+use super::result::{Difference, PooledClass, PooledFigure, Pooling, SiteFigure};
 use super::site::{Site, SiteClass, Span};
 use crate::protocol::Protocol;
 use crate::refusal::Refusal;
@@ -54,24 +54,8 @@ fn class(name: String, sites: &[Site], protocol: &Protocol) -> PooledClass {
     let figure = |(at, pooled): (usize, Option<Pooled>)| PooledFigure {
         metric: METRICS[at],
         sites: by_site.iter_mut().filter_map(|figures| figures[at].take()).collect(),
-        pooled: pooled.map(|pooled| {
-            let Pooled {
-                value, interval, normal_interval, new_site, extremes, tau, q, q_p, i_squared, ..
-            } = pooled;
-            let bivariate = shares.bivariate && METRICS[at] != Metric::Auroc;
-            Overall {
-                value,
-                interval,
-                normal_interval,
-                new_site,
-                extremes,
-                tau,
-                q,
-                q_p,
-                i_squared,
-                bivariate,
-            }
-        }),
+        pooled,
+        bivariate: shares.bivariate && METRICS[at] != Metric::Auroc,
     };
     let figures =
         pooled.into_iter().enumerate().map(figure).filter(|figure| !figure.sites.is_empty()).collect();

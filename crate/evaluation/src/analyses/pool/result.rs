@@ -2,6 +2,7 @@
 
 use cxr_saved::Format;
 use cxr_stats::Metric;
+use cxr_stats::pooling::Pooled;
 use serde::{Deserialize, Serialize};
 
 use super::plan::{Correction, Mismatch};
@@ -62,7 +63,9 @@ pub(super) struct PooledFigure {
     pub metric: Metric,
     pub sites: Vec<SiteFigure>,
     /// Absent with only one site.
-    pub pooled: Option<Overall>,
+    pub pooled: Option<Pooled>,
+    /// Whether sensitivity and specificity were fitted together.
+    pub bivariate: bool,
 }
 
 /// One site's own figure.
@@ -76,21 +79,6 @@ pub(super) struct SiteFigure {
     pub cases: Option<u32>,
     /// For an AUROC, whether its standard error was rebuilt from the numbers of cases.
     pub rebuilt: bool,
-}
-
-/// The saved form of [`cxr_stats::pooling::Pooled`].
-#[derive(Serialize)]
-pub(super) struct Overall {
-    pub value: f64,
-    pub interval: (f64, f64),
-    pub normal_interval: (f64, f64),
-    pub new_site: Option<(f64, f64)>,
-    pub extremes: (f64, f64),
-    pub tau: f64,
-    pub q: f64,
-    pub q_p: f64,
-    pub i_squared: f64,
-    pub bivariate: bool,
 }
 
 impl SiteFigure {

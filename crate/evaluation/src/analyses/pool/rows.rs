@@ -3,7 +3,7 @@
 use cxr_stats::Metric;
 
 use super::measure::METRICS;
-use super::result::{Overall, PooledFigure, Pooling, SiteFigure};
+use super::result::{PooledFigure, Pooling, SiteFigure};
 use super::sentences::ENOUGH_SITES;
 use super::site::{Counts, Site, SiteClass};
 use crate::export::RESULTS_HEADER;
@@ -62,10 +62,10 @@ impl Rows<'_> {
         let Some(pooled) = &figure.pooled else {
             return self.add(key, (None, None), sites, None, &["only one site gives it".into()]);
         };
-        let Overall { value, extremes: (least, most), .. } = *pooled;
+        let (value, (least, most)) = (pooled.value, pooled.extremes);
         notes.extend((least < most).then(|| format!("hidden counts put it anywhere from {least} to {most}")));
         let [method, normal] =
-            if pooled.bivariate { ["bivariate_t", "bivariate_wald"] } else { ["hartung_knapp", "reml_wald"] };
+            if figure.bivariate { ["bivariate_t", "bivariate_wald"] } else { ["hartung_knapp", "reml_wald"] };
         self.add(key, (Some(value), Some(pooled.interval)), sites, Some(method), &notes);
         let mut add = |ending: &str, shown: Shown, method: Option<&str>, note: Option<&str>| {
             self.add(&format!("{key}_{ending}"), shown, sites, method, note.map(str::to_owned).as_slice());

@@ -123,7 +123,7 @@ impl Pooling {
 
     pub fn methods(&self) -> Vec<String> {
         let has = |test: &dyn Fn(&PooledFigure) -> bool| self.figures().any(|(_, figure)| test(figure));
-        let is_bivariate = |figure: &PooledFigure| figure.pooled.as_ref().is_some_and(|own| own.bivariate);
+
         let level = stated_percent(self.level);
         let where_added = match self.correction {
             Correction::AllSites => "every site",
@@ -135,12 +135,12 @@ impl Pooling {
                  being estimated by restricted maximum likelihood (REML).",
                 counted(self.sites.len() as u64, "site", "sites")
             )),
-            has(&is_bivariate).then(|| format!(
+            has(&|figure| figure.bivariate).then(|| format!(
                 "Where {BIVARIATE_SITES} sites or more gave both, sensitivity and specificity were fitted together in \
                  the bivariate model of Reitsma et al. Its {level} intervals use Student's t on k - 1 degrees of \
                  freedom for k sites."
             )),
-            has(&|figure| !is_bivariate(figure)).then(|| format!(
+            has(&|figure| figure.pooled.is_some() && !figure.bivariate).then(|| format!(
                 "A figure that was pooled alone has Hartung and Knapp's {level} interval, but never a narrower one \
                  than the normal approximation gives."
             )),
