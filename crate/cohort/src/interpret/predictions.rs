@@ -95,7 +95,7 @@ impl<'a> Predictions<'a> {
         let mut heads = match pairing.classes {
             Some(classes) => FilePairing { columns, reading, truth, classes, is_alone: pairing.is_alone }
                 .heads(&mut scores, notices)?,
-            None => vec![Head::unlabelled(table, &scores.outputs, notices)],
+            None => vec![Head::unlabelled(table, &scores, notices)?],
         };
         let judge = KindJudge { table, records: &records, reading, stated, one_class_each };
         heads.iter_mut().try_for_each(|head| judge.settle(head, &mut scores, notices))?;

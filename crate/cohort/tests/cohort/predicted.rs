@@ -56,3 +56,17 @@ fn some_cases_and_some_classes_have_truth() {
     let north = r#""filters": [{"column": "site", "test": "is", "value": "north"}]"#;
     assert_eq!(read(predictions, Some(truth), north).ids, ["c"]);
 }
+
+#[test]
+fn no_class_is_made_of_names_or_of_free_text() {
+    let named = read("id,result / a,Edema / b,Edema / c,Edema / d,ask Dr Okafor", None, "");
+    assert_eq!(named.classes, ["Edema"]);
+    for table in ["id,operator / a,Okafor / b,Okafor / c,Okafor", "id,score / a, / b,failed"] {
+        let predictions = source("model.csv", table);
+        let files = Predicted { predictions: &predictions, truth: None, image_index: None };
+        assert!(
+            assemble_predicted(files, &reading("")).unwrap_err().fix.contains("the score column"),
+            "{table}"
+        );
+    }
+}
