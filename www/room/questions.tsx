@@ -10,7 +10,7 @@ export function KeyButton(props: {
   shortcut: string;
   pressed?: boolean;
   disabled?: boolean;
-  onClick: () => void;
+  onClick: (event: MouseEvent) => void;
 }): JSX.Element {
   const { name, shortcut, pressed, ...button } = props;
   const key = shortcut.length === 1 ? shortcut.toUpperCase() : shortcut;
@@ -22,6 +22,9 @@ export function KeyButton(props: {
     </button>
   );
 }
+
+/** The second half of a double click would fall on the next film. */
+const once = (give: () => void) => (event: MouseEvent) => event.detail > 1 || give();
 
 function Call({ call }: { call: boolean | null | undefined }): JSX.Element | null {
   if (call === undefined) return null;
@@ -65,10 +68,10 @@ export function Questions({ sitting, place, finding, allows }: QuestionsProps): 
                   shortcut={key}
                   pressed={given[at] === answer}
                   disabled={!allows(answer)}
-                  onClick={() => {
+                  onClick={once(() => {
                     sitting.pointAt(at);
                     sitting.answer(answer);
-                  }}
+                  })}
                 />
               ))}
             </div>
@@ -81,14 +84,14 @@ export function Questions({ sitting, place, finding, allows }: QuestionsProps): 
             name="Rest absent"
             shortcut="r"
             disabled={!allows(absentOn(scale)) || asked.every((at) => given[at])}
-            onClick={() => sitting.answerRest(absentOn(scale))}
+            onClick={once(() => sitting.answerRest(absentOn(scale)))}
           />
         )}
         <KeyButton
           name="Film unreadable"
           shortcut="x"
           disabled={!allows(UNREADABLE)}
-          onClick={() => sitting.answerAll(UNREADABLE)}
+          onClick={once(() => sitting.answerAll(UNREADABLE))}
         />
       </div>
     </>

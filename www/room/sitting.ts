@@ -155,7 +155,7 @@ export function createSitting(
     snapshot(): [Answers, () => void] {
       keepTime(watching?.place);
       const now = answers.peek();
-      const cases = now.map((row, at) => ({ seconds: seconds[at] ?? 0, answers: [...row] }));
+      const cases = now.map((row, at) => ({ seconds: Math.round(10 * (seconds[at] ?? 0)) / 10, answers: [...row] }));
       return [{ reader: start.reader, cases }, () => (saved.value = now)];
     },
   };

@@ -1,6 +1,6 @@
 //! One reader's answers to one worklist, as a table with a row for each case.
 
-use cxr_table::{InputError, Source, Table, cell, counted, listed, quoted};
+use cxr_table::{InputError, Source, Table, cell, counted, listed, quoted, without_point_zero};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -82,7 +82,7 @@ impl Answers {
                 refuse(id, "This is no case of the worklist. A spreadsheet may have changed it.")
             })?;
             let answer = |(&column, finding): (&usize, &String)| {
-                let given = table.cell(row, column).to_lowercase();
+                let given = without_point_zero(table.cell(row, column)).to_lowercase();
                 if given.is_empty() {
                     Ok(given)
                 } else if !worklist.cases[place].asks(finding) {

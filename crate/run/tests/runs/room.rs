@@ -32,6 +32,8 @@ fn the_first_saved_worklist_and_its_answers_open_whole() {
     let rows: Vec<_> = answers.cases.iter().map(|case| (case.seconds, case.answers.join("/"))).collect();
     assert_eq!(rows, [(12.5, "5/1".into()), (0.0, "/".into()), (3.0, "unreadable/".into())]);
     assert_eq!(answers.save(&worklist), saved("answers.csv"));
+    let through_pandas = saved("answers.csv").replace(",5,1", ",5,1.0");
+    assert_eq!(Answers::open(&table(&through_pandas), &worklist), Ok(Some(answers)));
 }
 
 #[test]
