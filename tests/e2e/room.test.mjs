@@ -267,3 +267,52 @@ pageTest(
     );
   },
 );
+
+pageTest(
+  "a study's views are one case, and neither a held key nor a pause answers or counts",
+  CHROMIUM,
+  async (app, t) => {
+    const folder = scratch(t, {
+      "films/p1/s1/front.png": flat(30),
+      "films/p1/s1/side.png": flat(60),
+      "films/p2/s1/front.png": flat(150),
+      "films/p2/s1/side.png": flat(180),
+      "studies.csv": "study,Effusion\np1/s1,0\np2/s1,1\n",
+    });
+    await app.addFiles([join(folder, "studies.csv")]);
+    await app.addFolder(join(folder, "films"), "Add a folder");
+    await openRead(app);
+    await app.waitForText("found, by the names of their folders");
+    await app.click("Read it here");
+    await app.waitForText("Whoever saw their labels or scores is not blinded");
+    await app.page.evaluate(() => {
+      globalThis.clock = 0;
+      performance.now = () => globalThis.clock;
+    });
+    const pass = (seconds) => app.page.evaluate((ms) => (globalThis.clock += ms), 1000 * seconds);
+    await begin(app, "A");
+
+    const front = await greyAt(app);
+    await pass(4);
+    await keys(app, "p", "y");
+    await app.waitForText("The clock is stopped");
+    await pass(100);
+    await keys(app, "p", "v");
+    await app.until(
+      "the second view",
+      async () => (await app.page.$(".film canvas")) && (await greyAt(app)) === front + 30,
+    );
+    await pass(3);
+    await app.page.keyboard.down("y");
+    await film(app, 2);
+    await app.page.keyboard.down("y");
+    await app.page.keyboard.up("y");
+    await pass(3600);
+    await keys(app, "n");
+    const [first, second] = front === 30 ? ["p1/s1", "p2/s1"] : ["p2/s1", "p1/s1"];
+    assert.deepEqual(
+      rowsOf((await app.download("Save answers")).text, "id", "seconds", "Effusion"),
+      [`${first},7.0,yes`, `${second},300.0,no`].sort(),
+    );
+  },
+);

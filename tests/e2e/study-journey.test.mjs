@@ -15,7 +15,10 @@ const byFile = (...path) => new Map(parseCsv(readFileSync(data(...path))).map((r
 /** The ids in the order that the manual gives for a reader, since the room never shows them. */
 function orderOf(worklist, reader) {
   const { checksum, cases } = JSON.parse(worklist);
-  const rank = (id) => createHash("sha256").update(`w${checksum.slice(0, 10)}\n${reader}\n${id}`).digest("hex");
+  const rank = (id) =>
+    createHash("sha256")
+      .update(`w${checksum.slice(0, 10)}\n${reader}\n${id}`)
+      .digest("hex");
   return cases.map(({ id }) => id).sort((one, other) => (rank(one) < rank(other) ? -1 : 1));
 }
 
@@ -64,7 +67,10 @@ pageTest("from films to a report that says how its truth was made", needsData, a
   await app.waitForText("is open");
   await app.addFiles([first.path, second.path]);
   const agreement = await results(app);
-  assert.equal(Number(findRow(agreement, { scope: "class", metric: "percent_agreement" }).estimate), (ids.length - 3) / ids.length);
+  assert.equal(
+    Number(findRow(agreement, { scope: "class", metric: "percent_agreement" }).estimate),
+    (ids.length - 3) / ids.length,
+  );
   copyFileSync(first.path, join(folder, "again.csv"));
   await app.addFiles([join(folder, "again.csv")]);
   await app.waitForText(/twice|the same/);
