@@ -1,10 +1,10 @@
 /** A whole study on real films. The readers are scripts that answer from the collection's labels. */
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { copyFileSync, readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pageTest } from "../support/browser.mjs";
-import { data, findRow, needsData, parseCsv, scratch } from "../support/index.mjs";
+import { assertClose, data, findRow, needsData, parseCsv, scratch } from "../support/index.mjs";
 import { openReport } from "./report-steps.mjs";
 import { begin, enter, film, keep, keys } from "./room-steps.mjs";
 import { prepare } from "./run-steps.mjs";
@@ -35,6 +35,14 @@ async function readAll(app, folder, worklist, reader, isPositive) {
   return answers;
 }
 
+/** The coordinator's own page turns into the room, and gets the answers afterwards. */
+async function readHere(app, ...reading) {
+  await app.click("Read it here");
+  await readAll(app, ...reading);
+  await app.click("Leave the room");
+  await app.click("Leave");
+}
+
 pageTest("from films to a report that says how its truth was made", needsData, async (app, t) => {
   const [folder, images] = [scratch(t), data("cohen", "images")];
   const [labels, logits] = [byFile("cohen", "labels.csv"), byFile("covid3-cnn", "reference-logits.csv")];
@@ -48,12 +56,15 @@ pageTest("from films to a report that says how its truth was made", needsData, a
   await app.click("Sample", "button");
   await press(app, /^Use model\.csv/);
   await press(app, /^Use labels\.csv/);
-  await app.fill("Films that can be read", 24, "textbox");
+  await app.fill("Films that can be read", 64, "textbox");
+  const sample = parseCsv((await app.download(() => press(app, /^Sample \(CSV\)/))).text);
   await app.click("Read these cases");
   await app.waitForText("The images of all cases were found");
   const worklist = await keep(app, "Save worklist", folder);
   const ids = JSON.parse(worklist.text).cases.map(({ id }) => id);
-  assert.ok(ids.length >= 20 && ids.length <= 30, `${ids.length} cases were drawn`);
+  assert.deepEqual(ids, sample.map(({ id }) => id).sort());
+  assert.ok(new Set(sample.map(({ weight }) => weight)).size > 1, "the strata weigh differently");
+  assert.doesNotMatch(worklist.text, /stratum|weight/);
   const workspace = await keep(app, "Save workspace", folder);
 
   // The second reader is wrong about three films.
@@ -71,19 +82,34 @@ pageTest("from films to a report that says how its truth was made", needsData, a
     Number(findRow(agreement, { scope: "class", metric: "percent_agreement" }).estimate),
     (ids.length - 3) / ids.length,
   );
-  copyFileSync(first.path, join(folder, "again.csv"));
-  await app.addFiles([join(folder, "again.csv")]);
-  await app.waitForText(/twice|the same/);
-  await app.click("Remove again.csv");
+  const slips = [
+    ["again.csv", first.text, /again\.csv[^]*(twice|the same)/],
+    [
+      "other.csv",
+      second.text.replaceAll("zq2", "zq9").replace(/,w\w{10},/g, ",w0123456789,"),
+      /worklists?\b.*other\.csv|other\.csv.*worklist/,
+    ],
+    [
+      "unfinished.csv",
+      second.text.replaceAll("zq2", "zq9").replace(/(yes|no)\n$/, "\n"),
+      /Readings are missing: 1 answer/,
+    ],
+  ];
+  for (const [name, text, message] of slips) {
+    writeFileSync(join(folder, name), text);
+    await app.addFiles([join(folder, name)]);
+    await app.waitForText(message);
+    if (process.env.SHOW) console.log(name, await app.page.$$eval(".notice", (all) => all.map((one) => one.innerText)));
+    await app.click(`Remove ${name}`);
+  }
+  assert.deepEqual(await results(app), agreement);
 
   await app.click("Adjudicate the disputed cases");
   const toSettle = await keep(app, "Save worklist", folder);
   assert.deepEqual(orderOf(toSettle.text, "").sort(), disputed);
-  await app.click("Read it here");
-  await readAll(app, folder, toSettle, "zq3", isSick);
-  await app.click("Leave the room");
-  await app.click("Leave");
+  await readHere(app, folder, toSettle, "zq3", isSick);
 
+  await app.waitForText("of which 3 adjudicated");
   await app.click("Score against this truth");
   await drawn(app);
   const isCalled = (id) => ["normal", "pneumonia"].every((other) => +logits.get(id).covid > +logits.get(id)[other]);
@@ -98,13 +124,42 @@ pageTest("from films to a report that says how its truth was made", needsData, a
     assert.equal(Number(findRow(scored, { scope: "class", subgroup: "", metric }).estimate), expected, metric);
   }
 
+  const total = (rows) => rows.reduce((sum, { weight }) => sum + Number(weight), 0);
+  const right = sample.filter(({ id }) => isSick(id) === isCalled(id));
+  assertClose(
+    findRow(scored, { scope: "class", subgroup: "", metric: "accuracy" }).estimate,
+    total(right) / total(sample),
+    1e-9,
+  );
   const { text: html } = await app.download("Report (HTML)");
+
+  writeFileSync(join(folder, "stranger.csv"), `id,patient,stratum,weight\nx.png,x,all,2\ny.png,y,all,2\n`);
+  await app.addFiles([join(folder, "stranger.csv")]);
+  await app.waitForText(/stranger\.csv.*predictions/);
+  if (process.env.SHOW) console.log(await app.page.$$eval(".notice", (all) => all.map((one) => one.innerText)));
+  await app.click("Undo");
+  await drawn(app);
+
+  // A second look that sides with the model.
+  await press(app, /false alarm/);
+  await app.click("Second look…");
+  const discordant = await keep(app, "Save worklist", folder);
+  assert.deepEqual(
+    orderOf(discordant.text, "").sort(),
+    ids.filter((id) => isSick(id) !== isCalled(id)),
+  );
+  await readHere(app, folder, discordant, "zq4", isCalled);
+  await app.click("Use the new truth");
+  await app.click("Score", "button");
+  await app.waitForText("The truth flatters the model");
+  assert.match((await app.download("Report (HTML)")).text, /The truth flatters the model: a second look/);
+
   for (const secret of ["zq1", "zq2", "zq3", ...ids]) assert.ok(!html.includes(secret), `the report holds ${secret}`);
   const report = await openReport(app, t, html);
   if (process.env.SHOW) {
-    console.log(report);
-    await app.screenshot("/tmp/room-report.png");
+    writeFileSync("/tmp/room-report.txt", report);
+    writeFileSync("/tmp/room-report.html", html);
   }
-  assert.match(report, /2 readers/);
-  assert.match(report, /adjudicat/);
+  assert.match(report, new RegExp(`made by 2 readers.* 3 of ${ids.length}, of which 3 adjudicated`));
+  assert.doesNotMatch(report, /flatters the model/);
 });
