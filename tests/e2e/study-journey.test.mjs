@@ -99,7 +99,6 @@ pageTest("from films to a report that says how its truth was made", needsData, a
     writeFileSync(join(folder, name), text);
     await app.addFiles([join(folder, name)]);
     await app.waitForText(message);
-    if (process.env.SHOW) console.log(name, await app.page.$$eval(".notice", (all) => all.map((one) => one.innerText)));
     await app.click(`Remove ${name}`);
   }
   assert.deepEqual(await results(app), agreement);
@@ -136,7 +135,6 @@ pageTest("from films to a report that says how its truth was made", needsData, a
   writeFileSync(join(folder, "stranger.csv"), `id,patient,stratum,weight\nx.png,x,all,2\ny.png,y,all,2\n`);
   await app.addFiles([join(folder, "stranger.csv")]);
   await app.waitForText(/stranger\.csv.*predictions/);
-  if (process.env.SHOW) console.log(await app.page.$$eval(".notice", (all) => all.map((one) => one.innerText)));
   await app.click("Undo");
   await drawn(app);
 
@@ -156,10 +154,9 @@ pageTest("from films to a report that says how its truth was made", needsData, a
 
   for (const secret of ["zq1", "zq2", "zq3", ...ids]) assert.ok(!html.includes(secret), `the report holds ${secret}`);
   const report = await openReport(app, t, html);
-  if (process.env.SHOW) {
-    writeFileSync("/tmp/room-report.txt", report);
-    writeFileSync("/tmp/room-report.html", html);
-  }
   assert.match(report, new RegExp(`made by 2 readers.* 3 of ${ids.length}, of which 3 adjudicated`));
+  assert.match(report, new RegExp(`${ids.length} cases was drawn from a population of 103`));
+  const flow = `Given to 2 readers, ${ids.length} cases, 3 not settled, 3 disputed`;
+  assert.ok(await app.page.$(`svg[aria-label^="${flow}"]`), "the flow of cases is drawn");
   assert.doesNotMatch(report, /flatters the model/);
 });

@@ -42,6 +42,7 @@ export function SecondLook({ query, onClose }: { query: CaseQuery; onClose: () =
       <p>
         {value ? `The model and the truth disagree on ${plural(value.cases.length, "case")}.` : "Finding the cases…"}
       </p>
+      <p class="hint">The answers go to Agree. There, add the first truth or the first readings to them.</p>
       <WorklistForm arm="second-look" cases={value?.cases} imageNames={value?.imageNames} />
     </Dialog>
   );
