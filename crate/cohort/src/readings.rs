@@ -14,6 +14,7 @@ mod cases;
 mod classes;
 mod findings;
 mod layout;
+mod questions;
 mod scale;
 mod sessions;
 mod sheets;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
+pub(crate) use self::sessions::purpose;
 pub use self::truth::Reference;
 use crate::notice::{Guess, Notices};
 use crate::reading::answer::flags;
@@ -31,6 +33,8 @@ use crate::reading::{LabelPolicy, Reading};
 
 /// The column by which a truth table says that its blanks were left on purpose, and are never negative.
 pub const BLANK_BECAUSE: &str = "blank_because";
+/// The column in which a truth table says `assisted` or `second-look` of the cases that were labelled so.
+pub const MADE_WITH: &str = "made_with";
 /// The most readers in one study.
 pub const MAX_READERS: usize = 200;
 /// The most arms in one study.
@@ -201,6 +205,7 @@ impl Panel {
         let sheets = sheets::open(&files, form, &mut notices)?;
         let cases = cases::Cases::gather(&sheets, &mut notices)?;
         let sessions = sessions::Sessions::gather(&sheets, form)?;
+        sessions.check_second_opinions(&sheets, &cases)?;
         let mut remarks: Vec<String> = sheets.iter().map(sheets::Sheet::account).collect();
         let tables = findings::Tables { sheets: &sheets, cases: &cases, sessions: &sessions, form };
         let findings = tables.findings(&mut notices, &mut remarks)?;

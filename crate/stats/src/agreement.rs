@@ -1,4 +1,4 @@
-//! Agreement among readers, with intervals by patient. `docs/readers.md` gives the formulas.
+//! Agreement among readers, with intervals by patient. `docs/readers.md` describes the methods.
 //!
 //! ```
 //! use cxr_stats::agreement::{Answers, Coefficient, Levels, agreement};
@@ -82,11 +82,11 @@ pub fn agreement(answers: &Answers, level: f64) -> Agreement {
     use Coefficient::*;
     let tally = Tally::new(answers);
     let intervals = Intervals::new(&tally, level);
-    let mut all = vec![(PercentAgreement, intervals.share(tally.percent()))];
+    let mut all = vec![(PercentAgreement, intervals.share(intervals.percent()))];
     if answers.levels == Levels::YesNo {
         all.extend(
             [(PositiveAgreement, 1), (NegativeAgreement, 0)]
-                .map(|(coefficient, level)| (coefficient, intervals.share(tally.specific(level)))),
+                .map(|(coefficient, level)| (coefficient, intervals.share(intervals.specific(level)))),
         );
     }
     let values = if let Levels::Ratings(values) = answers.levels { values } else { &[] };

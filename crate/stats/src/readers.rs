@@ -1,5 +1,5 @@
 //! Readers' accuracy when both readers and cases are a sample: Obuchowski and Rockette's analysis with Hillis's
-//! degrees of freedom. `docs/readers.md` gives the formulas.
+//! degrees of freedom. `docs/readers.md` describes it.
 //!
 //! A [`Figure`] is one reader's value with what each patient, or each resample, does to it. [`over_readers`]
 //! makes an inference about the mean of several, and [`compare_arms`] about the arms in which they were measured.
@@ -76,7 +76,10 @@ pub fn over_readers(figures: &[Figure], level: f64, bounds: (f64, f64)) -> Infer
         let covariance = (together - apart) / (readers * (readers - 1.0));
         let between = squared(standard_deviation(&values));
         let (mean_square, freedom) = hillis(between, readers * covariance, readers - 1.0);
-        (mean_square / readers, freedom)
+        // Hillis takes the cases' part as known, which it is not if a few patients hold many of them.
+        let uneven = figures.iter().filter(|own| own.is_uneven).map(|own| own.freedom).reduce(f64::min);
+        let from_cases = |own: f64| squared((readers * covariance).max(0.0) / mean_square) / own;
+        (mean_square / readers, uneven.map_or(freedom, |own| 1.0 / (1.0 / freedom + from_cases(own))))
     });
     Inference::student(mean(&values), n, spread, level, bounds)
 }

@@ -16,6 +16,8 @@ pub enum CohortWarningKind {
     SharedFiles,
     /// A column that is not a label predicts the label.
     Shortcut,
+    /// The model had a hand in the truth.
+    FlatteringTruth,
     /// Several cases have the same pixels.
     DuplicateImages,
     /// Truth rows were left out for want of a prediction.
@@ -48,6 +50,8 @@ pub enum Caution {
     SharedFiles { count: u32 },
     /// Columns predict the label, the best of them this well.
     Shortcut { columns: Vec<String>, balanced_accuracy: f64 },
+    /// Labels were read with the model's call shown, or else changed by a second look at discordant cases.
+    FlatteringTruth { second_look: bool },
     /// Cases have the same pixels.
     DuplicateImages { cases: u32, groups: u32 },
     /// Rows of the truth have no usable prediction.
@@ -82,6 +86,7 @@ impl Caution {
             Self::SharedPatients { .. } => Kind::SharedPatients,
             Self::SharedFiles { .. } => Kind::SharedFiles,
             Self::Shortcut { .. } => Kind::Shortcut,
+            Self::FlatteringTruth { .. } => Kind::FlatteringTruth,
             Self::DuplicateImages { .. } => Kind::DuplicateImages,
             Self::MissingPredictions { .. } => Kind::MissingPredictions,
             Self::Folds { .. } => Kind::PartialRuns,

@@ -70,6 +70,12 @@ impl std::fmt::Display for Caution {
                 if columns.len() == 1 { "the column" } else { "each of the columns" },
                 listed(columns)
             ),
+            Self::FlatteringTruth { second_look: false } => "The truth flatters the model: its readers saw the model's call. \
+                 Make it from unaided readings."
+                .to_owned(),
+            Self::FlatteringTruth { second_look: true } => "The truth flatters the model: it comes from a second look at only \
+                 those cases in which the two disagreed. Report the result on the first truth too."
+                .to_owned(),
             Self::DuplicateImages { cases, groups } => format!(
                 "{cases} cases share their pixels with another case, in {}. Each copy counts again: keep one of each.",
                 some(groups, "group")

@@ -72,7 +72,11 @@ impl Panel {
                     only.naming(&|word| !is_normal(word))
                         .filter(|_| only.words.len() == 2 && only.words.iter().any(|word| is_normal(word)))
                 }
-                ([only], 1) if only.key.is_empty() || key == "positive" || are_synonyms(&only.key, &key) => {
+                ([only], 1)
+                    if only.key.is_empty()
+                        || (key == "positive" && !is_negative_output(&only.key))
+                        || are_synonyms(&only.key, &key) =>
+                {
                     Some(only.clone())
                 }
                 _ => None,

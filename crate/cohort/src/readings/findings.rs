@@ -1,22 +1,21 @@
 //! From the cells of all tables to each finding's answers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use cxr_table::{InputError, Label, MAX_CLASSES, class_key, counted, is_no_finding, quoted, within};
+use cxr_table::{InputError, Label, MAX_CLASSES, Shape, counted, quoted, within};
 
 use super::cases::Cases;
-use super::layout::Places;
+use super::questions::Part;
 use super::scale::{Cells, Meanings, abstention, says_yes_or_no};
 use super::sessions::Sessions;
 use super::sheets::Sheet;
 use super::{Answer, AnswerScale, Finding, Form, MAX_ANSWERS, readers_choice};
-use crate::interpret::truth::labels::classes_of_rows;
 use crate::notice::Notices;
-use crate::read::{Items, LabelWords, OutputNames};
+use crate::read::{Items, LabelWords};
 use crate::reading::{self, LabelPolicy};
 
 /// What a finding is called when no table says which it is.
-const UNNAMED: &str = "finding";
+pub(super) const UNNAMED: &str = "finding";
 
 pub(super) struct Tables<'a> {
     pub sheets: &'a [Sheet<'a>],
@@ -24,21 +23,6 @@ pub(super) struct Tables<'a> {
     pub sessions: &'a Sessions<'a>,
     pub form: &'a Form<'a>,
 }
-
-/// Some cells that hold answers on one finding.
-#[derive(Clone)]
-struct Part<'a> {
-    sheet: usize,
-    column: usize,
-    reader: Option<&'a str>,
-    /// Its rows, if they are not all of the sheet's.
-    rows: Option<Vec<usize>>,
-    /// For a column that lists findings, its place among those.
-    list: Option<usize>,
-}
-
-/// A finding's name, whether that is a heading, and its cells.
-type Question<'a> = (String, bool, Vec<Part<'a>>);
 
 impl<'a> Tables<'a> {
     pub fn findings(
@@ -61,14 +45,14 @@ impl<'a> Tables<'a> {
         for ((key, (name, is_heading, parts)), cells) in questions.into_iter().zip(&cells) {
             // Beside rated findings, one that is 1 throughout was rated lowest.
             let is_room = parts.iter().all(|part| self.sheets[part.sheet].keys.is_room);
-            let are_rated =
-                is_room || (has_ratings && !cells.keys().any(|cell| matches!(*cell, "0" | "0.0")));
+            let are_rated = (is_room || has_ratings) && !has_zero(cells);
             let is_listed = parts.iter().any(|part| part.list.is_some());
             let form =
                 Form { scale: is_listed.then_some(AnswerScale::YesNo).or(self.form.scale), ..*self.form };
             let meanings = Meanings::new(cells, are_rated, reading, &form);
             meanings.check_size(self.sheets[parts[0].sheet].table(), parts[0].column)?;
-            let answers = self.answers(&key, &parts, &lists, &meanings, &mut repeats)?;
+            self.check_one_scale(&parts, meanings.scale)?;
+            let answers = self.answers(&key, &parts, &lists, &meanings, &mut repeats, notices)?;
             let name = if key.is_empty() { UNNAMED.to_owned() } else { name };
             findings.push(Finding {
                 name,
@@ -79,11 +63,17 @@ impl<'a> Tables<'a> {
                 answers,
             });
         }
-        if self.form.scale.is_none() && findings.iter().any(|own| own.scale == AnswerScale::Ratings) {
+        let rated = findings.iter().filter(|own| own.scale == AnswerScale::Ratings && own.words.is_empty());
+        let values: Vec<f64> = rated.flat_map(Finding::values).collect();
+        if let (None, [Some(lowest), Some(highest)]) =
+            (self.form.scale, [f64::min, f64::max].map(|end| values.iter().copied().reduce(end)))
+        {
             let other = readers_choice("They are categories, in no order", "scale", AnswerScale::Categories);
             notices.offer(
                 file,
-                "The answers are ratings, of which the higher is the more abnormal.".to_owned(),
+                format!(
+                    "The answers are ratings from {lowest} to {highest}; the higher is the more abnormal."
+                ),
                 vec![other],
             );
         }
@@ -94,79 +84,6 @@ impl<'a> Tables<'a> {
             ));
         }
         Ok(findings)
-    }
-
-    /// The findings by key, and the columns that list findings.
-    fn questions(&self) -> Result<(BTreeMap<String, Question<'a>>, Vec<Items<'a>>), InputError> {
-        let mut questions: BTreeMap<String, Question> = BTreeMap::new();
-        let mut add = |name: &str, is_heading: bool, part: Part<'a>| {
-            let key = if name.is_empty() { String::new() } else { class_key(name) };
-            questions.entry(key).or_insert_with(|| (name.to_owned(), is_heading, Vec::new())).2.push(part);
-        };
-        let classes = self.form.truth.iter().flat_map(|truth| truth.1).map(|name| class_key(name));
-        let outputs = OutputNames { keys: classes.collect(), unnamed: 0 };
-        let outputs = OutputNames::new([&outputs], self.sheets[0].columns.reading);
-        let (mut naming, mut is_list) = (Vec::new(), false);
-        for (at, sheet) in self.sheets.iter().enumerate() {
-            let (table, part) =
-                (sheet.table(), |column| Part { sheet: at, column, reader: None, rows: None, list: None });
-            match sheet.places {
-                Places::Long { class, value } => {
-                    let (names, of_row) = classes_of_rows(&sheet.columns, class, &|_| false)?;
-                    let mut rows = vec![Vec::new(); names.len()];
-                    sheet.rows.iter().for_each(|&row| rows[usize::from(of_row[row])].push(row));
-                    for (name, rows) in names.iter().zip(rows).filter(|(_, rows)| !rows.is_empty()) {
-                        add(
-                            if name == UNNAMED { "" } else { name },
-                            false,
-                            Part { rows: Some(rows), ..part(value) },
-                        );
-                    }
-                }
-                Places::Columns(ref places) => {
-                    for place in places {
-                        let part = Part { reader: place.reader.as_deref(), ..part(place.column) };
-                        let is_text = table.column(place.column).profile.is_text()
-                            && !says_yes_or_no(table, place.column);
-                        if place.finding.is_empty()
-                            && is_text
-                            && self.form.scale.is_none()
-                            && self.form.grades.is_empty()
-                        {
-                            let items = Items::new(table, place.column, &outputs)?;
-                            is_list |= items.is_list || sheet.columns.has_boxes();
-                            naming.push((part, items));
-                        } else {
-                            add(&place.finding, true, part);
-                        }
-                    }
-                }
-            }
-        }
-
-        // Whoever lists findings says no to those that only others list.
-        let is_finding = |(key, name): &&(String, String)| !is_no_finding(key) && abstention(name).is_none();
-        let names = naming.iter().flat_map(|(_, items)| &items.classes).filter(is_finding);
-        let names: BTreeMap<&String, &String> = names.rev().map(|(key, name)| (key, name)).collect();
-        for (at, (part, _)) in naming.iter().enumerate() {
-            match is_list {
-                true => {
-                    names.values().for_each(|name| add(name, false, Part { list: Some(at), ..part.clone() }))
-                }
-                false => add("", true, part.clone()),
-            }
-        }
-        // A column such as "label" is about the only finding that the other tables name.
-        if questions.len() == 2 && questions.contains_key("") {
-            let sheets = |parts: &[Part]| Vec::from_iter(parts.iter().map(|part| part.sheet));
-            let [unnamed, named] = [questions.first_key_value(), questions.last_key_value()]
-                .map(|own| own.map_or(Vec::new(), |own| sheets(&own.1.2)));
-            if unnamed.iter().all(|sheet| !named.contains(sheet)) {
-                let parts = questions.remove("").map_or(Vec::new(), |own| own.2);
-                questions.values_mut().for_each(|own| own.2.extend(parts.clone()));
-            }
-        }
-        Ok((questions, naming.into_iter().map(|(_, items)| items).collect()))
     }
 
     fn rows<'p>(&'p self, part: &'p Part) -> &'p [usize] {
@@ -184,6 +101,32 @@ impl<'a> Tables<'a> {
         cells
     }
 
+    /// Refuses a column of yes and no beside others of ratings or categories, among which it would mean neither.
+    fn check_one_scale(&self, parts: &[Part], scale: AnswerScale) -> Result<(), InputError> {
+        if scale == AnswerScale::YesNo || self.form.scale.is_some() {
+            return Ok(());
+        }
+        let table = |part: &Part| self.sheets[part.sheet].table();
+        let (flags, others): (Vec<Part>, Vec<Part>) =
+            parts.iter().cloned().partition(|part| says_yes_or_no(table(part), part.column));
+        let is_odd = |part: &&Part| {
+            let own = self.cells(std::slice::from_ref(part));
+            let has_words =
+                own.keys().any(|cell| Shape::of(cell) == Shape::Word && abstention(cell).is_none());
+            has_words || (has_zero(&own) && !has_zero(&self.cells(&others)))
+        };
+        match (flags.iter().find(is_odd), others.first()) {
+            (Some(odd), Some(other)) => {
+                let kind = if scale == AnswerScale::Ratings { "ratings" } else { "categories" };
+                let problem =
+                    format!("These answers are yes or no, but those in {} are {kind}.", table(other).file());
+                let error = table(odd).error(problem, "Give all readers of a finding one scale.");
+                Err(error.in_column(table(odd).name(odd.column)))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn answers(
         &self,
         key: &str,
@@ -191,11 +134,12 @@ impl<'a> Tables<'a> {
         lists: &[Items],
         meanings: &Meanings,
         repeats: &mut usize,
+        notices: &mut Notices,
     ) -> Result<Vec<Vec<Answer>>, InputError> {
         let (sessions, cases) = (self.sessions.all.len(), self.cases.ids.len());
         let (mut answers, mut origins) =
             (vec![vec![Answer::Missing; cases]; sessions], vec![(0, 0); sessions * cases]);
-        let mut first_blank = None;
+        let (mut first_blank, mut filled) = (None, None);
         for part in parts {
             let sheet = &self.sheets[part.sheet];
             let (table, reading) = (sheet.table(), sheet.columns.reading);
@@ -220,8 +164,10 @@ impl<'a> Tables<'a> {
                     && self.sessions.all[session].is_first_reading();
                 if answer == Answer::Missing && may_mean_no && table.find(super::BLANK_BECAUSE).is_none() {
                     match reading.blank {
+                        Some(LabelPolicy::LeaveOut) => {}
                         Some(policy) => {
-                            answer = policy.outcome().map_or(answer, |call| Answer::Given(call.into()))
+                            answer = Answer::Given((policy == LabelPolicy::Positive).into());
+                            filled.get_or_insert(table.file());
                         }
                         None => _ = first_blank.get_or_insert((table, row, part.column)),
                     }
@@ -242,6 +188,10 @@ impl<'a> Tables<'a> {
                     _ => return Err(self.given_twice(*origin, part, row, session)),
                 }
             }
+        }
+        if let Some(file) = filled {
+            notices
+                .guess(file, "A reader's blank counts as an answer, by the setting for blank labels.".into());
         }
         match first_blank.filter(|_| !answers.iter().flatten().any(|&answer| answer == Answer::NO)) {
             Some((table, row, column)) => {
@@ -306,4 +256,8 @@ impl<'a> Tables<'a> {
         );
         error.asking((0..table.width()).filter(differs).take(10).map(choice).collect())
     }
+}
+
+fn has_zero(cells: &Cells) -> bool {
+    cells.keys().any(|cell| cxr_table::cell::number(cell) == Some(0.0))
 }

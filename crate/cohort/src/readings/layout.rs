@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use cxr_table::{Distinct, InputError, Mark, Table, class_key, flat, listed, quoted, tick_box};
+use cxr_table::{Distinct, InputError, Mark, Table, cell, class_key, flat, listed, quoted, tick_box};
 
-use super::scale::says_yes_or_no;
+use super::scale::{abstention, says_yes_or_no};
 use super::{AnswerColumns, Form, MAX_CATEGORIES, readers_choice};
 use crate::notice::Notices;
 use crate::read::Columns;
@@ -17,8 +17,22 @@ const ARMS: &[&str] = &["modality", "treatment", "session", "mode", "phase"];
 const ANSWERS: &[&str] = &["rating", "reading", "answer", "response", "grade", "call", "read", "opinion"];
 const TRUTHS: &[&str] =
     &["truth", "groundtruth", "gt", "ytrue", "reference", "referencestandard", "goldstandard", "consensus"];
-const RECORDS: &[&str] =
-    &["seconds", "duration", "readingtime", "timestamp", "worklist", "stratum", "blankbecause"];
+const RECORDS: &[&str] = &[
+    "seconds",
+    "duration",
+    "readingtime",
+    "timestamp",
+    "worklist",
+    "stratum",
+    "blankbecause",
+    "madewith",
+    "remark",
+    "remarks",
+    "note",
+    "notes",
+    "comment",
+    "comments",
+];
 
 pub(super) struct Keys {
     pub id: Option<usize>,
@@ -112,10 +126,22 @@ impl Places {
         let open = candidates(columns, keys, is_truth);
         let chosen: Vec<usize> =
             (columns.with_role(ColumnRole::Truth).chain(columns.with_role(ColumnRole::Score))).collect();
-        if keys.is_room {
-            return Ok(Self::Columns(
-                if chosen.is_empty() { open } else { chosen }.into_iter().map(of_finding).collect(),
-            ));
+        if keys.is_room && chosen.is_empty() {
+            let is_answer = |cell: &str| {
+                cell::label(cell).is_some() || cell::number(cell).is_some() || abstention(cell).is_some()
+            };
+            let (found, added): (Vec<usize>, Vec<usize>) = open.iter().partition(|&&at| {
+                is_finding(at)
+                    || table.cells(at).any(|cell| !cell.is_empty() && is_answer(cell))
+                    || table.column(at).profile.filled() == 0
+            });
+            if !added.is_empty() {
+                let names = listed(&Vec::from_iter(added.iter().map(|&at| table.name(at))));
+                notices.guess(table.file(), format!("These columns hold no answers: {names}."));
+            }
+            if !found.is_empty() {
+                return Ok(Self::Columns(found.into_iter().map(of_finding).collect()));
+            }
         }
         let mut guess = |text: String| notices.guess(table.file(), text);
         let names = |columns: &[usize]| listed(&Vec::from_iter(columns.iter().map(|&at| table.name(at))));
@@ -199,6 +225,16 @@ impl Places {
         Ok(Self::Columns(found.into_iter().map(of_finding).collect()))
     }
 
+    /// The readers that the columns name, or else one `None`.
+    pub fn headings(&self) -> Vec<Option<&str>> {
+        match self {
+            Self::Columns(places) if self.names_readers() => {
+                places.iter().map(|own| own.reader.as_deref()).collect()
+            }
+            _ => vec![None],
+        }
+    }
+
     pub fn names_readers(&self) -> bool {
         matches!(self, Self::Columns(places) if places.iter().any(|place| place.reader.is_some()))
     }
@@ -223,13 +259,15 @@ fn candidates(columns: &Columns, keys: &Keys, is_truth: bool) -> Vec<usize> {
                 && !columns.varies_within_id(at))
     };
     let others: Vec<usize> = open.iter().copied().filter(|&at| !is_the_truth(at)).collect();
-    if others.is_empty() { open } else { others }
+    // A truth table may be given as one reader's.
+    if others.is_empty() && keys.reader.is_none() { open } else { others }
 }
 
 /// The finding that a heading names: none for `rating`, and `Effusion` for `label_Effusion`.
 fn finding_in(heading: &str) -> String {
     let name = cxr_table::Name::new(heading);
     if name.is_generic()
+        || name.label_rank().is_some()
         || name.is_reader()
         || ANSWERS.contains(&name.key.as_str())
         || heading.starts_with("column ")

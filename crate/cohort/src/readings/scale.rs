@@ -46,6 +46,8 @@ pub(super) struct Meanings<'a> {
     pub scale: AnswerScale,
     pub words: Vec<String>,
     labels: LabelWords<'a>,
+    /// Whether yes and no keep their meaning, although another word was named as positive or negative.
+    keeps_flags: bool,
 }
 
 impl<'a> Meanings<'a> {
@@ -89,7 +91,9 @@ impl<'a> Meanings<'a> {
             AnswerScale::Ratings => words.extend_from_slice(form.grades),
             AnswerScale::YesNo => {}
         }
-        Self { scale, words, labels }
+        let keeps_flags = is_told
+            && named.is_some_and(|named| cell::label(named).is_none() && cell::number(named).is_none());
+        Self { scale, words, labels, keeps_flags }
     }
 
     pub fn check_size(&self, table: &Table, column: usize) -> Result<(), InputError> {
@@ -112,6 +116,11 @@ impl<'a> Meanings<'a> {
             return Ok(answer);
         }
         if self.scale == AnswerScale::YesNo {
+            if let Some(label) =
+                cell::label(cell).filter(|_| self.keeps_flags && self.labels.mapped(cell).is_none())
+            {
+                return Ok(label.into());
+            }
             return self.labels.read(table, row, column).map(Answer::from).map_err(|mut error| {
                 let other = match cell::number(cell) {
                     Some(_) => readers_choice("The answers are ratings", "scale", AnswerScale::Ratings),

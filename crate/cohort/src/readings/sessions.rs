@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use cxr_table::{InputError, flat, quoted, value_key, within};
 
-use super::layout::Places;
+use super::cases::Cases;
 use super::sheets::Sheet;
 use super::{Form, MAX_ARMS, MAX_READERS, Purpose, Session, readers_choice};
 
@@ -21,12 +21,7 @@ impl<'a> Sessions<'a> {
         // The sheet, the keys of reader and arm, and their spellings: sorted, so that row order changes nothing.
         let mut named = Vec::new();
         for (at, sheet) in sheets.iter().enumerate() {
-            let headings: Vec<Option<&str>> = match &sheet.places {
-                Places::Columns(places) if sheet.places.names_readers() => {
-                    places.iter().map(|own| own.reader.as_deref()).collect()
-                }
-                _ => vec![None],
-            };
+            let headings = sheet.places.headings();
             let mut spellings = BTreeMap::new();
             for (&row, heading) in
                 sheet.rows.iter().flat_map(|row| headings.iter().map(move |own| (row, own)))
@@ -93,6 +88,31 @@ impl<'a> Sessions<'a> {
         self.places[&spelling(at, sheet, row, heading)]
     }
 
+    /// Refuses an adjudication or a second look at a case that was given to no reader.
+    pub fn check_second_opinions(&self, sheets: &[Sheet], cases: &Cases) -> Result<(), InputError> {
+        let (mut listed, mut later) = (vec![false; cases.ids.len()], Vec::new());
+        for (at, sheet) in sheets.iter().enumerate() {
+            for &row in &sheet.rows {
+                let case = cases.of_row[at][row] as usize;
+                match self.all[self.of(at, sheet, row, sheet.places.headings()[0])].is_first_reading() {
+                    true => listed[case] = true,
+                    false => later.push((sheet.table(), row, case)),
+                }
+            }
+        }
+        // A filter may have removed the first readings alone.
+        let is_whole = listed.contains(&true) && sheets[0].columns.reading.filters.is_empty();
+        match later.into_iter().find(|&(.., case)| is_whole && !listed[case]) {
+            Some((table, row, case)) => {
+                let problem =
+                    format!("The case {} is in none of the first readings.", quoted(&cases.ids[case]));
+                let fix = "Check that this file belongs to these readings, and that none of them is missing.";
+                Err(table.error(problem, fix).at_line(table.line(row)))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Readers of one arm are to have had the same cases, findings and instructions.
     fn check_worklists(&self, sheets: &[Sheet]) -> Result<(), InputError> {
         let mut firsts = HashMap::new();
@@ -126,7 +146,7 @@ fn spelling<'a>(at: usize, sheet: &'a Sheet, row: usize, heading: Option<&'a str
     (at, heading.or(cell(sheet.keys.reader)).unwrap_or(&sheet.file.name), cell(sheet.keys.arm).unwrap_or(""))
 }
 
-fn purpose(arm: &str) -> Purpose {
+pub(crate) fn purpose(arm: &str) -> Purpose {
     match flat(arm).as_str() {
         "assisted" | "aided" | "withai" | "aiassisted" | "withmodel" | "withcad" => Purpose::Assisted,
         "adjudication" => Purpose::Adjudication,

@@ -1,6 +1,6 @@
 //! A truth table without predictions, to measure readers against.
 
-use cxr_table::{InputError, Source};
+use cxr_table::{InputError, Source, counted};
 
 use super::cases::in_order;
 use crate::interpret::Truth;
@@ -19,6 +19,10 @@ pub struct Reference {
     /// `truth[class][case]`.
     pub truth: Vec<Vec<Option<bool>>>,
     pub guesses: Vec<Guess>,
+    /// What became of its cases. For the screen only.
+    pub account: String,
+    /// They name no file, case or patient.
+    pub warnings: Vec<String>,
 }
 
 impl Reference {
@@ -68,19 +72,29 @@ impl Reference {
         let named: Vec<&str> = kept.iter().map(|&case| truth.patients[case]).collect();
         let (order, patients) = in_order(&named, &ids);
         let cases: Vec<usize> = order.iter().map(|&at| kept[at]).collect();
-        let mut outcomes = Vec::new();
+        let (mut outcomes, mut unclear) = (Vec::new(), 0);
         for class in &classes {
             let (own, counts) = truth.outcomes(class, &cases, reading)?;
             truth.check_blanks(class, &cases, counts, &mut notices)?;
+            unclear += counts.uncertain + counts.blank;
             outcomes.push(own);
         }
+        let (all, filtered) = (counted(truth.case_count(), "case"), truth.case_count() - cases.len());
+        let account = format!(
+            "{}: {} of {all} taken; {filtered} filtered out or without an id; {} uncertain or blank.",
+            source.name(),
+            cases.len(),
+            counted(unclear as usize, "label")
+        );
         Ok(Self {
+            account,
             ids: order.iter().map(|&at| ids[at].clone()).collect(),
             patients,
             patients_known: named.iter().any(|patient| !patient.is_empty()),
             classes: classes.into_iter().map(|class| class.name).collect(),
             truth: outcomes,
             guesses: notices.guesses,
+            warnings: notices.warnings.into_iter().map(|warning| warning.text).collect(),
         })
     }
 }

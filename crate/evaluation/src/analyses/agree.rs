@@ -9,6 +9,7 @@ mod rows;
 mod section;
 mod warnings;
 
+use cxr_cohort::Caution;
 use cxr_saved::Format;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -20,6 +21,7 @@ use super::readers::{choose_arm, name_readers};
 use crate::limits::MAX_EVALUATION_BYTES;
 use crate::protocol::Protocol;
 use crate::refusal::Refusal;
+use crate::results::warning::Concern;
 use crate::step::{Slot, StepFiles, StepOutcome};
 use crate::{Evaluation, saved};
 
@@ -108,6 +110,9 @@ impl Evaluation {
             let fix = "Score the truth exactly as it was made with this file, or make both again.";
             return Err(Refusal::saved(file, problem, fix));
         }
+        // The account says the same with its counts.
+        let is_flattery = |own: &Caution| matches!(own, Caution::FlatteringTruth { .. });
+        self.warnings.retain(|own| !matches!(&own.concern, Some(Concern::Cohort { cautions }) if cautions.iter().all(is_flattery) && !cautions.is_empty()));
         for line in warnings::of_truth(&making).into_iter().chain(warnings::of_readers(&making, self)) {
             self.warn_of_readers(line);
         }

@@ -77,10 +77,10 @@ pub(super) fn collect(evaluation: &Evaluation, models: &[Scored], columns: &[Lev
 
 fn severity(kind: CohortWarningKind) -> Severity {
     use CohortWarningKind::{
-        BlankPatients, SharedFiles, SharedPatients, Shortcut, UnclearLabels, UnscoredClasses,
+        BlankPatients, FlatteringTruth, SharedFiles, SharedPatients, Shortcut, UnclearLabels, UnscoredClasses,
     };
     match kind {
-        SharedPatients | SharedFiles | Shortcut => Severity::Serious,
+        SharedPatients | SharedFiles | Shortcut | FlatteringTruth => Severity::Serious,
         UnscoredClasses | UnclearLabels | BlankPatients => Severity::Note,
         _ => Severity::Warning,
     }

@@ -121,11 +121,12 @@ impl Tally {
         self.cases.iter().map(|case| case.agreement().map_or((0.0, 0.0), |share| (share, 1.0))).collect()
     }
 
-    /// How often a second reader gives a level that one gave.
-    pub fn specific(&self, level: usize) -> Ratio {
+    /// Among the pairs of answers in which either is at a level, those in which both are.
+    pub fn both(&self, level: usize) -> Ratio {
         let pairs = |case: &Case| {
             let count = case.count(level);
-            (count * (count - 1.0), count * (case.answers - 1.0))
+            let both = count * (count - 1.0) / 2.0;
+            (both, both + count * (case.answers - count))
         };
         self.cases.iter().map(pairs).collect()
     }

@@ -52,15 +52,32 @@ impl<'a> Intervals<'a> {
         let share = (below > 0.0).then(|| above / below)?;
         let pulls = ratio.iter().map(|own| (own.0 - share * own.1) / below);
         let (variance, sizes, patients) = self.variance(pulls, ratio.iter().map(|own| own.1 > 0.0));
-        // No more than the pairs of answers that could be made without using one twice.
-        let most = below.max(self.tally.paired().map(|case| case.answers / 2.0).sum());
-        let size = if variance > 1e-20 { (share * (1.0 - share) / variance).min(most) } else { patients };
+        // No more than the pairs that could be made without using an answer twice, however often films repeat.
+        let pairs: f64 = self.tally.paired().map(|case| case.answers / 2.0).sum();
+        let films = self.by_patient(self.tally.cases.iter().map(|_| 1.0));
+        let most = pairs.max(below) / films.into_iter().fold(f64::INFINITY, f64::min);
+        let mut size = if variance > 1e-20 { (share * (1.0 - share) / variance).min(most) } else { patients };
+        if !sizes.is_even() {
+            // As for any proportion, a high size is drawn towards what Kish's number of patients would give.
+            size *= (sizes.kish() * pairs / f64::from(self.n) / size).min(1.0).sqrt().sqrt();
+        }
         let widening = sizes.widening(self.z);
         Some((share, wilson(share, (size / (widening * widening)).max(1.0), self.z)))
     }
 
-    pub fn share(&self, ratio: Ratio) -> Estimate {
-        match self.wilson(&ratio) {
+    pub fn percent(&self) -> Option<(f64, Ends)> {
+        self.wilson(&self.tally.percent())
+    }
+
+    /// Agreement on one level. It counts an agreeing pair twice, so the interval is made for the plain share.
+    pub fn specific(&self, level: usize) -> Option<(f64, Ends)> {
+        let (share, (lower, upper)) = self.wilson(&self.tally.both(level))?;
+        let twice = |share: f64| 2.0 * share / (1.0 + share);
+        Some((twice(share), (twice(lower), twice(upper))))
+    }
+
+    pub fn share(&self, share: Option<(f64, Ends)>) -> Estimate {
+        match share {
             Some((share, ends)) => bounded(share, self.n, Ok(ends), (0.0, 1.0)),
             None => {
                 Estimate::undefined(if self.n == 0 { Reason::NoCases } else { Reason::NoVariation }, self.n)
@@ -72,21 +89,18 @@ impl<'a> Intervals<'a> {
         self.by_patient(marks.map(f64::from)).iter().filter(|&&cases| cases > 0.0).count() < FEW_PATIENTS
     }
 
-    /// How far below and above its value Wilson's interval for a share puts a coefficient with this chance agreement.
-    fn reach(&self, ratio: &Ratio, chance: f64) -> Option<Ends> {
-        let (share, (lower, upper)) = self.wilson(ratio)?;
-        Some(((share - lower) / (1.0 - chance), (upper - share) / (1.0 - chance)))
-    }
-
-    fn few_disputes(&self) -> bool {
-        self.are_few(self.tally.cases.iter().map(|case| case.is_split()))
+    /// Whether the variance rests on few patients: those who are disputed, or who hold most of the films.
+    fn is_frail(&self) -> bool {
+        let mut sizes = Sizes::default();
+        let films = self.by_patient(self.tally.cases.iter().map(|case| case.is_pairable().into()));
+        films.into_iter().for_each(|own| sizes.add_patient(own as u32));
+        !sizes.is_even() || self.are_few(self.tally.cases.iter().map(|case| case.is_split()))
     }
 
     pub fn ac1(&self) -> Estimate {
         let of_level = |level| self.tally.gwet_chance(level);
-        let reach =
-            self.few_disputes().then(|| self.reach(&self.tally.percent(), self.tally.chance(of_level)));
-        self.coefficient(self.tally.beyond_chance(&of_level), reach.flatten())
+        let reach = reach(self.percent().filter(|_| self.is_frail()), self.tally.chance(of_level));
+        self.coefficient(self.tally.beyond_chance(&of_level), reach)
     }
 
     /// With two levels, kappa is (agreement on the rarer - its share) / (1 - its share).
@@ -96,16 +110,16 @@ impl<'a> Intervals<'a> {
             [first, second] => {
                 let rarer = usize::from(second <= first);
                 let is_sparse =
-                    self.few_disputes() || self.are_few(cases.iter().map(|case| case.count(rarer) > 1.0));
-                is_sparse.then(|| self.reach(&self.tally.specific(rarer), shares[rarer]))
+                    self.is_frail() || self.are_few(cases.iter().map(|case| case.count(rarer) > 1.0));
+                reach(self.specific(rarer).filter(|_| is_sparse), shares[rarer])
             }
             _ => {
                 let applies = distance == Distance::Nominal || cases.iter().all(|case| !case.is_split());
                 let chance = self.tally.chance(|level| shares[level]);
-                (applies && self.few_disputes()).then(|| self.reach(&self.tally.percent(), chance))
+                reach(self.percent().filter(|_| applies && self.is_frail()), chance)
             }
         };
-        self.coefficient(kappa, reach.flatten())
+        self.coefficient(kappa, reach)
     }
 
     /// Student's interval on Fisher's z scale, made to reach at least as far as `reach`.
@@ -127,4 +141,10 @@ impl<'a> Intervals<'a> {
         let ends = (end(-half).min(value - below), end(half).max(value + above));
         Estimate { se: Some(se), ..bounded(value, self.n, Ok(ends), (value.min(-1.0), 1.0)) }
     }
+}
+
+/// How far below and above its value a share's interval puts a coefficient with this chance agreement.
+fn reach(share: Option<(f64, Ends)>, chance: f64) -> Option<Ends> {
+    let (share, (lower, upper)) = share?;
+    Some(((share - lower) / (1.0 - chance), (upper - share) / (1.0 - chance)))
 }

@@ -30,6 +30,8 @@ pub struct Figure {
     pub(super) pulls: Result<Vec<f64>, Reason>,
     /// That of a variance from its patients.
     pub(super) freedom: f64,
+    /// Whether some patients weigh more in it than others. In a difference, most of what a patient adds cancels.
+    pub(super) is_uneven: bool,
 }
 
 /// The places of each patient's cases, for the patients with a case that counts.
@@ -46,6 +48,11 @@ fn freedom(cases: impl Iterator<Item = f64>) -> Result<f64, Reason> {
         patients += 1;
     }
     if patients < FEWEST_PATIENTS { Err(Reason::SmallClass) } else { Ok(sizes.freedom()) }
+}
+
+fn is_uneven(cases: impl Iterator<Item = f64>) -> bool {
+    let mut held = cases.filter(|&own| own > 0.0);
+    held.next().is_some_and(|first| held.any(|own| own != first))
 }
 
 /// Values centred and scaled, so that their squares sum to `factor` times their sum of squared deviations.
@@ -92,7 +99,8 @@ impl Figure {
         let freedom = freedom(own.iter().map(|own| own.1));
         let pulls =
             freedom.map(|_| jackknifed(own.iter().map(|own| (right - own.0) / (all - own.1)).collect()));
-        Ok(Self { value: right / all, n: all as u32, pulls, freedom: freedom.unwrap_or(1.0) })
+        let is_uneven = is_uneven(own.iter().map(|own| own.1));
+        Ok(Self { value: right / all, n: all as u32, pulls, freedom: freedom.unwrap_or(1.0), is_uneven })
     }
 
     /// The empirical AUROC. A case without a rating does not count.
@@ -154,7 +162,8 @@ impl Figure {
                 own.iter().map(pull).collect()
             }
         });
-        Ok(Self { value, n: (sizes[0] + sizes[1]) as u32, pulls, freedom: freedom.unwrap_or(1.0) })
+        let is_uneven = is_uneven(on_side(0)) || is_uneven(on_side(1));
+        Ok(Self { value, n: (sizes[0] + sizes[1]) as u32, pulls, freedom: freedom.unwrap_or(1.0), is_uneven })
     }
 
     /// The difference between two figures of one kind, from the same truth.
@@ -163,7 +172,7 @@ impl Figure {
             (Ok(own), Ok(other)) => Ok(own.iter().zip(other).map(|(own, other)| own - other).collect()),
             (&Err(reason), _) | (_, &Err(reason)) => Err(reason),
         };
-        Self { value: self.value - other.value, pulls, ..*self }
+        Self { value: self.value - other.value, pulls, is_uneven: false, ..*self }
     }
 }
 

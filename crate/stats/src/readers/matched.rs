@@ -124,8 +124,13 @@ pub fn matched(
                 let factor = 1.0 / (values.len() as f64 - 1.0);
                 Ok(centred(values, factor))
             });
-            let figure =
-                Figure { value: gap(&point), n: sizes[at], pulls, freedom: f64::from(sizes[at].max(2) - 1) };
+            let figure = Figure {
+                value: gap(&point),
+                n: sizes[at],
+                pulls,
+                freedom: f64::from(sizes[at].max(2) - 1),
+                is_uneven: false,
+            };
             Matched { model: infer(&|own| own[0][at], 0.0), difference: infer(&gap, -1.0), figure }
         }))
     };

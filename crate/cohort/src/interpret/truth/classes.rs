@@ -4,10 +4,10 @@ use cxr_table::{InputError, Label, class_key, quoted};
 
 use crate::interpret::truth::cases::Truth;
 use crate::interpret::truth::labels::TruthClass;
-use crate::notice::Notices;
+use crate::notice::{Caution, Notices};
 use crate::read::keyed;
 use crate::reading::{Answer, Each, LabelPolicy, Reading};
-use crate::readings::BLANK_BECAUSE;
+use crate::readings::{BLANK_BECAUSE, MADE_WITH, Purpose, purpose};
 use crate::terms::LabelCounts;
 
 /// Above this share of a class, blanks are too many to leave out unasked.
@@ -30,6 +30,7 @@ pub(crate) struct Class {
 impl Truth<'_> {
     /// The classes after the user's mapping, sorted by name; only the protocol's target if it is there.
     pub fn classes(&self, reading: &Reading, notices: &mut Notices) -> Vec<Class> {
+        self.check_independence(notices);
         let mapping: Vec<(String, &String)> =
             reading.class_map.iter().map(|(from, to)| (class_key(from), to)).collect();
         let mut classes: Vec<Class> = Vec::new();
@@ -104,6 +105,19 @@ impl Truth<'_> {
             }
         };
         Ok((cases.iter().map(outcome).collect(), counts))
+    }
+
+    /// Warns if the table is the reading room's or `agree`'s, and says that the model had a hand in its labels.
+    fn check_independence(&self, notices: &mut Notices) {
+        let table = self.table();
+        let arm = table.find("arm").filter(|_| table.find("worklist").is_some());
+        let arms =
+            table.find(MADE_WITH).or(arm).map(|column| table.distinct(column).values).unwrap_or_default();
+        for (wanted, second_look) in [(Purpose::Assisted, false), (Purpose::SecondLook, true)] {
+            if arms.iter().any(|arm| purpose(arm) == wanted) {
+                notices.warn(Caution::FlatteringTruth { second_look });
+            }
+        }
     }
 
     /// Whether readers made the table, and left blank what they could not settle.

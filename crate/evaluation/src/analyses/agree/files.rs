@@ -1,6 +1,6 @@
 //! The truth table and the list of disputed cases.
 
-use cxr_cohort::readings::{BLANK_BECAUSE, Finding, Panel};
+use cxr_cohort::readings::{Answer, BLANK_BECAUSE, Finding, MADE_WITH, Panel, Purpose};
 use cxr_cohort::spreadsheet_safe;
 
 use super::consensus::{Outcome, Stage};
@@ -10,11 +10,29 @@ use crate::step::MadeFile;
 pub(super) fn made(panel: &Panel, findings: &[Finding], outcomes: &[Vec<Outcome>]) -> Vec<MadeFile> {
     let has_patients = panel.patient_ids.iter().any(|patient| !patient.is_empty());
     let has_blanks = outcomes.iter().flatten().any(|own| own.label.is_none());
-    let line = |id: &str, patient: &str, labels: Vec<String>, why: &str| -> Vec<String> {
-        let keys = [Some(id), has_patients.then_some(patient)].into_iter().flatten().map(String::from);
-        keys.chain(labels).chain(has_blanks.then(|| why.to_owned())).collect()
+    let assisted = Vec::from_iter(
+        (0..panel.sessions.len()).filter(|&at| panel.sessions[at].purpose == Purpose::Assisted),
+    );
+    let made_with = |case: usize| {
+        let saw_call = |own: &Finding| assisted.iter().any(|&at| own.answers[at][case] != Answer::Missing);
+        match outcomes.iter().any(|own| own[case].changed == Some(true)) {
+            true => "second-look",
+            false if findings.iter().any(saw_call) => "assisted",
+            false => "",
+        }
     };
-    let header = line("id", "patient", findings.iter().map(|own| own.name.clone()).collect(), BLANK_BECAUSE);
+    let is_flattering = (0..panel.ids.len()).any(|case| !made_with(case).is_empty());
+    let line = |id: &str, patient: &str, labels: Vec<String>, [why, how]: [&str; 2]| -> Vec<String> {
+        let keys = [Some(id), has_patients.then_some(patient)].into_iter().flatten().map(String::from);
+        let notes = [has_blanks.then_some(why), is_flattering.then_some(how)].into_iter().flatten();
+        keys.chain(labels).chain(notes.map(String::from)).collect()
+    };
+    let header = line(
+        "id",
+        "patient",
+        findings.iter().map(|own| own.name.clone()).collect(),
+        [BLANK_BECAUSE, MADE_WITH],
+    );
     let rows = (0..panel.ids.len()).map(|case| {
         let label = |(finding, outcomes): (&Finding, &Vec<Outcome>)| match outcomes[case].label {
             Some(value) if finding.words.is_empty() => value.to_string(),
@@ -37,7 +55,7 @@ pub(super) fn made(panel: &Panel, findings: &[Finding], outcomes: &[Vec<Outcome>
             &panel.ids[case],
             &panel.patient_ids[case],
             findings.iter().zip(outcomes).map(label).collect(),
-            why,
+            [why, made_with(case)],
         )
     });
     let disputed = (0..panel.ids.len()).flat_map(|case| {

@@ -26,8 +26,12 @@ pub(super) fn figure(making: &TruthMaking, evaluation: Option<&Evaluation>) -> F
     let readers = counted(making.readers.len() as u32, "reader", "readers");
     let unsettled =
         [(stages.unread, "not read"), (stages.unreadable, "unreadable"), (stages.disputed, "disputed")];
+    let sampling = evaluation.and_then(|evaluation| evaluation.sampling.as_ref()).filter(|own| !own.relative);
+    let sample = sampling.map(|own| {
+        format!("of {} sampled from {}", count(own.sampled), count(own.population.round() as u64))
+    });
     let mut sources = vec![FlowSource {
-        source: vec![format!("Given to {readers}"), cases(stages.listed)],
+        source: [format!("Given to {readers}"), cases(stages.listed)].into_iter().chain(sample).collect(),
         left_out: left_out("not settled", &unsettled),
         used: format!("{} settled", count(stages.settled)),
         hint: Vec::new(),

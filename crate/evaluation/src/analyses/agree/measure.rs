@@ -42,6 +42,22 @@ pub(super) fn make_truth(
         ));
     }
 
+    let is_read = |own: &Finding, first: bool| {
+        let mut sessions = panel
+            .sessions
+            .iter()
+            .zip(&own.answers)
+            .filter(|(session, _)| session.is_first_reading() == first);
+        sessions.find(|(_, answers)| answers.iter().any(|&answer| answer != Answer::Missing)).map(|own| own.0)
+    };
+    let mut unread = findings.iter().filter(|own| is_read(own, true).is_none());
+    if let Some((finding, session)) = unread.find_map(|own| Some(own).zip(is_read(own, false))) {
+        let problem = format!("None of the first readings is about {:?}.", finding.name);
+        return Err(
+            InputError::new(&session.file, problem, "Name the finding as the readers' tables do.").into()
+        );
+    }
+
     let of_finding =
         |own| (0..panel.ids.len()).map(|case| outcome(own, &panel.sessions, case, plan)).collect();
     let outcomes: Vec<Vec<Outcome>> = findings.iter().map(of_finding).collect();

@@ -30,6 +30,7 @@ pub(crate) fn run(mut files: StepFiles, protocol: &Protocol) -> Result<StepOutco
         Reference::read(&truth, reading, sources.iter().any(|own| own.sha256() == truth.sha256()))?;
     let mut panel =
         Panel::read(&Vec::from_iter(&sources), &[], reading, &plan.form(Some((&truth, &reference.classes))))?;
+    panel.remarks.insert(0, reference.account.clone());
     keep_named_arm(&mut panel, plan)?;
     carry_over(&mut panel, &reference.ids, &reference.patients, protocol)?;
     let model = split_off_model(&mut panel, plan)?
@@ -102,6 +103,7 @@ pub(crate) fn run(mut files: StepFiles, protocol: &Protocol) -> Result<StepOutco
     let patients = read.chunk_by(|&a, &b| reference.patients[a] == reference.patients[b]).count() as u32;
     let mut lines = of_readings(&findings, &reference.truth, &settings, count);
     let unknown = "No patient column was found in the truth, so every case counts as another patient. If patients repeat, the intervals are too narrow.";
+    lines.extend(reference.warnings.iter().map(|text| warning(Severity::Warning, text)));
     lines.extend((!reference.patients_known).then(|| warning(Severity::Note, unknown)));
     let study = ReaderStudy {
         software: env!("CARGO_PKG_VERSION").to_owned(),
@@ -116,6 +118,7 @@ pub(crate) fn run(mut files: StepFiles, protocol: &Protocol) -> Result<StepOutco
         comparisons,
     };
     let outcome = StepOutcome::new(section::document(&study, lines), rows::csv(&study), STUDY.write(&study));
+    panel.guesses.retain(|own| !reference.guesses.contains(own));
     let guesses = [reference.guesses.clone(), panel.guesses].concat();
     Ok(StepOutcome { guesses, remarks: panel.remarks, columns: panel.columns, ..outcome })
 }
