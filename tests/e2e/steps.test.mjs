@@ -17,6 +17,8 @@ function examples(t) {
 
 const rowsOf = (...args) => parseCsv(cli([...args, "--format", "csv"]).stdout);
 
+const offeredForReading = async (app) => (await app.find("Cases to read", "combobox")).evaluate(({ value }) => value);
+
 async function goToStep(app, name) {
   await (await app.page.waitForSelector(`.step-bar ::-p-aria([name="${name}"][role="button"])`)).click();
 }
@@ -36,7 +38,7 @@ pageTest("a sample is drawn, read, agreed on and scored with its weights, with n
   assert.match(await app.text("#step-next"), /It holds case ids/);
   await assertAccessible(app);
   await app.click("Read these cases");
-  await app.waitForText("The sample (sample.csv)");
+  assert.equal(await offeredForReading(app), "The sample (sample.csv)");
 
   const ids = new Set(["id", ...parseCsv(readFileSync(sample)).map(({ id }) => id)]);
   const readings = [1, 2].map((number) => {
@@ -52,7 +54,7 @@ pageTest("a sample is drawn, read, agreed on and scored with its weights, with n
   assert.deepEqual(await results(app), rowsOf("agree", "--readings", ...readings));
   await assertAccessible(app);
   await app.click("Adjudicate the disputed cases");
-  await app.waitForText("The disputed cases (disputed.csv)");
+  assert.equal(await offeredForReading(app), "The disputed cases (disputed.csv)");
   await app.click("Undo");
   await app.click("Score against this truth");
   await drawn(app);
@@ -139,7 +141,7 @@ pageTest("monthly exports are monitored without truth, and a doubtful date is as
   await app.addFiles([exports]);
   await app.click("Monitor the model without one");
   assert.deepEqual(await results(app), rowsOf("monitor", "--predictions", exports));
-  await app.waitForText(/Room C/);
+  await app.waitForText(/^Alarm$[^]*Room C/m);
   await assertAccessible(app);
   await app.select("Period", "quarter");
   assert.deepEqual(await results(app), rowsOf("monitor", "--predictions", exports, "--period", "quarter"));

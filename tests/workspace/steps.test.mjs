@@ -117,6 +117,18 @@ test("a step can do without a setting that fits only the scored tables", async (
   assert.equal(tp + fn, 10);
 });
 
+test("a step can be stopped, and tried again", async (t) => {
+  const workspace = await opened(t, pick("sites.csv"));
+  const { failure, outcome, retry, stop } = workspace.steps.pool;
+  const before = outcome.value;
+  retry();
+  stop();
+  await settled(workspace);
+  assert.deepEqual([outcome.value, failure.value.text, failure.value.passing], [null, "You stopped this step.", true]);
+  retry();
+  assert.deepEqual((await stepResults(workspace)).pool, before);
+});
+
 test("a question about a step's own plan is answered like any other", async (t) => {
   const workspace = await at(t, "monitor", { "export.csv": dated((month, day) => `0${day}/${month}/2025`) });
   const { failure, outcome } = workspace.steps.monitor;

@@ -164,6 +164,8 @@ const inPercent = (fraction: number): number => Number((100 * fraction).toPrecis
 export function inWords({ path, value }: Setting): Worded {
   const ofStep = stepFieldInWords({ path, value });
   if (ofStep) return ofStep;
+  // The record of a lock is mostly digests.
+  if (path.at(-1) === "lock" && isRecord(value)) return { name: "Locked", value: "as chosen on earlier cases" };
   const [part = "", ...rest] = path;
   const [field = part, ...keys] = isForOneFile({ path, value }) ? rest.slice(2) : rest;
   const isApart = part === "split" || part === "report";

@@ -113,6 +113,11 @@ function Result({ step, outcome }: { step: Step; outcome: StepOutcome }): JSX.El
   // The way on comes after the summary, or first where the whole result is one section.
   return (
     <>
+      {outcome.alarm && (
+        <Notice tone="error" title="Alarm">
+          {outcome.alarm}
+        </Notice>
+      )}
       {others[0] && first && card(first)}
       <Onward step={step} outcome={outcome} />
       {others[0] ? others.map(card) : first && card(first)}

@@ -273,7 +273,7 @@ export function createIntake(
       store.change(`adding ${all.length === 1 ? all[0]?.path : plural(all.length, "file")}`, (work) =>
         edits.reduce(edited, work),
       );
-      store.news.value = said.join(" ");
+      store.news.value = [...new Set(said)].join(" ");
       if (workspaces.length === 1 && draft.settings !== settings) state.noteSaved("statements");
     });
   }
