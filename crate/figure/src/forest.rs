@@ -73,7 +73,8 @@ impl ForestRow {
         scene.hint((middle.or(ends.map(|ends| ends.0)).unwrap_or(frame.left), y), lines);
         for (value, line) in &self.others {
             let x = frame.across(*value);
-            scene.segment((x, y - 5.0), (x, y + 5.0), Style::rule(Colour::Guide, 1.0));
+            let reach = if self.kind == RowKind::Pooled { 9.0 } else { 5.0 };
+            scene.segment((x, y - reach), (x, y + reach), Style::rule(Colour::Guide, 1.0));
             scene.hint((x, y), vec![self.name.clone(), line.clone()]);
         }
         match (self.kind, middle, ends) {

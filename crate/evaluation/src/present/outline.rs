@@ -47,6 +47,11 @@ pub(super) fn document(evaluation: &Evaluation) -> Document {
 fn cases(evaluation: &Evaluation) -> Option<Section> {
     let mut section = Section::new("cases", "Study and cases");
     let (mut lines, purpose) = (methods::statements(evaluation), evaluation.protocol.report.purpose.trim());
+    if let Some(made) = &evaluation.truth_making
+        && evaluation.protocol.report.reference_standard.trim().is_empty()
+    {
+        lines[0].text = made.sentence();
+    }
     if !purpose.is_empty() {
         lines.insert(0, LabelledText { label: "Purpose".into(), text: purpose.into() });
     }

@@ -140,13 +140,18 @@ impl Findings<'_> {
                 |metric| model.estimates.get(Scope::Class(class), metric).filter(|own| own.value.is_some());
             let written = |metric| Some(evaluation.style(metric).estimate(estimate(metric)?));
             let value = |metric| Some(evaluation.style(metric).value(estimate(metric)?));
-            let name = if evaluation.is_binary() {
-                String::new()
-            } else {
-                format!(" of {}", evaluation.cohort.classes[class].name)
-            };
+            if !evaluation.is_binary() {
+                return Some(format!(
+                    "{} at {} prevalence: PPV {}; in 1,000, {} misses and {} false alarms.",
+                    evaluation.cohort.classes[class].name,
+                    stated_percent(expected(class)?),
+                    value(Metric::PpvAtPrevalence).unwrap_or("undefined".into()),
+                    value(Metric::MissesPer1000)?,
+                    value(Metric::FalseAlarmsPer1000)?
+                ));
+            }
             Some(format!(
-                "At {} prevalence{name}, PPV would be {} and NPV {}, with {} misses and {} false alarms in 1,000 examinations.",
+                "At {} prevalence, PPV would be {} and NPV {}, with {} misses and {} false alarms in 1,000 examinations.",
                 stated_percent(expected(class)?),
                 written(Metric::PpvAtPrevalence).unwrap_or("undefined".into()),
                 written(Metric::NpvAtPrevalence).unwrap_or("undefined".into()),
@@ -199,7 +204,7 @@ impl Findings<'_> {
             );
         } else if let Some(lowest) = self.lowest() {
             // The lowest of several groups is low by chance, so it never stands without the test.
-            let test = (!sentences.is_empty()).then(|| sentences.remove(0)).unwrap_or_default();
+            let test = if sentences.is_empty() { String::new() } else { sentences.remove(0) };
             sentences.insert(0, format!("{lowest} {test}").trim_end().into());
         }
         let hidden: Vec<&str> =

@@ -33,15 +33,16 @@ struct Allowance {
     warnings: usize,
 }
 
-const ALLOWANCES: [Allowance; 8] = [
+const ALLOWANCES: [Allowance; 9] = [
     Allowance { letters: 520, rows: 16, criteria: 8, warnings: 4 },
     Allowance { letters: 340, rows: 16, criteria: 8, warnings: 3 },
     Allowance { letters: 340, rows: 10, criteria: 6, warnings: 2 },
     Allowance { letters: 260, rows: 6, criteria: 6, warnings: 2 },
     Allowance { letters: 260, rows: 4, criteria: 4, warnings: 1 },
-    Allowance { letters: 260, rows: 4, criteria: 0, warnings: 1 },
-    Allowance { letters: 170, rows: 2, criteria: 0, warnings: 1 },
-    Allowance { letters: 60, rows: 1, criteria: 0, warnings: 1 },
+    Allowance { letters: 160, rows: 4, criteria: 4, warnings: 1 },
+    Allowance { letters: 160, rows: 4, criteria: 0, warnings: 1 },
+    Allowance { letters: 100, rows: 2, criteria: 0, warnings: 1 },
+    Allowance { letters: 40, rows: 1, criteria: 0, warnings: 1 },
 ];
 
 pub(super) fn lay_out(report: &Report, evaluation: &Evaluation) -> Vec<Part> {
@@ -85,9 +86,11 @@ impl Finding {
     fn within(&self, letters: usize) -> LabelledText {
         let (mut text, mut is_cut) = (String::new(), false);
         for sentence in &self.sentences {
-            is_cut = text.chars().count() + sentence.chars().count() > letters;
+            // The first is seldom broken off, as its end may qualify its start.
+            let most = if text.is_empty() { letters.max((2 * letters).min(340)) } else { letters };
+            is_cut = text.chars().count() + sentence.chars().count() > most;
             if text.is_empty() {
-                text = clipped(sentence, letters);
+                text = clipped(sentence, most);
             } else if !is_cut {
                 text.extend([" ", sentence]);
             }
@@ -153,7 +156,12 @@ impl Page<'_> {
         }
         let mut below = findings.consequences();
         match summary::criteria(evaluation, criteria) {
-            Some(Block::Table { table }) => parts.push(Part::Table(Number::None, table)),
+            Some(Block::Table { mut table }) => {
+                // How many more patients would settle a criterion is left to the appendix.
+                table.keep_columns(|column| column < 4);
+                table.notes.truncate(1);
+                parts.push(Part::Table(Number::None, table));
+            }
             Some(Block::Paragraph { text }) => below.insert(0, line("Criteria", text)),
             _ => below
                 .insert(0, line("Criteria", "None was set, so the result is judged against nothing.".into())),
