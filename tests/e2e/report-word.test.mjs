@@ -5,7 +5,7 @@ import { writeExamples } from "../../scripts/examples/index.mjs";
 import { pageTest } from "../support/browser.mjs";
 import { cli, scratch } from "../support/index.mjs";
 import { cases, openReport, tables } from "./report-steps.mjs";
-import { drawn } from "./steps.mjs";
+import { drawn, press } from "./steps.mjs";
 
 const TRUTH = [["id", "Effusion"], ...cases(60, (i) => [`c${i}`, i % 2])];
 const SCORES = [["id", "Effusion"], ...cases(60, (i) => [`c${i}`, (5 + ((i * 37) % 60) + 30 * (i % 2)) / 100])];
@@ -45,13 +45,14 @@ pageTest("a step has the command line's reports, and follows an evaluation's", a
   const folder = scratch(t);
   writeExamples(folder);
   const sites = join(folder, "study", "other-hospitals.csv");
-  await app.click("Pool");
+  await app.click("Study steps");
+  await press(app, /^Pool$/);
   await app.addFiles([sites]);
   await app.page.waitForSelector("figure svg");
   await assertSameReports(app, t, ["pool", sites]);
   const [figure] = cli(["pool", sites, "--format", "html"]).stdout.match(/<svg.*?<\/svg>/);
 
-  await app.click("Score");
+  await press(app, /^Score$/);
   await app.addFiles(tables(t, { "truth.csv": TRUTH, "model.csv": SCORES }));
   await drawn(app);
   const html = (await app.download("Report (HTML)")).text;
