@@ -3,8 +3,11 @@
 use crate::distribution::solve;
 use crate::resampling::generator::Generator;
 
-/// A stratum gets at least this many readings, if half of them all can pay for that.
-const FEWEST_READINGS: f64 = 30.0;
+/// A stratum gets at least this many patients, if half of the readings can pay for that.
+const FEWEST_PATIENTS: f64 = 30.0;
+
+/// It also gets this part of what a random sample would give it, since misses hide where none are expected.
+const LEAST_SHARE: f64 = 0.5;
 
 /// Strata count up from this stream, far from those of resamples.
 const FIRST_STREAM: u32 = 1 << 31;
@@ -33,7 +36,8 @@ impl Frame {
 /// Readings are allotted by Neyman's rule, with a patient's cost as their number of cases. Strata of large
 /// patients draw first, and what they over- or underspend is allotted again among the others.
 pub fn draw(frames: &[Frame], size: u32, seed: u32) -> Vec<Vec<usize>> {
-    let fewest = FEWEST_READINGS.min(f64::from(size) / (2 * frames.len()) as f64);
+    let affordable = f64::from(size) / (2 * frames.len()) as f64;
+    let least_share = LEAST_SHARE * f64::from(size) / frames.iter().map(Frame::cases).sum::<f64>();
     // Each stratum's place, cost of a patient, claim on the readings, and cases.
     let demand = |(at, frame): (usize, &Frame)| {
         (at, frame.cost(), frame.sizes.len() as f64 * frame.spread * frame.cost().sqrt(), frame.cases())
@@ -43,7 +47,8 @@ pub fn draw(frames: &[Frame], size: u32, seed: u32) -> Vec<Vec<usize>> {
     let (mut drawn, mut left) = (vec![Vec::new(); frames.len()], f64::from(size));
     for (turn, &(at, cost, ..)) in demands.iter().enumerate() {
         let readings = |&(_, cost, claim, cases): &(usize, f64, f64, f64), rate: f64| {
-            (rate * claim).max(fewest).max(2.0 * cost).min(cases)
+            let fewest = (FEWEST_PATIENTS * cost).min(affordable).max(2.0 * cost);
+            (rate * claim).max(fewest).max(least_share * cases).min(cases)
         };
         let most = demands.iter().map(|own| own.3 / own.2).fold(0.0, f64::max);
         let rate = solve(|rate| demands[turn..].iter().map(|own| readings(own, rate)).sum(), left, 0.0, most);

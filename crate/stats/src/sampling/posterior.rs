@@ -117,7 +117,7 @@ impl Posterior {
             let standard = if root > 0.0 { 2.0 * step * (1.0 + root + root * root) } else { -2.0 / skew };
             t * self.first[1] - self.first[0] - standard * variance.sqrt()
         };
-        solve(excess, 0.0, 0.0, 1.0)
+        if excess(0.0) < 0.0 { solve(excess, 0.0, 0.0, 1.0) } else { 0.0 }
     }
 
     /// The central interval, which always holds the share itself.

@@ -6,3 +6,4 @@ mod laws;
 mod oracle;
 mod planning;
 mod published;
+mod weights;

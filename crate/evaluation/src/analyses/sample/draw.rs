@@ -242,7 +242,7 @@ impl DrawnDesign {
         table.keep_columns(|column| self.has_whole_patients() || ![2, 4].contains(&column));
         table.note("A weight is the number of cases that each drawn case stands for.");
         if self.has_whole_patients() && self.strata.len() > 1 {
-            table.note("A patient is in the first stratum that any of their cases fits.");
+            table.note("A patient is in the first stratum that any of their cases fits. One with several positive labels counts as flagged if the model flagged more of them than usual.");
         }
         section.tables([table]);
         section.paragraphs(["The sample's rows are in random order, but its strata give the labels and calls away: hand readers the ids \
@@ -275,12 +275,17 @@ impl DrawnDesign {
 
     fn warnings(&self, cohort: &Cohort, sampled: u32) -> Vec<WarningLine> {
         let is_coarse = self.has_labels && self.findings.len() > 1 && self.detail != Detail::Findings;
+        let patients = self.total(|own| own.sampled_units);
         let own = [
             (!self.patients_known).then(|| "No patient column was found, so each case was drawn alone. If some patients have \
                 several, choose the patient column.".to_owned()),
             (sampled.abs_diff(self.size) * 10 > self.size).then(|| format!(
                 "The sample holds {} cases instead of {}, because patients are drawn whole. Drawing single cases gives the exact number.",
                 count(sampled), count(self.size)
+            )),
+            (self.has_whole_patients() && sampled > 3 * patients).then(|| format!(
+                "These {} cases come from only {}. Drawing single cases would probably tell much more for the same readings.",
+                count(sampled), counted(patients, "patient", "patients")
             )),
             is_coarse.then(|| "There are too few readings to give each finding strata of its own, so rare ones gain little. Name \
                 the findings that matter most.".to_owned()),

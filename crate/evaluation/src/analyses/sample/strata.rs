@@ -18,8 +18,12 @@ const EXPECTED: [f64; 3] = [0.5, 0.03, 0.15];
 /// The correlation that is expected between a patient's cases.
 const CORRELATION: f64 = 0.3;
 
-/// Strata are as fine as leaves each this many patients for half of the readings.
+/// Strata are as fine as leaves each this many patients, for this share of the readings.
 const FEWEST_PATIENTS: f64 = 5.0;
+const AFFORDABLE: f64 = 0.6;
+
+/// From this many cases, a patient with a positive label is drawn apart from those with fewer.
+const MANY_CASES: usize = 6;
 
 /// How fine the strata are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,22 +76,59 @@ pub(super) struct Population<'a> {
 impl Population<'_> {
     /// The strata of the first of these details that `size` readings can pay for, or else of the last.
     pub fn stratify(&self, details: &[Detail], size: u32) -> (Detail, Vec<Stratum>) {
-        let strata = self.strata(details[0]);
         let least = |own: &Stratum| {
             let cases: f64 = own.frame.sizes.iter().map(|&cases| f64::from(cases)).sum();
             cases * (FEWEST_PATIENTS / own.units.len() as f64).min(1.0)
         };
-        match strata.iter().map(least).sum::<f64>() <= f64::from(size) / 2.0 || details.len() == 1 {
-            true => (details[0], strata),
-            false => self.stratify(&details[1..], size),
+        let is_affordable =
+            |strata: &Vec<Stratum>| strata.iter().map(least).sum::<f64>() <= AFFORDABLE * f64::from(size);
+        let detail = details[0];
+        let bands = [(detail != Detail::None).then_some(MANY_CASES), None].into_iter();
+        match bands.map(|many| self.strata(detail, many)).find(is_affordable) {
+            Some(strata) => (detail, strata),
+            None if details.len() == 1 => (detail, self.strata(detail, None)),
+            None => self.stratify(&details[1..], size),
         }
     }
 
-    fn strata(&self, detail: Detail) -> Vec<Stratum> {
-        let mut units: BTreeMap<Key, Vec<Range<usize>>> = BTreeMap::new();
+    /// Patients with `many` cases or more get strata of their own, if there are enough of them to draw from.
+    fn strata(&self, detail: Detail, many: Option<usize>) -> Vec<Stratum> {
+        let keys: Vec<Key> = (0..self.cohort.ids.len()).map(|case| self.key(case, detail)).collect();
+        // Each kind of positive label's cases that were not flagged, and those that were.
+        let mut usual: BTreeMap<Option<usize>, [usize; 2]> = BTreeMap::new();
+        for &key in &keys {
+            if let Key::Positive(rank, Some(is_flagged)) = key {
+                usual.entry(rank).or_default()[usize::from(is_flagged)] += 1;
+            }
+        }
+        let mut by_key: BTreeMap<Key, Vec<Range<usize>>> = BTreeMap::new();
         for unit in &self.units {
-            let key = unit.clone().map(|case| self.key(case, detail)).min().unwrap_or(Key::All);
-            units.entry(key).or_default().push(unit.clone());
+            let own = &keys[unit.clone()];
+            let key = match own.iter().copied().min().unwrap_or(Key::All) {
+                // A patient with many positive cases has some of each kind, so what counts is whether more were missed than usual.
+                Key::Positive(rank, Some(false)) => {
+                    let count = |call| {
+                        own.iter().filter(|&&key| key == Key::Positive(rank, Some(call))).count() as u64
+                    };
+                    let [missed, found] = usual[&rank].map(|cases| cases as u64);
+                    Key::Positive(rank, Some(count(false) * found < count(true) * missed))
+                }
+                key => key,
+            };
+            by_key.entry(key).or_default().push(unit.clone());
+        }
+        let mut units = Vec::new();
+        for (key, all) in by_key {
+            let (large, small): (Vec<_>, Vec<_>) =
+                all.iter().cloned().partition(|unit| many.is_some_and(|many| unit.len() >= many));
+            if large.len().min(small.len()) >= 2 * FEWEST_PATIENTS as usize
+                && matches!(key, Key::Positive(..))
+            {
+                units.push((format!("{}, many cases", self.name(key)), large));
+                units.push((format!("{}, few cases", self.name(key)), small));
+            } else {
+                units.push((self.name(key), all));
+            }
         }
         let cases = 0..self.cohort.ids.len();
         let positives: Vec<f64> = self
@@ -95,7 +136,7 @@ impl Population<'_> {
             .iter()
             .map(|&class| cases.clone().map(|case| self.chance(class, case, detail)).sum())
             .collect();
-        let stratum = |(key, units): (Key, Vec<Range<usize>>)| {
+        let stratum = |(name, units): (String, Vec<Range<usize>>)| {
             // The variance of a patient's positives, over the square of all that the finding is expected to have.
             let variance = |unit: &Range<usize>| -> f64 {
                 let of_class = |(&class, positives): (&usize, &f64)| {
@@ -110,7 +151,7 @@ impl Population<'_> {
             };
             let spread = (units.iter().map(variance).sum::<f64>() / units.len() as f64).sqrt();
             let sizes = units.iter().map(|unit| unit.len() as u32).collect();
-            Stratum { name: self.name(key), units, frame: Frame { sizes, spread } }
+            Stratum { name, units, frame: Frame { sizes, spread } }
         };
         units.into_iter().map(stratum).collect()
     }
