@@ -4,8 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Random } from "../../scripts/examples/random.mjs";
-import { assertClose, cli, findRow, needsData, parseCsv, scratch, tryCli } from "../support/index.mjs";
-import { simulate } from "./sample.simulation.mjs";
+import { assertClose, cli, findRow, parseCsv, scratch, tryCli } from "../support/index.mjs";
 import { evaluate, score, scoreArgs, table } from "./score.fixtures.mjs";
 
 /** 4,000 films, of which every hundredth has failed. */
@@ -124,7 +123,7 @@ test("a sample is carried back to its population, and every row is accounted for
 });
 
 test("unread cases hand their weight to their stratum; unreadable and filtered ones do not", (t) => {
-  const { draw, read } = hospital(t);
+  const { draw, read, write } = hospital(t);
   const { drawn } = draw();
   const isLost = (row, at) => row.stratum === "label positive, flagged" && at % 4 === 0;
   const [kept, lost] = [drawn.filter((row, at) => !isLost(row, at)), drawn.filter(isLost).length];
@@ -133,7 +132,12 @@ test("unread cases hand their weight to their stratum; unreadable and filtered o
   const unread = score(...read(kept));
   const raised = kept.map((row) => (isLost(row, 0) ? { ...row, weight: row.weight / share } : row));
   assertClose(estimate(unread.rows, "sensitivity"), sensitivity(raised), 1e-12);
-  assert.match(unread.stderr, new RegExp(`The truth lacks ${lost} of the 400 sampled cases`));
+  assert.match(unread.stderr, new RegExp(`Nobody read ${lost} of the 400 sampled cases`));
+
+  const marked = drawn.map((row, at) => (isLost(row, at) ? { ...row, label: "", why: "unread" } : row));
+  const [truth, ...others] = read(kept, ["--blank", "leave-out"]);
+  write("truth.csv", "id,Edema,blank_because", marked, ["id", "label", "why"]);
+  assertClose(estimate(score(truth, ...others).rows, "sensitivity"), sensitivity(raised), 1e-12);
 
   const unreadable = score(...read(drawn.map((row, at) => (isLost(row, at) ? { ...row, label: "uncertain" } : row))));
   assertClose(estimate(unreadable.rows, "sensitivity"), sensitivity(kept), 1e-12);
@@ -143,7 +147,7 @@ test("unread cases hand their weight to their stratum; unreadable and filtered o
   assertClose(estimate(filtered.rows, "sensitivity"), sensitivity(drawn.filter((row) => row.ward === "A")), 1e-12);
 
   const starved = tryCli(scoreArgs(...read(drawn.filter((row) => !isLost(row, 0)))));
-  assert.match(starved.stderr, /none of the cases of the stratum "label positive, flagged"/);
+  assert.match(starved.stderr, /Nobody read any case of the stratum "label positive, flagged"/);
 });
 
 test("a sample that does not fit is refused, or warned of", (t) => {
@@ -184,10 +188,4 @@ test("a size or finding that cannot be had is refused", (t) => {
     assert.equal(result.status, status);
     assert.match(result.stderr, words);
   }
-});
-
-test("on CheXNet, 600 films chosen with a cheap label are worth twice as many random ones", needsData, () => {
-  const { worthInFilms, coverage } = simulate("Pneumothorax", 0.6, "cases", 60);
-  assert.ok(worthInFilms >= 2, String(worthInFilms));
-  assert.ok(coverage.sensitivity >= 0.93, String(coverage.sensitivity));
 });

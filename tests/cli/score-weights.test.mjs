@@ -98,8 +98,9 @@ test("weights reach every estimate, interval, subgroup, comparison and decision"
 
 test("a chosen threshold allows for misses in the heavy stratum, or is refused", (t) => {
   const { args } = study(t);
-  const { rows } = score(...args(["--choose-threshold", "sensitivity>=0.7"]));
-  assert.ok(rowOf(rows, "sensitivity").estimate > 0.8 && rowOf(rows, "sensitivity").lower < 0.7);
+  const { rows } = score(...args(["--choose-threshold", "sensitivity>=0.7", "--level", "0.9"]));
+  const { estimate, lower } = rowOf(rows, "sensitivity");
+  assert.ok(lower >= 0.7 && estimate < 0.95, `${estimate}, from ${lower}`);
   const refused = tryCli(scoreArgs(...args(["--choose-threshold", "sensitivity>=0.95"])));
   assert.equal(refused.status, 1);
   assert.match(refused.stderr, /too few cases were read in the heavily weighted strata/);
@@ -173,7 +174,7 @@ test("verification may depend on a column too, and the truth may list only the v
   };
   const { rows, stderr } = score(...files(all));
   assertClose(rowOf(rows, "sensitivity").estimate, (16 + 6) / (16 + 6 + 10 + 4), 1e-12);
-  assert.doesNotMatch(stderr, /flatter|warning: .* no truth/);
+  assert.doesNotMatch(stderr, /flatter|warning: .*truth/);
   const unseen = all.map((row) => (row[0].startsWith("c1") ? row.with(3, 2) : row));
   assert.match(tryCli(scoreArgs(...files(unseen))).stderr, /No case has a truth in the stratum "not flagged, East"/);
 });

@@ -2,7 +2,7 @@
 
 mod narrow;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cxr_table::{InputError, Source, Table, counted, quoted};
 
@@ -32,7 +32,7 @@ pub enum Outcome {
     Filtered,
     /// Its labels are all blank or uncertain.
     Unreadable,
-    /// The truth has no row for it.
+    /// The truth has no row for it, or says that nobody read it.
     Unread,
 }
 
@@ -133,9 +133,18 @@ impl Cohort {
         self.ledger.summary.tables[table].left_out.iter().map(|reason| reason.count as usize).sum()
     }
 
+    /// The lines of a truth made from readings that are blank because nobody read the case.
+    fn marked_unread(&self) -> HashSet<u32> {
+        let truth = &self.attributes.0[0].table;
+        let cells =
+            truth.find(crate::readings::BLANK_BECAUSE).into_iter().flat_map(|column| truth.cells(column));
+        cells.enumerate().filter(|&(_, why)| why == "unread").map(|(row, _)| truth.line(row)).collect()
+    }
+
     /// `None` for an id that no file has.
     fn outcomes(&self, ids: &[&str], predicted: &[&str]) -> Vec<Option<Outcome>> {
         let mut known: HashMap<&str, Outcome> = HashMap::new();
+        let unread = self.marked_unread();
         for row in &self.ledger.left_out {
             let outcome = match row.reason {
                 LeftOutReason::Filtered | LeftOutReason::OtherSplit | LeftOutReason::OutsideBenchmark => {
@@ -145,6 +154,11 @@ impl Cohort {
                 _ => Outcome::Unread,
             };
             known.entry(&row.id).and_modify(|own| *own = outcome.min(*own)).or_insert(outcome);
+        }
+        for row in self.ledger.left_out.iter().take(self.left_out_of(0)) {
+            if row.reason == LeftOutReason::NoLabel && unread.contains(&row.line) {
+                known.insert(&row.id, Outcome::Unread);
+            }
         }
         known.extend(self.ids.iter().enumerate().map(|(case, id)| (id.as_str(), Outcome::Read(case))));
         for (case, own) in self.prediction_ids.iter().enumerate() {

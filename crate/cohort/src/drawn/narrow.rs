@@ -67,29 +67,26 @@ impl Cohort {
                 continue;
             };
             let mut left_out: Vec<LeftOutRow> = earlier.by_ref().take(counts[at]).collect();
-            let (reason, text) = (LeftOutReason::Filtered, NOT_DRAWN.to_owned());
-            for row in left_out
-                .iter_mut()
-                .filter(|row| row.reason == LeftOutReason::NoTruth && !unread.contains(&*row.id))
-            {
-                (row.reason, row.text) = (reason, text.clone());
-            }
-            let lines: HashSet<u32> = left_out.iter().map(|row| row.line).collect();
+            // The case of each line that goes.
+            let mut gone: BTreeMap<u32, usize> = BTreeMap::new();
             for case in (0..self.ids.len()).filter(|&case| !is_kept(case)) {
-                let own = rows
-                    .of(case)
-                    .iter()
-                    .map(|&row| table.line(row as usize))
-                    .filter(|line| !lines.contains(line));
-                let row = |line| LeftOutRow {
-                    file: file.clone(),
-                    line,
-                    id: self.ids[case].clone(),
-                    reason,
-                    text: text.clone(),
-                };
-                left_out.extend(own.map(row));
+                gone.extend(rows.of(case).iter().map(|&row| (table.line(row as usize), case)));
             }
+            let reason = LeftOutReason::Filtered;
+            for row in &mut left_out {
+                if gone.remove(&row.line).is_some()
+                    || (row.reason == LeftOutReason::NoTruth && !unread.contains(&*row.id))
+                {
+                    (row.reason, row.text) = (reason, NOT_DRAWN.into());
+                }
+            }
+            left_out.extend(gone.into_iter().map(|(line, case)| LeftOutRow {
+                file: file.clone(),
+                line,
+                id: self.ids[case].clone(),
+                reason,
+                text: NOT_DRAWN.into(),
+            }));
             left_out.sort_by_key(|row| row.line);
 
             let mut reasons = BTreeMap::new();

@@ -191,6 +191,7 @@ impl Study {
             software: env!("CARGO_PKG_VERSION").to_owned(),
             protocol: Protocol {
                 reading: self.protocol.reading.without_identifiers(),
+                readers: self.protocol.readers.without_names(),
                 ..self.protocol.clone()
             },
             resamples,

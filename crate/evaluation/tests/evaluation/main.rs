@@ -5,5 +5,6 @@ mod decisions;
 mod left_out;
 mod privacy;
 mod reproducibility;
+mod sampling;
 mod saved;
 mod warnings;

@@ -13,7 +13,7 @@ fn json(text: &str) -> Value {
 }
 
 /// Later releases may add fields, but must keep every one that was saved.
-fn assert_kept(saved: &Value, now: &Value, path: &str) {
+pub fn assert_kept(saved: &Value, now: &Value, path: &str) {
     match saved {
         Value::Object(fields) => {
             fields.iter().for_each(|(name, field)| assert_kept(field, &now[name], &format!("{path}.{name}")))

@@ -37,6 +37,7 @@ pub struct Design {
 #[derive(Clone, Default)]
 pub(super) struct Stratum {
     pub weight: f64,
+    cases: f64,
     /// The patients whose heaviest case is here.
     members: Vec<u32>,
     /// The patients read who have a case here, and those that they stand for.
@@ -57,6 +58,12 @@ type Weigh = fn(&Design, &mut Summary, Task, Replication, &StatsSettings) -> Opt
 type Threshold = fn(&Design, Promise, &[Option<(bool, f64)>]) -> Option<f64>;
 
 impl Stratum {
+    /// How many cases an unseen error counts as. A patient's cases go wrong together more often than not, so it
+    /// lies halfway, in ratio, between one and all that a patient has.
+    pub fn error_size(&self) -> f64 {
+        (self.cases / self.patients).sqrt()
+    }
+
     /// Makes up for measuring deviations from the stratum's own mean.
     pub fn unbiased(&self) -> f64 {
         if self.is_fixed { (self.patients / (self.patients - 1.0)).sqrt() } else { 1.0 }
@@ -81,6 +88,7 @@ impl Design {
                 let (stratum, share) =
                     (&mut all[strata[case] as usize], 1.0 / cases_in[strata[case] as usize]);
                 stratum.weight += weights[case];
+                stratum.cases += 1.0;
                 stratum.patients += share;
                 stratum.population += share * weights[case];
             }
@@ -159,6 +167,11 @@ impl Design {
         weights
     }
 
+    /// The weight of an unseen error that looks like this case.
+    pub(super) fn error_weight(&self, case: usize) -> f64 {
+        self.weights[case] * self.strata[self.stratum_of[case] as usize].error_size()
+    }
+
     pub(super) fn by_stratum(&self, values: &[f64]) -> Vec<f64> {
         sums(values, &self.stratum_of, self.strata.len())
     }
@@ -195,21 +208,41 @@ impl Design {
         let (sum, squares) =
             sizes.iter().fold((0.0, 0.0), |(sum, squares), size| (sum + size, squares + size * size));
         let patients = sizes.iter().filter(|&&size| size > 0.0).count() as f64;
-        Unevenness([sum * sum / squares, patients].map(|count| (count - 1.0).max(1.0)))
+        let [kish, real] = [sum * sum / squares, patients].map(|count| (count - 1.0).max(1.0));
+        Unevenness { kish, real, strata: f64::MAX }
+    }
+
+    /// The same, and Satterthwaite's degrees of freedom for a variance made of these [`Design::pulls`].
+    pub(super) fn unevenness_of(&self, weights: &[f64], pulls: &[f64]) -> Unevenness {
+        let (mut variance, mut doubt) = (0.0, 0.0);
+        for stratum in &self.strata {
+            let own: f64 =
+                stratum.members.iter().map(|&patient| pulls[patient as usize]).map(|pull| pull * pull).sum();
+            variance += own;
+            doubt += if stratum.is_fixed { own * own / (stratum.patients - 1.0) } else { 0.0 };
+        }
+        let strata = if doubt > 0.0 { (variance * variance / doubt).max(1.0) } else { f64::MAX };
+        Unevenness { strata, ..self.unevenness(weights) }
     }
 }
 
-/// The degrees of freedom of Kish's number of patients, and of the real number.
+/// Degrees of freedom: of Kish's number of patients, of their real number, and of the strata that the variance
+/// comes from.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Unevenness([f64; 2]);
+pub(super) struct Unevenness {
+    kish: f64,
+    real: f64,
+    strata: f64,
+}
 
 impl Unevenness {
     pub fn factor(self, z: f64) -> f64 {
-        (student_for_normal(z, self.0[0]) / student_for_normal(z, self.0[1])).max(1.0)
+        let t = |freedom: f64| student_for_normal(z, freedom);
+        (t(self.kish) / t(self.real)).max(t(self.strata) / z).max(1.0)
     }
 
     pub fn freedom(self) -> f64 {
-        self.0[0]
+        self.kish.min(self.strata)
     }
 }
 

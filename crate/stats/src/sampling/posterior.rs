@@ -53,15 +53,17 @@ fn with_prior(design: &Design, Question { mark, could_be }: Question, prior: [f6
     let heaviest = |test: &dyn Fn(usize) -> bool| {
         (0..weights.len())
             .filter(|&case| test(case))
-            .reduce(|a, b| if weights[b] > weights[a] { b } else { a })
+            .reduce(|a, b| if design.error_weight(b) > design.error_weight(a) { b } else { a })
     };
     let mut totals: Vec<f64> = design.strata.iter().map(|stratum| stratum.weight).collect();
     let mut added = Vec::new();
     for (is_marked, count) in [false, true].into_iter().zip(prior) {
         let case = heaviest(&|case| could_be(case, is_marked))
             .or_else(|| heaviest(&|case| marks[case].is_some()))?;
-        let (at, own) =
-            (design.stratum_of[case] as usize, [f64::from(is_marked) * weights[case], weights[case]]);
+        let (at, own) = (
+            design.stratum_of[case] as usize,
+            [f64::from(is_marked), 1.0].map(|part| part * design.error_weight(case)),
+        );
         totals[at] += count * own[1];
         sums.iter_mut().zip(own).for_each(|(sums, own)| sums[at] += count * own);
         added.push((at, count, own));
@@ -73,13 +75,14 @@ fn with_prior(design: &Design, Question { mark, could_be }: Question, prior: [f6
         .each_ref()
         .map(|sums| sums.iter().zip(&totals).map(|(sum, total)| sum / total).collect::<Vec<_>>());
 
+    let pulls = design.pulls(&pulls);
     let mut posterior = Posterior {
         value,
-        error: sum_of_squares(&design.pulls(&pulls)).sqrt(),
+        error: sum_of_squares(&pulls).sqrt(),
         first: sums.each_ref().map(|sums| sums.iter().zip(&scales).map(|(sum, scale)| sum * scale).sum()),
         second: [0.0; 3],
         third: [0.0; 4],
-        unevenness: design.unevenness(&parts[1]),
+        unevenness: design.unevenness_of(&parts[1], &pulls),
     };
     let [of_marked, of_all] = [0, 1].map(|part| design.deviations(&parts[part], &means[part], &scales));
     of_marked.into_iter().zip(of_all).for_each(|(marked, all)| posterior.add(1.0, [marked, all]));

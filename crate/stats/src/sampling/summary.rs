@@ -40,20 +40,21 @@ pub(super) fn weigh(
         summary.jackknifed =
             design.jackknife().map(|weights| sweep.run(&weights).average_precision).collect();
     }
+    let pulls;
+    (summary.auroc_error, pulls) = auroc_error(design, &sweep, &summary.full);
     let sides = [false, true].map(|side| {
         let mut own = vec![0.0; weights.len()];
         let cases =
             sweep.entries.iter().filter(|entry| entry.positive == side).map(|entry| entry.case as usize);
         cases.for_each(|case| own[case] = weights[case]);
-        design.unevenness(&own)
+        design.unevenness_of(&own, &pulls)
     });
     summary.widening = sides[0].factor(z).max(sides[1].factor(z));
     summary.weighted_freedom = Some(sides[0].freedom().min(sides[1].freedom()));
-    summary.auroc_error = auroc_error(design, &sweep, &summary.full);
 
     if let [class] = task.classes {
         summary.tally.weigh(class, design);
-        summary.with_halves = with_halves(class, weights, &summary.resampled, settings.seed);
+        summary.with_halves = with_halves(class, design, &summary.resampled, settings.seed);
     }
     if let Source::Class(_) = summary.source {
         summary.curves = Curves::from_corners(&sweep.corners(weights), settings);
@@ -75,13 +76,12 @@ pub(super) fn weigh(
     Some(fits)
 }
 
-/// The linearised error, with the variance of half a positive and half a negative in the heaviest stratum.
-fn auroc_error(design: &Design, sweep: &Sweep, full: &Totals) -> f64 {
+/// The linearised error, with the variance of half a positive and half a negative in the heaviest stratum,
+/// and the pulls behind it.
+fn auroc_error(design: &Design, sweep: &Sweep, full: &Totals) -> (f64, Vec<f64>) {
     let (weights, totals) = (design.weights(), [full.tn + full.fp, full.tp + full.fn_]);
     let cases = sweep.entries.iter().map(|entry| entry.case as usize);
-    let Some(heaviest) = cases.reduce(|a, b| if weights[b] > weights[a] { b } else { a }) else {
-        return f64::NAN;
-    };
+    let heaviest = cases.reduce(|a, b| if weights[b] > weights[a] { b } else { a }).unwrap_or(0);
     let (mut pulls, mut above, mut unseen, mut alike) = (vec![0.0; weights.len()], [0.0; 2], 0.0, 0.0);
     for (tie, sides) in sweep.ties(weights) {
         let [outranking, outranked] = [1, 0].map(|side| (above[side] + sides[side] / 2.0) / totals[side]);
@@ -96,15 +96,16 @@ fn auroc_error(design: &Design, sweep: &Sweep, full: &Totals) -> f64 {
         }
         above = [above[0] + sides[0], above[1] + sides[1]];
     }
-    (sum_of_squares(&design.pulls(&pulls)) + unseen / alike).sqrt()
+    let pulls = design.pulls(&pulls);
+    ((sum_of_squares(&pulls) + unseen / alike).sqrt(), pulls)
 }
 
 /// Each resample's 2 x 2 table with a draw of half a case added to each cell, at the most that one could weigh.
-fn with_halves(class: &ClassSample, weights: &[f64], resampled: &[Totals], seed: u32) -> Vec<Totals> {
+fn with_halves(class: &ClassSample, design: &Design, resampled: &[Totals], seed: u32) -> Vec<Totals> {
     let Some(calls) = class.decision else { return Vec::new() };
     let [cleared, flagged] = [false, true].map(|call| {
-        let cases = (0..weights.len()).filter(|&case| class.truth[case].is_some() && calls[case] == call);
-        cases.map(|case| weights[case]).fold(0.0, f64::max)
+        let cases = (0..calls.len()).filter(|&case| class.truth[case].is_some() && calls[case] == call);
+        cases.map(|case| design.error_weight(case)).fold(0.0, f64::max)
     });
     let mut generator = Generator::new(seed, HALVES_STREAM);
     let mut half = |weight: f64| weight * libm::pow(normal(&mut generator), 2.0) / 2.0;

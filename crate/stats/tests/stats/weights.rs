@@ -42,11 +42,17 @@ fn assert_stands_for(found: &Analysis, read: &Cohort, other: &Cohort, seed: u64)
             let roc = curves.roc.into_iter().chain(chosen).flat_map(|own| [own.sensitivity, own.specificity]);
             let pr = curves.precision_recall.into_iter().flat_map(|own| [own.recall, own.precision]);
             let bins = curves.reliability.into_iter().flat_map(|own| [own.from, own.predicted, own.observed]);
-            roc.chain(pr).chain(bins).chain(curves.decision.iter().flat_map(|own| [own.model, own.treat_all])).collect()
+            roc.chain(pr)
+                .chain(bins)
+                .chain(curves.decision.iter().flat_map(|own| [own.model, own.treat_all]))
+                .collect()
         };
         let (actual, expected) = (numbers(found.curves(class)), numbers(unweighted.curves(class)));
         assert_eq!(actual.len(), expected.len(), "{seed}");
-        actual.into_iter().zip(expected).for_each(|(actual, expected)| assert_close(actual, expected, 1e-9, seed));
+        actual
+            .into_iter()
+            .zip(expected)
+            .for_each(|(actual, expected)| assert_close(actual, expected, 1e-9, seed));
     }
 }
 
@@ -68,7 +74,8 @@ fn whole_weights_give_the_estimates_and_curves_of_repeated_rows() {
         assert_stands_for(&weighted(&cohort, &weights, &strata), &cohort, &repeated, seed);
 
         let design = Design::new(&cohort.patients, &weights, &strata, Totals::Known);
-        let bars = |own: &Cohort, design| histogram_weighted(&own.probability[0], &own.truth[0], None, 10, design);
+        let bars =
+            |own: &Cohort, design| histogram_weighted(&own.probability[0], &own.truth[0], None, 10, design);
         assert_eq!(bars(&cohort, Some(&design)), bars(&repeated, None));
     }
 }
@@ -77,12 +84,19 @@ fn whole_weights_give_the_estimates_and_curves_of_repeated_rows() {
 fn weighted_numbers_are_within_bounds_or_have_a_reason() {
     for (seed, cohort) in cohorts() {
         let (weights, strata) = weights_and_strata(&cohort, seed);
-        let analysis = weighted(&cohort, &Vec::from_iter(weights.iter().map(|weight| weight.powf(3.3) / 7.0)), &strata);
+        let analysis =
+            weighted(&cohort, &Vec::from_iter(weights.iter().map(|weight| weight.powf(3.3) / 7.0)), &strata);
         for (scope, metric, _) in cohort.estimates() {
             let (own, (least, most)) = (analysis.estimate(scope, metric).unwrap(), metric.bounds());
             let (numbers, what) = ([own.value, own.lower, own.upper], (seed, scope, metric, &own));
-            assert!(numbers.iter().flatten().all(|n| n.is_finite() && (least..=most).contains(n)), "{what:?}");
-            assert!(own.lower.is_some() || own.note.is_some() || metric.unit() == MetricUnit::Count, "{what:?}");
+            assert!(
+                numbers.iter().flatten().all(|n| n.is_finite() && (least..=most).contains(n)),
+                "{what:?}"
+            );
+            assert!(
+                own.lower.is_some() || own.note.is_some() || metric.unit() == MetricUnit::Count,
+                "{what:?}"
+            );
             let label = own.method.map_or("", IntervalMethod::label);
             assert!(!label.contains("Wilson") && !label.contains("DeLong"), "{what:?}");
         }
@@ -108,7 +122,8 @@ fn the_quick_table_equals_the_weighted_analysis() {
         let (weights, strata) = weights_and_strata(&cohort, seed);
         let design = Design::new(&cohort.patients, &weights, &strata, Totals::Known);
         let (class, analysis) = (cohort.sample().classes[0], weighted(&cohort, &weights, &strata));
-        let table = two_by_two_weighted(class.truth, class.decision.unwrap(), &cohort.patients, 0.95, Some(&design));
+        let table =
+            two_by_two_weighted(class.truth, class.decision.unwrap(), &cohort.patients, 0.95, Some(&design));
         let shares = [Metric::Sensitivity, Metric::Specificity, Metric::Ppv, Metric::Npv, Metric::Accuracy];
         assert_eq!(
             [table.sensitivity, table.specificity, table.ppv, table.npv, table.accuracy],
@@ -136,7 +151,8 @@ fn resamples_keep_the_total_of_each_stratum_of_a_large_population() {
 fn with_equal_weights_a_threshold_is_the_binomial_one() {
     for (count, order) in [(25, 0), (50, 2), (100, 5), (200, 13), (500, 39)] {
         let patients: Vec<u32> = (0..count).collect();
-        let design = Design::new(&patients, &vec![4.0; patients.len()], &vec![0; patients.len()], Totals::Known);
+        let design =
+            Design::new(&patients, &vec![4.0; patients.len()], &vec![0; patients.len()], Totals::Known);
         let cases: Vec<_> = patients.iter().map(|&case| Some((true, f64::from(case + 1)))).collect();
         let found = design.threshold(Promise { target: 0.9, confidence: 0.95 }, &cases);
         assert_eq!(found.unwrap_or(0.0), f64::from(order), "{count}");
@@ -145,7 +161,8 @@ fn with_equal_weights_a_threshold_is_the_binomial_one() {
 
 #[test]
 fn readings_go_by_neymans_rule_above_a_floor() {
-    let frames = [(2000, 0.5), (8000, 0.25), (100, 0.5), (12, 0.5)].map(|(count, spread)| Frame { sizes: vec![1; count], spread });
+    let frames = [(2000, 0.5), (8000, 0.25), (100, 0.5), (12, 0.5)]
+        .map(|(count, spread)| Frame { sizes: vec![1; count], spread });
     // The small strata get 30 and all 12, and the other 600 go as 2,000 x 0.5 to 8,000 x 0.25.
     assert_eq!(draw(&frames, 642, 1).iter().map(Vec::len).collect::<Vec<_>>(), [200, 400, 30, 12]);
 }

@@ -1,17 +1,18 @@
 //! The step that draws a sample, and its account of the design.
 
+use std::collections::BTreeSet;
+
 use cxr_cohort::drawn::sample_csv;
-use cxr_cohort::{Cohort, InputError, Predicted, assemble_predicted};
+use cxr_cohort::{Cohort, Predicted};
 use cxr_saved::Format;
-use cxr_stats::sampling::{Frame, draw, shuffled};
 use serde::Serialize;
 
-use super::plan::{DrawUnit, SamplePlan};
+use super::plan::DrawUnit;
+use super::sampler::{DrawnCase, Sampler};
 use super::section::weight;
-use super::strata::{Detail, Population, first_run, is_flagged};
+use super::strata::{Detail, Stratum};
 use crate::export::RESULTS_HEADER;
 use crate::export::rows::Sheet;
-use crate::names::find_name;
 use crate::present::document::{Block, Document, Section};
 use crate::present::lines::WarningLine;
 use crate::present::number::{count, counted, listed};
@@ -62,60 +63,26 @@ pub(crate) fn run(mut files: StepFiles, protocol: &Protocol) -> Result<StepOutco
     let predictions = files.table(Slot::Predictions)?.ok_or_else(missing)?;
     let (truth, index) = (files.table(Slot::Truth)?, files.table(Slot::ImageIndex)?);
     let read = Predicted { predictions: &predictions, truth: truth.as_ref(), image_index: index.as_ref() };
-    let mut cohort = assemble_predicted(read, &protocol.reading)?;
-    let size = check_size(&cohort, plan, predictions.name())?;
-    let (models, model) = (cohort.predictions.len(), first_run(&mut cohort, protocol)?);
-
-    let findings = findings(&cohort, plan)?;
-    let has_labels = findings.iter().any(|&class| cohort.truth[class].iter().any(Option::is_some));
-    let details: &[Detail] = match (has_labels, plan.by_call) {
-        (true, false) if findings.len() > 1 => {
-            &[Detail::Findings, Detail::LabelAndCall, Detail::Label, Detail::None]
-        }
-        (true, false) => &[Detail::LabelAndCall, Detail::Label, Detail::None],
-        (false, false) => &[Detail::None],
-        (false, true) if is_flagged(&model, &findings, 0).is_some() => &[Detail::Call],
-        (false, true) => {
-            return Err(Refusal::setting("by_call", "these scores make no calls.", "Set a threshold."));
-        }
-        (true, true) => {
-            return Err(Refusal::setting(
-                "by_call",
-                "with cheap labels, the call is used already.",
-                "Turn it off.",
-            ));
+    let sampler = Sampler::new(read, protocol)?;
+    let rows = sampler.draw(seed);
+    let text = sample_csv(
+        rows.iter().map(|row| [row.id, row.patient, row.stratum, &row.weight.to_string()].map(str::to_owned)),
+    );
+    let tally = |stratum: &Stratum| {
+        let own: Vec<&DrawnCase> = rows.iter().filter(|row| row.stratum == stratum.name).collect();
+        let units: BTreeSet<&str> =
+            own.iter().map(|row| if plan.draw == DrawUnit::Cases { row.id } else { row.patient }).collect();
+        DrawnStratum {
+            name: stratum.name.clone(),
+            population: stratum.cases(),
+            units: stratum.units.len() as u32,
+            sampled: own.len() as u32,
+            sampled_units: units.len() as u32,
+            weight: own.first().map_or(0.0, |row| row.weight),
         }
     };
-    let mut end = 0;
-    let runs = cohort.patients.chunk_by(|a, b| a == b && plan.draw == DrawUnit::Patients);
-    let units = runs.map(|run| {
-        end += run.len();
-        end - run.len()..end
-    });
-    let population = Population { cohort: &cohort, run: &model, findings, units: units.collect() };
-    let (detail, strata) = population.stratify(details, size);
-
-    let frames: Vec<Frame> = strata.iter().map(|stratum| stratum.frame.clone()).collect();
-    let (mut rows, mut counts) = (Vec::new(), Vec::new());
-    for (stratum, chosen) in strata.iter().zip(draw(&frames, size, seed)) {
-        let cases: Vec<usize> = chosen.iter().flat_map(|&unit| stratum.units[unit].clone()).collect();
-        let (population, sampled): (u32, u32) = (stratum.frame.sizes.iter().sum(), cases.len() as u32);
-        let weight = f64::from(population) / f64::from(sampled);
-        rows.extend(cases.into_iter().map(|case| {
-            let patient = &cohort.patient_ids[cohort.patients[case] as usize];
-            [cohort.ids[case].clone(), patient.clone(), stratum.name.clone(), weight.to_string()]
-        }));
-        let (units, sampled_units) = (stratum.units.len() as u32, chosen.len() as u32);
-        counts.push(DrawnStratum {
-            name: stratum.name.clone(),
-            population,
-            units,
-            sampled,
-            sampled_units,
-            weight,
-        });
-    }
-    let text = sample_csv(shuffled(rows.len(), seed).into_iter().map(|at| rows[at].clone()));
+    let strata = sampler.strata.iter().map(tally).collect();
+    let Sampler { cohort, size, models, findings, has_labels, detail, .. } = sampler;
 
     let sources = [
         ("Predictions", Some(&predictions)),
@@ -132,10 +99,10 @@ pub(crate) fn run(mut files: StepFiles, protocol: &Protocol) -> Result<StepOutco
         seed,
         draw: plan.draw,
         patients_known: cohort.patients_known,
-        findings: population.findings.iter().map(|&class| cohort.classes[class].clone()).collect(),
+        findings: findings.iter().map(|&class| cohort.classes[class].clone()).collect(),
         detail,
         has_labels,
-        strata: counts,
+        strata,
     };
     let mut outcome = StepOutcome::new(design.document(&cohort), design.csv(), DESIGN.write(&design));
     outcome.files.push(MadeFile {
@@ -157,46 +124,6 @@ pub(crate) fn run(mut files: StepFiles, protocol: &Protocol) -> Result<StepOutco
     );
     (outcome.guesses, outcome.columns) = (cohort.guesses, cohort.classes);
     Ok(outcome)
-}
-
-fn check_size(cohort: &Cohort, plan: &SamplePlan, file: &str) -> Result<u32, Refusal> {
-    if cohort.ids.iter().all(|id| id.starts_with("line ")) {
-        return Err(InputError::new(
-            file,
-            "It has no ids by which to find the drawn cases.",
-            "Add a column of ids.",
-        )
-        .into());
-    }
-    let cases = cohort.ids.len() as u32;
-    match plan.size {
-        None => Err(Refusal::setting("size", "it is not set.", "Say how many cases can be read.")),
-        Some(size) if size > cases => {
-            let problem = format!("the predictions hold only {}.", counted(cases, "case", "cases"));
-            Err(Refusal::setting(
-                "size",
-                problem,
-                "Ask for fewer, or read them all and score them without a sample.",
-            ))
-        }
-        Some(size) => Ok(size),
-    }
-}
-
-/// Those that the plan names, or else those that have a label, or else all. The rarest comes first.
-fn findings(cohort: &Cohort, plan: &SamplePlan) -> Result<Vec<usize>, Refusal> {
-    let named = plan.findings.iter().map(|name| find_name("findings", "finding", name, &cohort.classes));
-    let mut findings: Vec<usize> = named.collect::<Result<_, _>>()?;
-    let is_labelled = |class: usize| cohort.truth[class].iter().any(Option::is_some);
-    if findings.is_empty() {
-        let any_is = (0..cohort.classes.len()).any(is_labelled);
-        findings.extend((0..cohort.classes.len()).filter(|&class| is_labelled(class) || !any_is));
-    }
-    findings.sort_by_cached_key(|&class| {
-        (cohort.truth[class].iter().filter(|&&label| label == Some(true)).count(), class)
-    });
-    findings.dedup();
-    Ok(findings)
 }
 
 impl DrawnDesign {

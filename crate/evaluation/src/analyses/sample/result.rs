@@ -20,7 +20,7 @@ pub struct Sampling {
     pub simple: bool,
     /// The sum of the next four.
     pub sampled: u32,
-    /// The cases that the truth has no row for. The others of their strata took their weight.
+    /// The cases that nobody read. The others of their strata took their weight.
     pub unread: u32,
     /// The cases whose labels are all blank or uncertain.
     pub unreadable: u32,

@@ -127,7 +127,7 @@ pub(crate) fn warning(sampling: &Sampling, concern: &Concern) -> String {
     let of_all = |cases: u32| format!("{} of the {} sampled cases", count(cases), count(sampling.sampled));
     match concern {
         Concern::Unread => format!(
-            "The truth lacks {}. The others of their strata took their weight, which is right only if chance \
+            "Nobody read {}. The others of their strata took their weight, which is right only if chance \
              decided who was not read.",
             of_all(sampling.unread)
         ),

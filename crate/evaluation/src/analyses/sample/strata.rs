@@ -45,6 +45,12 @@ pub(super) struct Stratum {
     pub frame: Frame,
 }
 
+impl Stratum {
+    pub fn cases(&self) -> u32 {
+        self.frame.sizes.iter().sum()
+    }
+}
+
 /// The first model's scores, with its calls as the protocol's thresholds make them.
 pub(super) fn first_run(cohort: &mut Cohort, protocol: &Protocol) -> Result<Run, Refusal> {
     let mut sets = std::mem::take(&mut cohort.predictions);
@@ -76,10 +82,8 @@ pub(super) struct Population<'a> {
 impl Population<'_> {
     /// The strata of the first of these details that `size` readings can pay for, or else of the last.
     pub fn stratify(&self, details: &[Detail], size: u32) -> (Detail, Vec<Stratum>) {
-        let least = |own: &Stratum| {
-            let cases: f64 = own.frame.sizes.iter().map(|&cases| f64::from(cases)).sum();
-            cases * (FEWEST_PATIENTS / own.units.len() as f64).min(1.0)
-        };
+        let least =
+            |own: &Stratum| f64::from(own.cases()) * (FEWEST_PATIENTS / own.units.len() as f64).min(1.0);
         let is_affordable =
             |strata: &Vec<Stratum>| strata.iter().map(least).sum::<f64>() <= AFFORDABLE * f64::from(size);
         let detail = details[0];

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use cxr_cohort::drawn::{Member, Outcome};
 use cxr_cohort::{
-    Cohort, ColumnRole, InputError, Inputs, LabelPolicy, Predicted, Source, assemble_every_case,
-    assemble_predicted,
+    Cohort, CohortWarningKind, ColumnRole, InputError, Inputs, LabelPolicy, Predicted, Source,
+    assemble_every_case, assemble_predicted,
 };
 use cxr_stats::sampling::{Design, Totals};
 
@@ -79,6 +79,12 @@ impl Study {
                 };
                 let members =
                     verified(assemble_predicted(files, &reading)?, &cohort, protocol, inputs.truth.name())?;
+                // The weights answer these two warnings, unless labels are lacking in other ways too.
+                let is_all_blank = cohort.classes.len() == 1 && cohort.label_counts[0].uncertain == 0;
+                cohort.warnings.retain(|own| {
+                    own.kind != CohortWarningKind::MissingTruth
+                        && !(is_all_blank && own.kind == CohortWarningKind::UnclearLabels)
+                });
                 (SamplingKind::Verification, members, Totals::Known)
             }
         };
@@ -200,10 +206,8 @@ fn weigh(
         let seen: f64 =
             own.iter().filter(|member| member.outcome != Outcome::Unread).map(|member| member.weight).sum();
         if seen == 0.0 {
-            let problem = format!(
-                "The truth has none of the cases of the stratum \"{name}\", such as \"{}\".",
-                own[0].id
-            );
+            let problem =
+                format!("Nobody read any case of the stratum \"{name}\", such as \"{}\".", own[0].id);
             return Err(InputError::new(
                 file,
                 problem,
