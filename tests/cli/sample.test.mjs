@@ -12,7 +12,8 @@ function films(perPatient) {
   const random = new Random("sample");
   return Array.from({ length: 4000 }, (_, at) => {
     const label = Number(random.chance(0.1));
-    const value = at % 100 === 7 ? "Not processed" : (1 / (1 + Math.exp(2 - 3 * label - random.normal(1.2)))).toFixed(4);
+    const value =
+      at % 100 === 7 ? "Not processed" : (1 / (1 + Math.exp(2 - 3 * label - random.normal(1.2)))).toFixed(4);
     const [patient, ward] = [`p${Math.floor(at / perPatient)}`, at % 3 ? "A" : "B"];
     return { id: `film${at}.png`, patient, ward, label, cheap: Number(random.chance(label ? 0.85 : 0.02)), value };
   });
@@ -65,7 +66,9 @@ test("strata are the cheap label by the call, failures stand apart, and weights 
   assert.ok(text.startsWith("id,patient,stratum,weight\n"));
   assert.equal(new Set(drawn.map((row) => row.id)).size, 400);
   const stratumOf = ({ value, cheap }) =>
-    Number.isNaN(Number(value)) ? "failed" : `label ${cheap ? "positive" : "negative"}, ${value >= 0.5 ? "" : "not "}flagged`;
+    Number.isNaN(Number(value))
+      ? "failed"
+      : `label ${cheap ? "positive" : "negative"}, ${value >= 0.5 ? "" : "not "}flagged`;
   for (const [stratum, members] of Object.entries(groupBy(films(1), stratumOf))) {
     const own = drawn.filter((row) => row.stratum === stratum);
     assert.ok(own.length >= 30 && own.every((row) => stratumOf(row) === stratum), stratum);
@@ -169,7 +172,7 @@ test("a sample that does not fit is refused, or warned of", (t) => {
     assert.match(stderr, words);
   }
   assert.match(tried([header, ...rest.slice(200)]).stderr, /but the predictions hold 4,000/);
-  tried([text]);
+  assert.equal(tried([text.replace("label ", "Label\u00a0")]).stdout, tried([text]).stdout);
   const others = films(1).filter((film) => drawn.every((row) => row.id !== film.id));
   assert.match(tryCli(scoreArgs(...read(others))).stderr, /No case of this sample has both a label and a score/);
   write("model.csv", "id,Edema", films(1).slice(2000), ["id", "value"]);

@@ -136,7 +136,10 @@ test("a bad weight or stratum is refused with its place", (t) => {
     assert.match(stderr, words);
   }
   const { file } = study(t);
-  assert.match(tryCli(scoreArgs(file, file, ["--score-column", "score", "--weight-column", "w"])).stderr, /no column "w"/);
+  assert.match(
+    tryCli(scoreArgs(file, file, ["--score-column", "score", "--weight-column", "w"])).stderr,
+    /no column "w"/,
+  );
   assert.equal(tryCli(scoreArgs(file, file, ["--stratum-column", "stratum"])).status, 2);
 });
 
@@ -147,7 +150,8 @@ test("partial verification gives Begg and Greenes' estimates, and the two-phase 
     ["hepatic.csv", { sensitivity: [0.83646671544, 0.0244980313], specificity: [0.73839801817, 0.0388626799] }, 0.005],
   ]) {
     const file = data("verification", name);
-    const found = evaluate(file, file, ["--score-column", "test", "--partial-verification"]).models[0].estimates.classes[0];
+    const found = evaluate(file, file, ["--score-column", "test", "--partial-verification"]).models[0].estimates
+      .classes[0];
     for (const [metric, [value, error]] of Object.entries(answers)) {
       assertClose(found[metric].value, value, 1e-10, `${name}, ${metric}`);
       assertClose(found[metric].se, error, tolerance * error, `${name}, ${metric}'s error`);
@@ -164,13 +168,22 @@ test("verification may depend on a column too, and the truth may list only the v
     ["West", 0, 2, 8, 10],
   ];
   const all = cells.flatMap(([site, call, ...counts], cell) =>
-    counts.flatMap((count, kind) => Array.from({ length: count }, (_, at) => [`c${cell}-${kind}-${at}`, call, site, kind])),
+    counts.flatMap((count, kind) =>
+      Array.from({ length: count }, (_, at) => [`c${cell}-${kind}-${at}`, call, site, kind]),
+    ),
   );
   const files = (rows) => {
     const verified = rows.filter((row) => row[3] < 2).map(([id, , , kind]) => [id, 1 - kind]);
     const calls = rows.map((row) => row.slice(0, 3));
-    const folder = scratch(t, { "truth.csv": table("id,label", verified), "model.csv": table("id,prediction,site", calls) });
-    return [join(folder, "truth.csv"), join(folder, "model.csv"), ["--partial-verification", "--stratum-column", "site"]];
+    const folder = scratch(t, {
+      "truth.csv": table("id,label", verified),
+      "model.csv": table("id,prediction,site", calls),
+    });
+    return [
+      join(folder, "truth.csv"),
+      join(folder, "model.csv"),
+      ["--partial-verification", "--stratum-column", "site"],
+    ];
   };
   const { rows, stderr } = score(...files(all));
   assertClose(rowOf(rows, "sensitivity").estimate, (16 + 6) / (16 + 6 + 10 + 4), 1e-12);

@@ -89,7 +89,11 @@ def main() -> None:
             "npv": posterior(cases, [0], [2]),
         },
         "auroc_error": auroc_error(cases),
-        "ruled_out": [len(low), low["weight"].sum() / cases["weight"].sum(), np.average(low["label"], weights=low["weight"])],
+        "ruled_out": [
+            len(low),
+            low["weight"].sum() / cases["weight"].sum(),
+            np.average(low["label"], weights=low["weight"]),
+        ],
     }
     print(json.dumps(answers))
 

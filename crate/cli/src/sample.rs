@@ -30,6 +30,9 @@ pub struct Args {
     /// Write the sample here, as id,patient,stratum,weight
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Write the account of the sample here instead of to standard output
+    #[arg(long, value_name = "FILE", required_if_eq("format", "docx"))]
+    report: Option<PathBuf>,
     /// A finding that the sample should serve; repeat for more [all that have labels]
     #[arg(long, value_name = "CLASS")]
     finding: Vec<String>,
@@ -76,6 +79,10 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     ];
     let inputs = slots.into_iter().filter_map(|(slot, path)| Some((slot, path?.as_path()))).collect();
     args.step
-        .run(Step::Sample, &protocol, Paths { inputs, made: vec![("sample", Some(&args.out))], out: None })
+        .run(
+            Step::Sample,
+            &protocol,
+            Paths { inputs, made: vec![("sample", Some(&args.out))], out: args.report.as_deref() },
+        )
         .map(drop)
 }

@@ -4,7 +4,7 @@ mod narrow;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use cxr_table::{InputError, Source, Table, counted, quoted};
+use cxr_table::{InputError, Source, Table, counted, joined_spellings, quoted, value_key};
 
 use crate::cohort::Cohort;
 use crate::link::ids::match_ids;
@@ -74,9 +74,10 @@ impl Cohort {
         let (outcomes, predicted) =
             (self.outcomes(&table.cells(id).collect::<Vec<_>>(), &predicted), predicted.len());
 
+        let names = stratum.map_or(Vec::new(), |column| joined_spellings(table.cells(column), &value_key));
         let mut members = Vec::new();
         for (row, &outcome) in outcomes.iter().enumerate() {
-            let name = stratum.map_or("", |column| table.cell(row, column));
+            let name = names.get(row).copied().unwrap_or("");
             if let Some(column) =
                 stratum.filter(|&column| name.is_empty() && table.column(column).profile.filled() > 0)
             {
