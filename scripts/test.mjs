@@ -10,6 +10,7 @@ import { providePackages } from "./setup/packages.mjs";
 import { root } from "./setup/paths.mjs";
 import { providePython } from "./setup/python.mjs";
 import { claimTarget, provideRust } from "./setup/rust.mjs";
+import { WHEEL_TARGET } from "./setup/wheel.mjs";
 
 /** Each suite prepares what it needs, and returns its command. @type {Record<string, () => Promise<string[]>>} */
 const SUITES = {
@@ -49,6 +50,11 @@ const SUITES = {
     provideRust();
     runScript("release");
     return nodeTests("install");
+  },
+  async python() {
+    buildCommandLine();
+    claimTarget(join(WHEEL_TARGET, "debug"));
+    return nodeTests("python");
   },
   async rebuild() {
     provideRust();
