@@ -10,11 +10,15 @@ export interface ReportRequest {
   steps?: { document: bindings.Document }[];
 }
 
+function isScored(evaluation: ReportRequest["evaluation"]): evaluation is { files: { json: string } } {
+  return evaluation instanceof Object && "files" in evaluation;
+}
+
 function write(form: bindings.ReportForm, request: ReportRequest): Promise<Uint8Array<ArrayBuffer>> {
   return withModule(() => {
     const { evaluation, steps = [], ...rest } = request;
     refuseUnknown(rest);
-    const json = evaluation && ("files" in evaluation ? evaluation.files.json : textOf(evaluation));
+    const json = isScored(evaluation) ? evaluation.files.json : evaluation && textOf(evaluation);
     return bindings.writeReport(form, json, JSON.stringify(steps.map(({ document }) => document)), 0);
   });
 }
