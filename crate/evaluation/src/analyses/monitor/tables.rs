@@ -12,6 +12,9 @@ use crate::protocol::Protocol;
 /// So many classes or levels fit across a page.
 const ACROSS: usize = 7;
 
+/// A period's figure for a class, as it is written.
+type ClassFigure<'a> = &'a dyn Fn(&PeriodResult, usize) -> Option<String>;
+
 fn estimate(metric: Metric, estimate: Option<&Estimate>) -> Cell {
     estimate.map_or(Cell::or_none(None), |own| Cell::estimate(NumberStyle::of(metric, false), own))
 }
@@ -98,8 +101,7 @@ impl Monitoring {
             period.figure(Some(class), Metric::FlaggedShare.key())?.value.map(percent)
         };
         let median = |period: &PeriodResult, class: usize| score(period, class, QUARTILES[1]);
-        let kinds: [(&str, &dyn Fn(&PeriodResult, usize) -> Option<String>); 2] =
-            [("Share flagged", &flagged), ("Median score", &median)];
+        let kinds: [(&str, ClassFigure); 2] = [("Share flagged", &flagged), ("Median score", &median)];
         let (classes, mut tables) = (Vec::from_iter(0..self.classes.len()), Vec::new());
         for (title, text) in kinds
             .into_iter()
