@@ -94,14 +94,14 @@ impl Pooling {
     fn cohorts(&self) -> Table {
         let header =
             ["Site", "Cases", "Patients", "Failed and left out", "Counts hidden below", "Weighted sample"];
-        let mut table = Table::new(TableTopic::Analysis, "The sites", header);
+        let mut table = Table::new(TableTopic::Analysis, "The sites that were scored with cxr-eval", header);
         let of_site = |site: &Site| {
             let [cases, patients, failed] = [site.cases, site.patients, site.failed_and_left_out]
                 .map(|own| Cell::or_none(own.map(Span::words)));
             let minimum = Cell::or_none((site.minimum > 1).then(|| count(site.minimum)));
             row![&*site.name, cases, patients, failed, minimum, if site.weighted { "yes" } else { "no" }]
         };
-        table.rows = self.sites.iter().map(of_site).collect();
+        table.rows = self.sites.iter().filter(|site| site.cases.is_some()).map(of_site).collect();
         table.keep_columns(|column| column < 5 || self.sites.iter().any(|site| site.weighted));
         table
     }

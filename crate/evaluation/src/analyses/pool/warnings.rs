@@ -102,7 +102,7 @@ impl Pooling {
             (
                 Note,
                 self.sites_that(&has_few_errors).map(|sites| format!(
-                    "A count is below 5 at {sites}. Such counts pull a pooled sensitivity or specificity a little towards 50%."
+                    "A count is below 5 at {sites}. Such counts pull a pooled sensitivity or specificity towards 50%."
                 )),
             ),
         ];
