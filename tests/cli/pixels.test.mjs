@@ -23,3 +23,17 @@ for (const [title, check, count, allowed] of checks) {
     assert.equal(gaps.length, count);
   });
 }
+
+for (const [codec, count] of [
+  ["JPEG-LS", 110],
+  ["HTJ2K", 25],
+]) {
+  test(`${codec} gives the exact pixels, whatever the depth, size and content`, () => {
+    const verdicts = Object.entries(JSON.parse(python(["-B", "tests/oracle/pixels_codecs.py", binary, codec])));
+    assert.deepEqual(
+      verdicts.filter(([, verdict]) => verdict !== "exact"),
+      [],
+    );
+    assert.equal(verdicts.length, count);
+  });
+}

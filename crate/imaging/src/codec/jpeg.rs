@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use jpegls::CodecError;
 use libjpeg_turbo_rs::precision::{decompress_12bit, decompress_lossless_arbitrary};
 use libjpeg_turbo_rs::{ColorSpace, DecodeLimits, DecodeWarning, Decoder, JpegError, PixelFormat};
 
-use super::{Frame, Samples, cmyk_to_rgb, exif_orientation};
+use super::{Frame, Samples, cmyk_to_rgb, exif_orientation, jpeg_ls};
 use crate::ImageFormat::{self, Dicom, Jpeg};
 use crate::limits::MAX_JPEG_SCANS;
 use crate::tone::Tone;
@@ -60,36 +59,16 @@ pub(crate) fn decode_frame(bytes: &[u8], frame: Frame, stated_rgb: bool) -> Resu
 pub(crate) fn decode_ls_frame(bytes: &[u8], frame: Frame) -> Result<Samples, ImageError> {
     let stream = Stream::new(bytes, Dicom)?;
     frame.check_same(stream.frame)?;
-    let decode = |bytes: &[u8]| jpegls::decode(bytes, frame.width as u32, frame.height as u32);
-    let mut bytes = stream.bytes.to_vec();
-    state_default_reset(&mut bytes);
-    let mut decoded = decode(&bytes);
-    // The library wants the end marker straight after the last bit, where encoders may pad. It says so only once
-    // it has every pixel, but not where that was, and the last of those bits may be zeros too.
-    let end = bytes.windows(2).rposition(|pair| pair == END_OF_IMAGE).unwrap_or(0);
-    let padding = bytes[..end].iter().rev().take_while(|&&byte| matches!(byte, 0 | 0xFF)).count();
-    let is_padded = |error: &CodecError| error.to_string().contains("expected EOI");
-    let (mut fewest, mut most) = (1, if decoded.as_ref().is_err_and(is_padded) { padding } else { 0 });
-    while fewest <= most && decoded.is_err() {
-        let dropped = fewest.midpoint(most);
-        decoded = decode(&[&bytes[..end - dropped], &END_OF_IMAGE].concat());
-        if decoded.as_ref().is_err_and(is_padded) { fewest = dropped + 1 } else { most = dropped - 1 }
+    if frame.channels != 1 {
+        return Err(jpeg_ls::unsupported());
     }
-    let (words, ..) = decoded.map_err(|error| match error {
-        CodecError::Unsupported(_) => {
-            Dicom.unsupported("JPEG-LS with colour, restart intervals or mapping tables")
-        }
-        _ => Dicom.damaged("its JPEG-LS data is invalid or ends early"),
-    })?;
-    Ok(Samples { words: stream.complete(words)?, bits: stream.bits, made_rgb: false })
-}
-
-/// A preset RESET of 0 stands for 64 (ITU-T T.87 C.2.4.1.1), which the library wants written out.
-fn state_default_reset(bytes: &mut [u8]) {
-    let is_unset = |segment: &[u8]| matches!(segment, [0xFF, 0xF8, 0, 13, 1, .., 0, 0]);
-    if let Some(at) = bytes.windows(15).position(is_unset) {
-        bytes[at + 14] = 64;
-    }
+    let mut headers = Vec::new();
+    let scan =
+        segments(&stream.bytes).inspect(|&segment| headers.push(segment)).find(|segment| segment.0 == 0xDA);
+    let (_, scan) = scan.ok_or_else(|| Dicom.damaged(CUT_SHORT))?;
+    let coded = &stream.bytes[scan.as_ptr_range().end.addr() - stream.bytes.as_ptr().addr()..];
+    let words = jpeg_ls::decode(&headers, coded, [frame.width, frame.height], stream.bits)?;
+    Ok(Samples { words, bits: stream.bits, made_rgb: false })
 }
 
 /// The marker segments of a stream, as (marker, contents), up to its end or to the first that is cut short.

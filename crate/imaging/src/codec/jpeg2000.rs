@@ -27,6 +27,8 @@ struct Survey {
     bits: u32,
     signed: bool,
     high_throughput: bool,
+    /// Whether any coding style has the 9-7 wavelet.
+    irreversible: bool,
     colour_transform: bool,
     tiles: [u64; 2],
     /// Where the last tile starts, and where the end marker is, unless that tile states no length.
@@ -80,7 +82,9 @@ pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
     let lowest = if survey.signed { -half } else { 0 };
     let word = |value: i32| value.clamp(lowest, lowest + 2 * half - 1) as u16;
     let mut planar = Vec::new();
-    if survey.high_throughput {
+    if survey.high_throughput && !survey.irreversible {
+        return reversible_high_throughput(codestream, frame, &survey, lowest);
+    } else if survey.high_throughput {
         let image = oxideav_jpeg2000::decode_j2k(codestream).map_err(|error| match error {
             Jpeg2000Error::Unsupported(_) | Jpeg2000Error::LimitExceeded(_) => rare(),
             _ => damaged(),
@@ -115,6 +119,33 @@ pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
     }
     let words = if frame.channels == 1 { planar } else { interleave(&planar, frame.channels) };
     Ok(Samples { words, bits: survey.bits, made_rgb: survey.colour_transform })
+}
+
+fn reversible_high_throughput(
+    codestream: &[u8],
+    frame: Frame,
+    survey: &Survey,
+    lowest: i32,
+) -> Result<Samples, ImageError> {
+    use dicom_toolkit_jpeg2000::{DecodeError, DecodeSettings, DecodingError, Image, MarkerError};
+
+    let settings = DecodeSettings { strict: true, ..DecodeSettings::default() };
+    let raw =
+        Image::new(codestream, &settings).and_then(|image| image.decode_native()).map_err(
+            |error| match error {
+                DecodeError::Marker(MarkerError::Unsupported)
+                | DecodeError::Decoding(DecodingError::UnsupportedFeature(_)) => rare(),
+                _ => damaged(),
+            },
+        )?;
+    // As hayro does, it shifts signed samples up.
+    let word = |shifted: u16| shifted.wrapping_add(lowest as u16);
+    let words: Vec<u16> = match raw.bytes_per_sample {
+        1 => raw.data.iter().map(|&byte| word(byte.into())).collect(),
+        _ => raw.data.as_chunks().0.iter().map(|&pair| word(u16::from_le_bytes(pair))).collect(),
+    };
+    let samples = Samples { words, bits: survey.bits, made_rgb: survey.colour_transform };
+    if samples.words.len() == frame.samples() { Ok(samples) } else { Err(damaged()) }
 }
 
 fn big_endian(bytes: &[u8]) -> usize {
@@ -199,6 +230,7 @@ impl Survey {
             COMPONENT_STYLE => contents.get(2..)?,
             _ => return Some(()),
         };
+        self.irreversible |= *style.get(4)? == 0;
         let &[levels @ 0..=32, block_width @ 0..=8, block_height @ 0..=8, block_style, _, ref sizes @ ..] =
             style
         else {

@@ -3,6 +3,7 @@
 pub(crate) mod bmp;
 pub(crate) mod jpeg;
 pub(crate) mod jpeg2000;
+mod jpeg_ls;
 pub(crate) mod png;
 pub(crate) mod rle;
 pub(crate) mod tiff;
