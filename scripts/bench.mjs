@@ -15,7 +15,7 @@ import { BROWSERS } from "./setup/browsers.mjs";
 import { chosen, main, outputOf, runScript } from "./setup/commands.mjs";
 import { provideRust } from "./setup/rust.mjs";
 
-const MODULES = ["scoring", "inference", "folder", "page"];
+const MODULES = ["scoring", "inference", "folder", "dicom", "monitor", "page", "room"];
 
 await main(async () => {
   const { values, positionals } = parseArgs({

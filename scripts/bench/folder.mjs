@@ -29,47 +29,62 @@ export async function measure(bench) {
     for (const name of readdirSync(source)) copyFileSync(join(source, name), join(folder, name));
   }
   provideModel("densenet121");
-  const python = () => {
-    const printed = execFileSync(bench.python(), [join(root, "scripts/bench/folder/peer.py"), MODEL, folder], {
-      encoding: "utf8",
-    });
-    return { result: JSON.parse(printed) };
-  };
   /** @type {Scores | undefined} */
   let reference;
 
-  if (bench.wants("folder, command line")) reference = await commandLine(bench, folder, python);
+  if (bench.wants("folder, command line"))
+    reference = await commandLine(bench, folder, { files: "radiographs", reader: "Pillow", target: 1 });
   for (const browser of bench.browsers) {
     if (bench.wants(`folder, page, ${browser}`))
-      await page(bench, browser, folder, (reference ??= python().result.scores));
+      await page(bench, browser, folder, (reference ??= python(bench, folder).result.scores));
   }
   if (bench.browsers.includes("chromium") && bench.wants("long run")) await longRun(bench, folder);
+}
+
+/**
+ * @param {Bench} bench
+ * @param {string} folder
+ */
+function python(bench, folder) {
+  const args = [join(root, "scripts/bench/folder/peer.py"), provideModel("densenet121"), folder];
+  return { result: JSON.parse(execFileSync(bench.python(), args, { encoding: "utf8" })) };
 }
 
 /**
  * Whole processes, from start to exit.
  * @param {Bench} bench
  * @param {string} folder
- * @param {() => { result: any }} python
+ * @param {{ files: string, reader: string, target: number }} row
  * @returns {Promise<Scores>}
  */
-async function commandLine(bench, folder, python) {
+export async function commandLine(bench, folder, { files, reader, target }) {
   const [binary, out] = [bench.binary(), join(bench.folder("predictions"), "out.csv")];
-  const flags = ["run", "--model", MODEL, "--images", folder, "--recipe", RECIPE, "--out", out, "--restart"];
+  const flags = [
+    "run",
+    "--model",
+    provideModel("densenet121"),
+    "--images",
+    folder,
+    "--recipe",
+    RECIPE,
+    "--out",
+    out,
+    "--restart",
+  ];
   const { ours, peer } = await bench.interleave(
-    { ours: () => void execFileSync(binary, flags, { stdio: "pipe" }), peer: python },
+    { ours: () => void execFileSync(binary, flags, { stdio: "pipe" }), peer: () => python(bench, folder) },
     { rounds: 3 },
   );
   Object.assign(bench.versions, peer.result.versions);
   assertSame(readFileSync(out, "utf8"), peer.result.scores);
   const count = readdirSync(folder).length;
   bench.report({
-    work: `Folder of ${count} radiographs, DenseNet-121, command line`,
+    work: `Folder of ${count} ${files}, DenseNet-121, command line`,
     ours: pace(count, ours.ms),
-    peer: `Python with Pillow and onnxruntime: ${pace(count, peer.ms)}`,
+    peer: `Python with ${reader} and onnxruntime: ${pace(count, peer.ms)}`,
     ratio: times(peer.ms / ours.ms),
-    target: "1×",
-    met: ours.ms <= peer.ms,
+    target: `${target}×`,
+    met: target * ours.ms <= peer.ms,
   });
   return peer.result.scores;
 }
