@@ -14,11 +14,29 @@ const MODELS = [
   { title: "EfficientNet-B0 at 224", exported: "efficientnet-b0", shape: [3, 224, 224] },
   { title: "covid3-cnn at 128", shape: [3, 128, 128] },
 ];
-const MEAN_TARGETS = { chromium: 1.3, firefox: 1.1 };
+const NEWER_MODELS = [
+  ["ViT-S/16", "vit-small"],
+  ["Swin-T", "swin-tiny"],
+  ["ConvNeXt-T", "convnext-tiny"],
+  ["ResNeXt-50", "resnext50"],
+  ["RegNetY-3.2GF", "regnety-032"],
+  ["MobileNetV3-Large", "mobilenetv3"],
+].map(([title, exported]) => ({ title: `${title} at 224`, exported, shape: [3, 224, 224] }));
 
 /** @param {import("./harness/bench.mjs").Bench} bench */
 export async function measure(bench) {
-  const models = MODELS.filter(({ title }) => bench.wants(`Inference, ${title}`));
+  await measureFamily(bench, "convolutional networks", MODELS, { chromium: 1.3, firefox: 1.1 });
+  await measureFamily(bench, "transformers and grouped networks", NEWER_MODELS, { chromium: 1.5, firefox: 1.5 });
+}
+
+/**
+ * @param {import("./harness/bench.mjs").Bench} bench
+ * @param {string} family
+ * @param {{ title: string, exported?: string, shape: number[], chromiumTarget?: number }[]} all
+ * @param {Record<string, number>} meanTargets
+ */
+async function measureFamily(bench, family, all, meanTargets) {
+  const models = all.filter(({ title }) => bench.wants(`Inference, ${title}`));
   if (models.length === 0) return;
   const urls = models.map(({ exported }) =>
     exported ? `/models/${basename(provideModel(exported))}` : "/covid3-cnn/model.onnx",
@@ -37,23 +55,25 @@ export async function measure(bench) {
       const loading = await inPage(`load("${urls[index]}", [${shape}])`);
       const { ours, peer } = await bench.interleave(
         { ours: () => inPage(`time("ours")`), peer: () => inPage(`time("peer")`) },
-        { rounds: 15, warmups: 5 },
+        { rounds: 9, warmups: 3 },
       );
       assertAgree(title, ours.result, peer.result);
       assert.deepEqual(ours.result, (first[title] ??= ours.result), `${title} differs between browsers`);
       const ratio = peer.ms / ours.ms;
+      const target = browser === "chromium" ? chromiumTarget : 1;
       ratios.push(ratio);
       bench.report({
         work: `Inference, ${title}, ${browserTitle(browser)}`,
         ours: `${duration(ours.ms)}, loaded in ${duration(loading)}`,
         peer: `onnxruntime-web ${duration(peer.ms)}`,
         ratio: times(ratio),
-        ...(browser === "chromium" && { target: times(chromiumTarget), met: ratio >= chromiumTarget }),
+        target: times(target),
+        met: ratio >= target,
       });
     }
-    if (models.length === MODELS.length) {
-      const [mean, target] = [geometricMean(ratios), MEAN_TARGETS[browser]];
-      const work = `Inference, geometric mean, ${browserTitle(browser)}`;
+    if (models.length === all.length) {
+      const [mean, target] = [geometricMean(ratios), meanTargets[browser]];
+      const work = `Inference, geometric mean of ${family}, ${browserTitle(browser)}`;
       bench.report({ work, ours: "", ratio: times(mean), target: times(target), met: mean >= target });
     }
     await bench.closeAll();

@@ -115,6 +115,10 @@ FULL = {
         lambda: timm.create_model("convnext_tiny", num_classes=14, ls_init_value=0.2), (3, 224, 224)
     ),
     "vit-small": from_timm("vit_small_patch16_224"),
+    "swin-tiny": from_timm("swin_tiny_patch4_window7_224"),
+    "resnext50": from_timm("resnext50_32x4d"),
+    "regnety-032": from_timm("regnety_032"),
+    "mobilenetv3": from_timm("mobilenetv3_large_100"),
     "xrv-densenet121": Network(with_operating_points, (1, 224, 224)),
     "resnetv2-50x1-bit": from_timm("resnetv2_50x1_bit"),
     "nf-resnet26": from_timm("nf_resnet26"),

@@ -5,13 +5,8 @@ use super::buffer::Buffer;
 use super::geometry::{Shape, Window};
 use super::operand::Operand;
 use super::padded::PaddedImage;
-use super::product::{Weights, row_start};
+use super::product::{Weights, block_rows, row_start};
 use super::vector::{Simd, Vector};
-
-/// The most pixels in a block. More would push the block's output out of the first-level cache.
-const BLOCK_PIXELS: usize = 60;
-/// The most packed values in a block, unless its windows are very large: half of a second-level cache.
-const BLOCK_VALUES: usize = 1 << 16;
 
 /// A convolution's filters as ONNX stores them: by output channel, input channel, row and column.
 pub struct Filters {
@@ -61,7 +56,7 @@ impl Direct {
 
     pub(super) fn start<'a>(&'a self, operand: &'a Operand<'a>) -> Convolving<'a> {
         let depth = self.weights.depth;
-        let most_pixels = (BLOCK_VALUES / depth).clamp(24, BLOCK_PIXELS) / 12 * 12;
+        let most_pixels = block_rows(depth);
         let image = (self.order == Order::Planes).then(|| PaddedImage::pad(operand, self.window));
         Convolving { direct: self, operand, image, most_pixels, packed: Buffer::zeros(most_pixels * depth) }
     }

@@ -1,4 +1,4 @@
-//! The layers of convolutional networks, over plain slices. Nothing here knows of tract or ONNX.
+//! The layers of convolutional networks and transformers, over plain slices. Nothing here knows of tract or ONNX.
 //!
 //! All the crate's unsafe code is here, to load and store vectors without a bounds check for each. The lengths that
 //! a block relies on are asserted before its loop, so a wrong argument panics.
@@ -8,9 +8,13 @@ mod buffer;
 mod channelwise;
 mod direct;
 mod geometry;
+mod grouped;
+mod layout;
+mod matmul;
 mod operand;
 mod padded;
 mod product;
+mod rows;
 mod vector;
 mod winograd;
 
@@ -19,7 +23,11 @@ pub use buffer::LINE;
 pub use channelwise::Channelwise;
 pub use direct::{Direct, Filters, Order};
 pub use geometry::{CHANNEL_STEP, Shape, Slide, Window};
+pub use grouped::Grouped;
+pub use layout::Layout;
+pub use matmul::MatMul;
 pub use operand::{Access, Adjustment};
+pub use rows::{RowStep, RowWork};
 pub use vector::Simd;
 pub use winograd::Winograd;
 
@@ -41,6 +49,8 @@ pub enum Work {
     Sum,
     Direct(Direct),
     Winograd(Winograd),
+    /// Its input must be one tensor, as it is.
+    Grouped(Grouped),
     Channelwise(Channelwise),
     /// A convolution and its activation, whose rows go straight into a channelwise window.
     Chain(Direct, Activation, Channelwise),
@@ -53,6 +63,7 @@ impl Layer {
             Work::Sum => Shape { height: 1, width: 1, ..self.access.shape },
             Work::Direct(direct) => direct.output(),
             Work::Winograd(winograd) => winograd.output(),
+            Work::Grouped(grouped) => grouped.output(),
             Work::Channelwise(last) | Work::Chain(.., last) => last.output(),
         }
     }
@@ -76,6 +87,7 @@ impl Layer {
             Work::Sum => operand.sum_pixels::<V>(out),
             Work::Direct(direct) => direct.start(&operand).compute::<V>(0, out, finish),
             Work::Winograd(winograd) => winograd.compute::<V>(&operand, out, finish),
+            Work::Grouped(grouped) => grouped.compute::<V>(operand.whole(), out, finish),
             Work::Channelwise(channelwise) => {
                 let fill = &mut |first, row: &mut [f32]| operand.copy_pixels::<V>(first, row);
                 channelwise.compute::<V>(operand.shape, fill, out, finish);

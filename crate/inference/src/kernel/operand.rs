@@ -43,6 +43,11 @@ pub(super) struct Operand<'a> {
 type Affine<'a> = (&'a [f32], Cow<'a, [f32]>, Clamp);
 
 impl Access {
+    /// One tensor, as it is.
+    pub fn whole(shape: Shape) -> Self {
+        Self { shape, pieces: vec![shape.channels], adjustment: Adjustment::None }
+    }
+
     /// Returns the operand, and the tensors that it does not use.
     pub(super) fn bind<'a>(&'a self, tensors: &'a [&'a [f32]]) -> (Operand<'a>, &'a [&'a [f32]]) {
         let (pieces, rest) = tensors.split_at(self.pieces.len());

@@ -12,6 +12,16 @@ use super::vector::{Simd, Vector};
 /// The most rows in a group, for any vector.
 const MOST_ROWS: usize = 6;
 
+/// The most rows in a block. More would push the block's output out of the first-level cache.
+const BLOCK_ROWS: usize = 60;
+/// The most packed values in a block, unless its rows are very long: half of a second-level cache.
+const BLOCK_VALUES: usize = 1 << 16;
+
+/// How many rows of this length to multiply at a time: whole groups, for any vector.
+pub(super) fn block_rows(depth: usize) -> usize {
+    (BLOCK_VALUES / depth).clamp(24, BLOCK_ROWS) / 12 * 12
+}
+
 /// Where a row of a packed left matrix begins. Its vectors are `V::ROWS * V::LANES` apart.
 #[inline(always)]
 pub(super) fn row_start<V: Vector>(row: usize, depth: usize) -> usize {

@@ -4,16 +4,24 @@ use std::fmt;
 
 use tract_onnx::tract_hir::internal::*;
 
-use crate::kernel::{LINE, Layer, Order, Shape, Work};
+use crate::kernel::{LINE, Layer, Order, RowStep, RowWork, Shape, Work};
 
-/// Gives one feature map, as a tensor of batch, row, column and channel.
 #[derive(Clone)]
-pub(super) struct LayerOp(pub Arc<Layer>);
+pub(super) enum LayerOp {
+    /// Gives one feature map, as a tensor of batch, row, column and channel.
+    Map(Arc<Layer>),
+    Rows(Arc<RowStep>),
+}
 
 impl LayerOp {
-    fn shape(&self) -> [usize; 4] {
-        let Shape { height, width, channels } = self.0.output();
-        [1, height, width, channels]
+    fn shape(&self) -> Vec<usize> {
+        match self {
+            Self::Map(layer) => {
+                let Shape { height, width, channels } = layer.output();
+                vec![1, height, width, channels]
+            }
+            Self::Rows(step) => step.shape.clone(),
+        }
     }
 }
 
@@ -25,7 +33,11 @@ impl fmt::Debug for LayerOp {
 
 impl PartialEq for LayerOp {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        match (self, other) {
+            (Self::Map(one), Self::Map(other)) => Arc::ptr_eq(one, other),
+            (Self::Rows(one), Self::Rows(other)) => Arc::ptr_eq(one, other),
+            _ => false,
+        }
     }
 }
 
@@ -33,14 +45,23 @@ impl Eq for LayerOp {}
 
 impl Op for LayerOp {
     fn name(&self) -> StaticName {
-        match &self.0.work {
-            Work::Copy => "cxr.Copy",
-            Work::Sum => "cxr.Sum",
-            Work::Direct(direct) if direct.order == Order::Planes => "cxr.ImageConvolution",
-            Work::Direct(_) => "cxr.Convolution",
-            Work::Winograd(_) => "cxr.Winograd",
-            Work::Channelwise(_) => "cxr.Channelwise",
-            Work::Chain(..) => "cxr.Chain",
+        match self {
+            Self::Map(layer) => match &layer.work {
+                Work::Copy => "cxr.Copy",
+                Work::Sum => "cxr.Sum",
+                Work::Direct(direct) if direct.order == Order::Planes => "cxr.ImageConvolution",
+                Work::Direct(_) => "cxr.Convolution",
+                Work::Winograd(_) => "cxr.Winograd",
+                Work::Channelwise(_) => "cxr.Channelwise",
+                Work::Chain(..) => "cxr.Chain",
+                Work::Grouped(_) => "cxr.Grouped",
+            },
+            Self::Rows(step) => match step.work {
+                RowWork::Rearrange(..) => "cxr.Rearrange",
+                RowWork::Product(..) => "cxr.Product",
+                RowWork::LayerNorm { .. } => "cxr.LayerNorm",
+                RowWork::Softmax => "cxr.Softmax",
+            },
         }
         .into()
     }
@@ -55,14 +76,18 @@ impl EvalOp for LayerOp {
         let tensors = inputs.iter().map(|input| input.try_as_plain_ram()?.as_slice::<f32>());
         let tensors: Vec<_> = tensors.collect::<TractResult<_>>()?;
         let mut output = Tensor::zero_aligned::<f32>(&self.shape(), LINE * size_of::<f32>())?;
-        self.0.compute(&tensors, output.try_as_plain_ram_mut()?.as_slice_mut()?);
+        let mut plain = output.try_as_plain_ram_mut()?;
+        match self {
+            Self::Map(layer) => layer.compute(&tensors, plain.as_slice_mut()?),
+            Self::Rows(step) => step.compute(&tensors, plain.as_slice_mut()?),
+        }
         Ok(tvec!(output.into()))
     }
 }
 
 impl TypedOp for LayerOp {
     fn output_facts(&self, _: &[&TypedFact]) -> TractResult<TVec<TypedFact>> {
-        Ok(tvec!(f32::fact(self.shape())))
+        Ok(tvec!(f32::fact(&*self.shape())))
     }
 
     as_op!();

@@ -1,13 +1,17 @@
-//! Rewrites the convolutional parts of a graph into our own layers, and leaves the rest to tract.
+//! Rewrites the convolutions and the transformer's layers of a graph into our own layers, and leaves the rest to tract.
 //!
 //! One walk goes over the graph in order. A convolution or pooling starts a [`Pending`], which takes in
 //! the batch norm, residual and activation that follow it. Steps that only rearrange or adjust a map
 //! become a [`View`], which the next layer reads through. Our layers keep channels last; where tract's
-//! operators take over, a transposition is added, and tract cancels those that meet.
+//! operators take over, a transposition is added, and tract cancels those that meet. Likewise a turn or slice of any
+//! other tensor becomes a [`Strided`], which the next product reads through.
 
 mod layer_op;
+mod patterns;
 mod pending;
 mod pointwise;
+mod strided;
+mod tokens;
 mod windows;
 
 use tract_onnx::tract_hir::internal::*;
@@ -16,6 +20,7 @@ use crate::error::ModelError;
 use crate::kernel::{Activation, CHANNEL_STEP, Shape, Simd};
 use crate::limits;
 use pending::{Pending, Rewritten, View};
+use strided::Strided;
 
 /// What stands for a tensor of the old graph.
 enum Value {
@@ -23,6 +28,7 @@ enum Value {
     /// A tensor of the new graph with the same axes.
     Plain(OutletId),
     View(View),
+    Strided(Strided),
     /// Only a tensor with a single use stays a pending layer, and that use takes it.
     Pending(Box<Pending>),
 }
@@ -49,7 +55,15 @@ pub(crate) fn rewrite(original: &TypedModel, simd: Simd) -> TractResult<TypedMod
         rewriter.values.insert(input, Value::Plain(outlet));
         rewriter.absorbed[input.node] = true;
     }
-    for id in original.eval_order()? {
+    // Constants come first, so that a rule that looks ahead finds them.
+    let order = original.eval_order()?;
+    for node in order.iter().map(|&id| original.node(id)) {
+        if let Some(constants) = if rewriter.absorbed[node.id] { None } else { rewriter.fold(node)? } {
+            rewriter.keep(node, constants);
+            rewriter.absorbed[node.id] = true;
+        }
+    }
+    for id in order {
         if !rewriter.absorbed[id] {
             rewriter.visit(original.node(id))?;
         }
@@ -62,21 +76,24 @@ pub(crate) fn rewrite(original: &TypedModel, simd: Simd) -> TractResult<TypedMod
 
 impl Rewriter<'_> {
     fn visit(&mut self, node: &TypedNode) -> TractResult<()> {
-        let values = if let Some(constants) = self.fold(node)? {
-            constants
-        } else if let Some(value) = self.window_rule(node)? {
-            return self.settle(node.id.into(), value);
-        } else if let Some(value) = self.pointwise_rule(node)? {
-            return self.settle(node.id.into(), value);
-        } else {
+        for rule in [Self::window_rule, Self::pointwise_rule, Self::strided_rule] {
+            if let Some(value) = rule(self, node)? {
+                return self.settle(node.id.into(), value);
+            }
+        }
+        if !self.token_rule(node)? {
             let inputs: Vec<_> =
                 node.inputs.iter().map(|&input| self.plain(input)).collect::<TractResult<_>>()?;
-            self.rewritten.wire(node.op.clone(), &inputs)?.into_iter().map(Value::Plain).collect()
-        };
+            let outputs = self.rewritten.wire(node.op.clone(), &inputs)?;
+            self.keep(node, outputs.into_iter().map(Value::Plain).collect());
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, node: &TypedNode, values: Vec<Value>) {
         self.values.extend(
             values.into_iter().enumerate().map(|(slot, value)| (OutletId::new(node.id, slot), value)),
         );
-        Ok(())
     }
 
     /// Computes a step whose inputs are all constant. tract would leave large ones, such as the
@@ -139,11 +156,16 @@ impl Rewriter<'_> {
         values.iter().all(|value| value.is_finite()).then_some(values)
     }
 
+    /// The shape of a tensor of floats that has any.
+    fn float_shape(&self, outlet: OutletId) -> Option<Vec<usize>> {
+        let fact = self.original.outlet_fact(outlet).ok().filter(|fact| fact.datum_type == DatumType::F32)?;
+        fact.shape.as_concrete().filter(|shape| !shape.contains(&0)).map(<[usize]>::to_vec)
+    }
+
     /// The shape of a tensor that is one image of floats, with channels first.
     fn image_shape(&self, outlet: OutletId) -> Option<Shape> {
-        let fact = self.original.outlet_fact(outlet).ok().filter(|fact| fact.datum_type == DatumType::F32)?;
-        let &[1, channels, height, width] = fact.shape.as_concrete()? else { return None };
-        Some(Shape { height, width, channels }).filter(|shape| shape.values() > 0)
+        let [1, channels, height, width] = self.float_shape(outlet)?[..] else { return None };
+        Some(Shape { height, width, channels })
     }
 
     /// The shape of a tensor that can be a feature map.
@@ -198,6 +220,12 @@ impl Rewriter<'_> {
             Value::Plain(plain) => Ok(*plain),
             Value::Constant(tensor) => {
                 self.rewritten.graph.add_const(self.rewritten.fresh_name(), tensor.clone())
+            }
+            Value::Strided(strided) => {
+                let strided = strided.clone();
+                let plain = self.written_out(&strided, &strided.layout.shape())?;
+                self.values.insert(outlet, Value::Plain(plain));
+                Ok(plain)
             }
             Value::View(_) | Value::Pending(_) => {
                 let view = self.whole(outlet)?;

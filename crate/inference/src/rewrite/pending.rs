@@ -4,8 +4,8 @@ use tract_onnx::tract_hir::internal::*;
 
 use super::layer_op::LayerOp;
 use crate::kernel::{
-    Access, Activation, Adjustment, Channelwise, Clamp, Direct, Filters, Layer, Order, Shape, Simd, Window,
-    Winograd, Work,
+    Access, Activation, Adjustment, Channelwise, Clamp, Direct, Filters, Grouped, Layer, Order, RowStep,
+    RowWork, Shape, Simd, Window, Winograd, Work,
 };
 
 /// The most values that Winograd filters may take in one model. Later layers go the direct way.
@@ -20,8 +20,7 @@ pub(super) struct View {
 
 impl View {
     pub fn of(tensor: OutletId, shape: Shape) -> Self {
-        let access = Access { shape, pieces: vec![shape.channels], adjustment: Adjustment::None };
-        Self { access, tensors: vec![tensor] }
+        Self { access: Access::whole(shape), tensors: vec![tensor] }
     }
 
     pub fn is_adjusted(&self) -> bool {
@@ -83,6 +82,8 @@ pub(super) struct Pending {
 pub(super) enum PendingWork {
     Convolution(Filters),
     Depthwise(Filters),
+    /// The filters, their number of groups, and how many of those go together.
+    Grouped(Filters, usize, usize),
     Maximum(Window, usize),
 }
 
@@ -99,8 +100,12 @@ impl Pending {
     /// Folds a scale and shift into the weights, if nothing stands between.
     pub fn absorb_affine(&mut self, affine: &Affine) -> bool {
         let is_open = self.is_open();
-        let (true, PendingWork::Convolution(filters) | PendingWork::Depthwise(filters)) =
-            (is_open, &mut self.step)
+        let (
+            true,
+            PendingWork::Convolution(filters)
+            | PendingWork::Depthwise(filters)
+            | PendingWork::Grouped(filters, ..),
+        ) = (is_open, &mut self.step)
         else {
             return false;
         };
@@ -134,7 +139,7 @@ impl Pending {
 /// The new graph.
 pub(super) struct Rewritten {
     pub graph: TypedModel,
-    simd: Simd,
+    pub simd: Simd,
     winograd_values: usize,
 }
 
@@ -159,7 +164,7 @@ impl Rewritten {
     pub fn layer(&mut self, view: View, work: Work, activation: Activation) -> TractResult<View> {
         let layer = Layer { simd: self.simd, access: view.access, work, activation };
         let shape = layer.output();
-        Ok(View::of(self.wire(LayerOp(Arc::new(layer)), &view.tensors)?[0], shape))
+        Ok(View::of(self.wire(LayerOp::Map(Arc::new(layer)), &view.tensors)?[0], shape))
     }
 
     /// The same map as one tensor that is read as it is.
@@ -181,19 +186,39 @@ impl Rewritten {
         let work = match step {
             PendingWork::Depthwise(filters) => fed(Channelwise::depthwise(&filters)),
             PendingWork::Maximum(window, channels) => fed(Channelwise::maximum(window, channels)),
-            PendingWork::Convolution(filters) => {
-                let total = |side: usize| self.winograd_values + filters.weights.len() / 9 * side * side;
-                match Winograd::best_side(&filters) {
-                    Some(side) if order == Order::Pixels && total(side) <= WINOGRAD_VALUES => {
-                        self.winograd_values = total(side);
-                        input = self.whole(input)?;
-                        Work::Winograd(Winograd::new(simd, &filters, side))
-                    }
-                    _ => Work::Direct(Direct::new(simd, &filters, order)),
-                }
+            PendingWork::Convolution(filters) => self.convolution(&filters, order),
+            PendingWork::Grouped(filters, groups, bundle) => {
+                let shape =
+                    Shape { channels: input.access.shape.channels / groups * bundle, ..input.access.shape };
+                let part = |filters: &Filters| Layer {
+                    simd,
+                    access: Access::whole(shape),
+                    work: self.convolution(filters, order),
+                    activation: Activation::NONE,
+                };
+                Work::Grouped(Grouped(Grouped::split(&filters, groups, bundle).iter().map(part).collect()))
             }
         };
+        if matches!(work, Work::Winograd(_) | Work::Grouped(_)) {
+            input = self.whole(input)?;
+        }
         input.tensors.extend(residual);
         self.layer(input, work, activation)
+    }
+
+    fn convolution(&mut self, filters: &Filters, order: Order) -> Work {
+        let total = |side: usize| self.winograd_values + filters.weights.len() / 9 * side * side;
+        match Winograd::best_side(filters) {
+            Some(side) if order == Order::Pixels && total(side) <= WINOGRAD_VALUES => {
+                self.winograd_values = total(side);
+                Work::Winograd(Winograd::new(self.simd, filters, side))
+            }
+            _ => Work::Direct(Direct::new(self.simd, filters, order)),
+        }
+    }
+
+    pub fn rows(&mut self, work: RowWork, shape: &[usize], inputs: &[OutletId]) -> TractResult<OutletId> {
+        let step = RowStep { simd: self.simd, shape: shape.to_vec(), work };
+        Ok(self.wire(LayerOp::Rows(Arc::new(step)), inputs)?[0])
     }
 }

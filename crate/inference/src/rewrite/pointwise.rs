@@ -5,12 +5,12 @@ use tract_onnx::tract_core::ops::binary::TypedBinOp;
 use tract_onnx::tract_core::ops::element_wise::ElementWiseOp;
 use tract_onnx::tract_core::ops::identity::Identity;
 use tract_onnx::tract_core::ops::math::{Add, Div, Max, Min, Mul, Sub};
-use tract_onnx::tract_core::ops::nn::Sigmoid;
+use tract_onnx::tract_core::ops::nn::{HardSwish, Sigmoid};
 use tract_onnx::tract_hir::internal::*;
 
 use super::pending::{Affine, Pending, View};
 use super::{Rewriter, Value};
-use crate::kernel::{Access, Adjustment, Clamp, Shape};
+use crate::kernel::{Access, Activation, Adjustment, Clamp, Shape};
 
 impl Rewriter<'_> {
     pub(super) fn pointwise_rule(&mut self, node: &TypedNode) -> TractResult<Option<Value>> {
@@ -19,6 +19,13 @@ impl Rewriter<'_> {
         let pads_nothing = node.op_as::<Pad>().is_some_and(|pad| pad.pads.iter().all(|&pad| pad == (0, 0)));
         if node.op_is::<Identity>() || pads_nothing {
             return self.adjust(node.inputs[0], |_| true, |_| true).map(Some);
+        }
+        if node.op_as::<ElementWiseOp>().is_some_and(|op| op.0.is::<HardSwish>()) {
+            let is_free = |pending: &mut Pending| pending.activation == Activation::NONE;
+            let activated = |pending: Box<Pending>| Pending { activation: Activation::HardSwish, ..*pending };
+            return Ok(self
+                .take_pending(node.inputs[0], is_free)
+                .map(|pending| Value::Pending(activated(pending).into())));
         }
         if let Some(TypedConcat { axis: 1 }) = node.op_as() {
             return self.concatenate(&node.inputs, shape);

@@ -5,9 +5,9 @@ use tract_onnx::tract_core::ops::cnn::{Conv, KernelFormat, MaxPool, PoolSpec, Su
 use tract_onnx::tract_core::ops::nn::{DataFormat, Reduce, Reducer};
 use tract_onnx::tract_hir::internal::*;
 
-use super::pending::{Pending, PendingWork, View};
+use super::pending::{Affine, Pending, PendingWork, View};
 use super::{Rewriter, Value};
-use crate::kernel::{Activation, Filters, Order, Shape, Slide, Window, Work};
+use crate::kernel::{Activation, Filters, Grouped, Order, Shape, Slide, Window, Work};
 
 impl Rewriter<'_> {
     pub(super) fn window_rule(&mut self, node: &TypedNode) -> TractResult<Option<Value>> {
@@ -17,12 +17,17 @@ impl Rewriter<'_> {
             self.max_pool(node.inputs[0], pool_spec)?
         } else if let Some(pool @ SumPool { normalize: true, .. }) = node.op_as() {
             self.average_pool(node.inputs[0], pool)?
-        } else if let Some(Reduce { axes, reducer: Reducer::Sum }) = node.op_as()
+        } else if let Some(Reduce { axes, reducer: reducer @ (Reducer::Sum | Reducer::Mean) }) = node.op_as()
             && matches!(axes[..], [2, 3] | [3, 2])
             && self.is_ours(node.inputs[0])
         {
             let view = self.view(node.inputs[0])?;
-            let sums = self.rewritten.layer(view, Work::Sum, Activation::NONE)?;
+            let Shape { height, width, channels } = view.access.shape;
+            let mut sums = self.rewritten.layer(view, Work::Sum, Activation::NONE)?;
+            if *reducer == Reducer::Mean {
+                sums.absorb_affine(&Affine::scaling(vec![1.0 / (height * width) as f32; channels]));
+                sums = self.rewritten.whole(sums)?;
+            }
             return Ok(Some(Value::Plain(self.channels_first(&sums)?)));
         } else {
             None
@@ -36,7 +41,14 @@ impl Rewriter<'_> {
         rule_if_some!(shape = self.image_shape(input));
         // On a single pixel it is a product with a vector, which tract does well.
         rule_if_some!(output = self.map_shape(node.id.into()).filter(|output| output.pixels() > 1));
-        rule_if!(conv.group == 1 || (conv.group == shape.channels && conv.group == output.channels));
+        let is_depthwise = conv.group > 1 && conv.group == shape.channels && conv.group == output.channels;
+        rule_if!(
+            conv.group > 0
+                && shape.channels.is_multiple_of(conv.group)
+                && output.channels.is_multiple_of(conv.group)
+        );
+        let bundle = Grouped::bundle(conv.group, shape.channels / conv.group, output.channels / conv.group);
+        rule_if!(conv.group == 1 || is_depthwise || bundle.is_some());
         rule_if_some!((mut window, _) = window(&conv.pool_spec, shape));
         rule_if_some!(weights = self.finite_floats(weights));
         rule_if_some!(
@@ -50,8 +62,11 @@ impl Rewriter<'_> {
         }
         let filters =
             Filters { window, weights: weights.to_vec(), bias: bias.repeat(output.channels / bias.len()) };
-        if conv.group > 1 {
+        if is_depthwise {
             return self.channelwise(input, PendingWork::Depthwise(filters)).map(Some);
+        } else if let Some(bundle) = bundle.filter(|_| conv.group > 1) {
+            let step = PendingWork::Grouped(filters, conv.group, bundle);
+            return Ok(Some(Pending::new(self.view(input)?, Order::Pixels, step)));
         }
         let (view, order) = match self.map_shape(input) {
             Some(_) => (self.view(input)?, Order::Pixels),
