@@ -85,7 +85,7 @@ test("the release states the page's SHA-256 and the licences of what it bundles"
   const digest = createHash("sha256").update(html).digest("hex");
   assert.equal(readFileSync(join(release, "cxr-eval.html.sha256"), "utf8"), `${digest}  cxr-eval.html\n`);
   const licences = readFileSync(join(release, "THIRD-PARTY-LICENSES.txt"), "utf8");
-  for (const name of ["tract-onnx", "calamine", "wasm-bindgen", "preact", "@observablehq/plot", "d3-scale"]) {
+  for (const name of ["tract-onnx", "calamine", "wasm-bindgen", "preact", "@preact/signals", "xz-decompress"]) {
     assert.match(licences, new RegExp(`^${name} \\d\\S*: \\S`, "m"));
   }
   assert.match(licences, /Permission is hereby granted/);
