@@ -5,6 +5,7 @@ pub(crate) mod python_random;
 
 use std::collections::BTreeMap;
 
+use cxr_sort::Arrange;
 use cxr_table::{InputError, MAX_ROWS, Source, within, write_csv};
 use serde::Serialize;
 use ts_rs::TS;
@@ -54,7 +55,7 @@ pub fn split(source: &Source, reading: &Reading, plan: &SplitPlan) -> Result<Vec
 
     let positives = |class: &usize| outcomes[*class].iter().filter(|&&outcome| outcome == Some(true)).count();
     let mut commonest_first: Vec<usize> = (0..classes.len()).collect();
-    commonest_first.sort_by_cached_key(|class| usize::MAX - positives(class));
+    commonest_first.arrange_by_cached_key(|class| usize::MAX - positives(class));
     let mut rows = Vec::new();
     let mut strata = BTreeMap::new();
     for (at, &case) in cases.iter().enumerate() {

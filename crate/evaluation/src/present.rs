@@ -1,10 +1,10 @@
 //! An Evaluation in words and formatted tables, for page, report and command line alike.
 
 mod class_tables;
-mod figures;
 mod cohort;
 pub(crate) mod columns;
 pub(crate) mod document;
+mod figures;
 mod headlines;
 pub(crate) mod lines;
 pub(crate) mod methods;

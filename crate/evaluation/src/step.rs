@@ -93,20 +93,30 @@ impl Step {
             Self::Monitor => monitor::run,
             Self::Pool => pool::run,
         };
-        run(StepFiles(files), protocol)
+        run(StepFiles { files, held: 0 }, protocol)
     }
 }
 
 /// The files of one step, each of which is freed as it is taken.
-pub(crate) struct StepFiles(Vec<StepFile>);
+pub(crate) struct StepFiles {
+    files: Vec<StepFile>,
+    /// The memory of the tables that have been opened.
+    held: usize,
+}
 
 impl StepFiles {
     pub fn take(&mut self, slot: Slot) -> Vec<StepFile> {
-        self.0.extract_if(.., |file| file.slot == slot).collect()
+        self.files.extract_if(.., |file| file.slot == slot).collect()
     }
 
     pub fn tables(&mut self, slot: Slot) -> Result<Vec<Source>, Refusal> {
-        self.take(slot).into_iter().map(|file| Ok(Source::open(&file.name, &file.bytes)?)).collect()
+        let open = |file: StepFile| {
+            let source = Source::open(&file.name, &file.bytes)?;
+            self.held += source.held_bytes();
+            cxr_table::within_memory(&file.name, self.held)?;
+            Ok(source)
+        };
+        self.files.extract_if(.., |file| file.slot == slot).map(open).collect()
     }
 
     /// The table of a slot that takes one at most.

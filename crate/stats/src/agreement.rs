@@ -91,7 +91,7 @@ pub fn agreement(answers: &Answers, level: f64) -> Agreement {
     }
     let values = if let Levels::Ratings(values) = answers.levels { values } else { &[] };
     let graded =
-        |kinds: &[(Coefficient, Distance)]| kinds.to_vec().into_iter().filter(|_| !values.is_empty());
+        |kinds: &[(Coefficient, Distance)]| if values.is_empty() { Vec::new() } else { kinds.to_vec() };
     if let [first, second] = answers.readers {
         let weighted =
             graded(&[(CohenKappaLinear, Distance::Linear), (CohenKappaQuadratic, Distance::Squared)]);

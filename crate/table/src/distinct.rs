@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use cxr_sort::Arrange;
+
 /// Values in the order in which they first occur.
 #[derive(Debug, Clone, Default)]
 pub struct Distinct<'a> {
@@ -36,7 +38,7 @@ impl<'a> Distinct<'a> {
     }
 
     pub fn sorted(mut self) -> Vec<&'a str> {
-        self.values.sort();
+        self.values.arrange();
         self.values
     }
 }
@@ -51,7 +53,7 @@ pub struct Groups {
 impl Groups {
     /// From `(group, member)` pairs. Members are sorted within each group.
     pub fn new(count: usize, mut pairs: Vec<(u32, u32)>) -> Self {
-        pairs.sort_unstable();
+        pairs.arrange();
         pairs.dedup();
         let mut starts = vec![0; count + 1];
         pairs.iter().for_each(|&(group, _)| starts[group as usize + 1] += 1);

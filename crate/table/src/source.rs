@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cxr_sort::Arrange;
 use sha2::{Digest, Sha256};
 
 use crate::error::InputError;
@@ -111,7 +112,7 @@ impl Source {
     pub fn from_image_paths<S: AsRef<str>>(name: &str, paths: &[S]) -> Result<Self, InputError> {
         let mut paths: Vec<&str> = paths.iter().map(AsRef::as_ref).collect();
         paths.retain(|path| could_be_image(path));
-        paths.sort();
+        paths.arrange();
         let folder = |path, level| folder_at(path, level).unwrap_or("");
         let varies =
             |level: &usize| paths.iter().any(|path| folder(path, *level) != folder(paths[0], *level));

@@ -1,5 +1,6 @@
 //! The finished sets of a prediction file, with one value for each of the cohort's cases.
 
+use cxr_sort::Arrange;
 use cxr_table::Groups;
 
 use crate::cohort::{Output, PredictionSet};
@@ -111,7 +112,7 @@ fn reduced(records: &[u32], source: &[f64], reduce: Option<Reduce>) -> f64 {
         _ => {
             // Sorted, so that the sum does not depend on the order of the rows.
             let mut values: Vec<f64> = all.filter(|value| value.is_finite()).collect();
-            values.sort_by(f64::total_cmp);
+            values.arrange_by(f64::total_cmp);
             let mean = || (values.iter().sum::<f64>() / values.len() as f64).clamp(f64::MIN, f64::MAX);
             if reduce == Some(Reduce::Mean) { mean() } else { values[values.len() - 1] }
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cxr_sort::Arrange;
 use cxr_table::{Distinct, Groups};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -69,7 +70,7 @@ pub(crate) fn find_duplicate_images(
             .for_each(|hash| _ = places_of.entry(hash).or_default().insert(place));
     }
     let mut groups: Vec<&BTreeSet<usize>> = places_of.values().filter(|places| places.len() > 1).collect();
-    groups.sort();
+    groups.arrange();
     let cases = groups.iter().copied().flatten().collect::<BTreeSet<_>>().len() as u32;
     if cases > 0 {
         notices.warn(Caution::DuplicateImages { cases, groups: groups.len() as u32 });

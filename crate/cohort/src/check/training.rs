@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use cxr_sort::Arrange;
 use cxr_table::{IdKind, InputError, Source, has_image_extension, text_key};
 
 use crate::interpret::{Class, Interpreted, Truth, stated_parts};
@@ -109,7 +110,7 @@ fn shared_files(tested: &[&str], trained: &[&str]) -> Vec<String> {
     let trained: HashSet<String> = trained.iter().map(|id| tail(id, depth, fold)).collect();
     let mut shared: Vec<&str> =
         tested.iter().copied().filter(|id| trained.contains(&tail(id, depth, fold))).collect();
-    shared.sort();
+    shared.arrange();
     shared.into_iter().map(str::to_owned).collect()
 }
 
@@ -122,7 +123,7 @@ fn count_classes(
     let unshown = &mut Notices::default();
     let mut outputs = OutputNames::new([], reading);
     outputs.keys.extend(tested.iter().flat_map(|class| class.keys.iter().cloned()));
-    outputs.keys.sort();
+    outputs.keys.arrange();
     let layout = find_layout(training.columns, &outputs, reading)?;
     training.read_labels(&layout, &outputs, reading, unshown)?;
     let classes = training.classes(reading, unshown);

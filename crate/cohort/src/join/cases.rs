@@ -1,5 +1,6 @@
 //! Which cases the cohort holds, and in which order.
 
+use cxr_sort::Arrange;
 use cxr_table::{Groups, InputError, counted, quoted};
 
 use crate::interpret::{Interpreted, Outcomes};
@@ -103,12 +104,12 @@ impl<'a> Joined<'a> {
     fn sort(&self, order: &mut [usize], patients: &[&str], outcomes: &[Outcomes]) {
         let truth = &self.tables.truth;
         let ids = &truth.ids.values;
-        order.sort_by_cached_key(|&case| {
+        order.arrange_by_cached_key(|&case| {
             (patients[case].is_empty(), patients[case], stem(ids[case]), ids[case])
         });
         if truth.id_column.is_none() {
             // Their order in the file must not matter, so cases without ids are ordered by what they hold.
-            order.sort_by_cached_key(|&case| {
+            order.arrange_by_cached_key(|&case| {
                 (patients[case].is_empty(), patients[case], self.contents(case, outcomes))
             });
         }

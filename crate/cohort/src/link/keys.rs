@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use cxr_sort::Arrange;
 use cxr_table::{Distinct, IdKind, InputError, Table, counted, quoted};
 
 use crate::link::ids::{Found, match_ids, parent_folder};
@@ -94,7 +95,7 @@ pub(crate) fn best_attempt<'k, 'a>(
             }
         }
     }
-    pairs.sort();
+    pairs.arrange();
     let mut best: Option<Attempt<'k, 'a>> = None;
     for (_, _, truth_column, rank) in pairs.into_iter().take(40) {
         let key = &keys[rank];

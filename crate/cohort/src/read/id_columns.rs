@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use cxr_sort::Arrange;
 use cxr_table::{Distinct, IdKind, MAX_CASES, MAX_RUNS, Name, Shape, Table, has_image_extension};
 
 use crate::reading::ColumnRole;
@@ -43,7 +44,7 @@ pub(crate) fn id_candidates(
         };
         ids.extend(unknown().find(holds_images).or_else(likeliest).map(|column| (IdKind::Unknown, column)));
     }
-    ids.sort();
+    ids.arrange();
     // A column that numbers the rows gives way to one that tells the same rows apart.
     if let [(_, first), (kind, second), ..] = ids[..]
         && kind != IdKind::Patient

@@ -1,5 +1,6 @@
 //! Which columns hold the scores. The last word waits until the truth's classes are known.
 
+use cxr_sort::Arrange;
 use cxr_table::{Distinct, MAX_CLASSES, Mark, Shape, cell, class_key};
 
 use crate::read::columns::{Columns, Side};
@@ -36,7 +37,7 @@ impl Candidates {
         let open: Vec<usize> = columns.free().filter(may_be).chain(chosen.iter().copied()).collect();
         let holds_values = |at: usize| profile(at).is_numeric() || profile(at).is_labels();
         let mut values: Vec<usize> = open.iter().copied().filter(|&at| holds_values(at)).collect();
-        values.sort();
+        values.arrange();
         // Beside `prob_Effusion`, a plain column of 0 and 1 is a copy of the truth or of some other fact.
         if values.iter().any(|&at| name(at).is_score() && profile(at).has_decimals()) {
             values.retain(|&at| name(at).is_score() || profile(at).has_decimals() || chosen.contains(&at));

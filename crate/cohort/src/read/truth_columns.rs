@@ -1,5 +1,6 @@
 //! Which columns hold the truth.
 
+use cxr_sort::Arrange;
 use cxr_table::{InputError, Shape, alike, cell, class_key, count_numbers, listed};
 
 use crate::read::columns::{Columns, Layout, Side};
@@ -29,7 +30,7 @@ pub(crate) fn find_layout(
     {
         // A column marked in a preview joins the other classes.
         chosen.extend(detected);
-        chosen.sort();
+        chosen.arrange();
     }
     Ok(match chosen[..] {
         [column] => search.alone(column),
@@ -111,7 +112,7 @@ impl Search<'_> {
                 |own: (bool, Option<u8>, bool)| own == best || (!best.2 && !own.2 && own.0 == best.0);
             let mut tied: Vec<usize> =
                 named.iter().zip(&ranks).filter(|(_, rank)| is_tied(**rank)).map(|(&at, _)| at).collect();
-            tied.sort_by_key(|&at| rank(at));
+            tied.arrange_by_key(|&at| rank(at));
             tied.extend(
                 flagged
                     .iter()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cxr_sort::Arrange;
 use cxr_table::{
     Distinct, InputError, Label, MAX_CLASSES, Table, alike, cell, class_key, count_numbers, is_no_finding,
     quoted, within,
@@ -140,7 +141,7 @@ impl<'a> Items<'a> {
             .zip(rows_of_items)
             .for_each(|(&spelling, rows)| uses[spelling as usize] += rows);
         let mut order: Vec<usize> = (0..keyed.len()).filter(|&at| !keyed[at].0.is_empty()).collect();
-        order.sort_by_key(|&at| (&keyed[at].0, -uses[at], &keyed[at].1));
+        order.arrange_by_key(|&at| (&keyed[at].0, -uses[at], &keyed[at].1));
         let mut classes: Vec<(String, String)> = order.into_iter().map(|at| keyed[at].clone()).collect();
         classes.dedup_by(|later, first| later.0 == first.0);
         within(table.file(), classes.len(), MAX_CLASSES, "classes").map_err(named)?;
@@ -267,7 +268,7 @@ impl OutputNames {
             outputs.keys.extend_from_slice(&file.keys);
             outputs.unnamed = outputs.unnamed.max(file.unnamed);
         }
-        outputs.keys.sort();
+        outputs.keys.arrange();
         outputs
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cxr_sort::Arrange;
 use cxr_table::{InputError, MAX_RUNS, counted, within};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -64,7 +65,7 @@ impl SplitPlan {
                 random.shuffle(&mut patients);
                 validation.extend(&patients[self.training_count(file, stratum, patients.len())?..]);
             }
-            validation.sort();
+            validation.arrange();
             draws.push(validation);
         }
         Ok(draws)

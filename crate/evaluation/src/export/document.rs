@@ -1,5 +1,7 @@
 //! The document as text, Markdown or LaTeX.
 
+use cxr_sort::Arrange;
+
 use super::markup::Markup;
 use crate::present::document::{Block, Document, Section};
 use crate::present::methods::DISCLAIMER;
@@ -15,7 +17,7 @@ pub(crate) fn write_ending_in(document: &Document, markup: Markup, disclaimer: &
     let mut sections: Vec<&Section> = document.sections.iter().collect();
     if markup == Markup::Text {
         sections.retain(|section| !NOT_IN_A_TERMINAL.contains(&section.id));
-        sections.sort_by_key(|section| section.id == "cases");
+        sections.arrange_by_key(|section| section.id == "cases");
     }
     let mut parts =
         vec![markup.preamble(), markup.heading(1, &document.title), markup.paragraph(&document.byline)];

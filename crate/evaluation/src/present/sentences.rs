@@ -1,5 +1,6 @@
 //! The few plain sentences that open a model's results.
 
+use cxr_sort::Arrange;
 use cxr_stats::{Estimate, Metric, Scope};
 
 use super::number::{stated_percent, threshold};
@@ -160,7 +161,7 @@ impl Reader<'_> {
     fn extremes(&self) -> Option<String> {
         let metric = self.defined_leader()?;
         let mut values = self.class_values(metric);
-        values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        values.arrange_by(|a, b| a.0.total_cmp(&b.0));
         let [lowest, .., highest] = values[..] else { return None };
         let end = |(value, class): (f64, usize)| {
             format!(

@@ -1,6 +1,7 @@
 //! What scopes, metrics and rules are called in this evaluation.
 
 use cxr_cohort::LabelPolicy;
+use cxr_sort::Arrange;
 use cxr_stats::{Bound, Metric, MetricUnit, Scope, Verdict};
 
 use super::number::{NumberStyle, listed, listed_some, stated_percent, threshold};
@@ -60,7 +61,7 @@ impl Evaluation {
     pub(crate) fn classes_in_order(&self, model: &ModelResult) -> Vec<usize> {
         let mut classes: Vec<usize> =
             (0..self.cohort.classes.len()).filter(|&class| model.predicts(class)).collect();
-        classes.sort_by_key(|&class| self.cohort.classes[class].members.is_empty());
+        classes.arrange_by_key(|&class| self.cohort.classes[class].members.is_empty());
         classes
     }
 

@@ -1,5 +1,6 @@
 //! Display names, and what the report must not show.
 
+use cxr_sort::Arrange;
 use cxr_stats::Verdict;
 
 use super::Evaluation;
@@ -88,7 +89,7 @@ impl ReportPlan {
 fn hide_small(column: &mut SubgroupColumn, all_patients: u32, smallest: u32) {
     let levels = &column.levels;
     let mut by_size: Vec<usize> = (0..levels.len()).collect();
-    by_size.sort_by_key(|&level| levels[level].patients);
+    by_size.arrange_by_key(|&level| levels[level].patients);
     let patients =
         |chosen: &[usize]| chosen.iter().map(|&level| u64::from(levels[level].patients)).collect::<Vec<_>>();
     let is_safe = |hidden: usize| {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use cxr_sort::Arrange;
 use cxr_stats::{TwoByTwo, two_by_two_weighted};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -76,7 +77,7 @@ impl Study {
             .collect();
         if let Some(rank) = scores.rank() {
             let doubt = |case: usize| if is_called { -rank[case] } else { rank[case] };
-            cases.sort_by(|&a, &b| doubt(a).total_cmp(&doubt(b)));
+            cases.arrange_by(|&a, &b| doubt(a).total_cmp(&doubt(b)));
         }
         let cohort = &self.cohort;
         let row = |case: usize| {

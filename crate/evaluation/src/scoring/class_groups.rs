@@ -1,5 +1,7 @@
 //! Groups of classes: head, medium and tail; seen and unseen; the user's own.
 
+use cxr_sort::Arrange;
+
 use crate::names::{find_name, position};
 use crate::present::number::stated_percent;
 use crate::protocol::{ClassGroups, FrequencyBands};
@@ -32,7 +34,7 @@ pub(crate) fn resolve(
 }
 
 fn group(name: &str, mut classes: Vec<usize>, basis: String) -> ClassGroup {
-    classes.sort_unstable();
+    classes.arrange();
     classes.dedup();
     ClassGroup { name: name.to_owned(), classes, basis }
 }

@@ -1,6 +1,7 @@
 //! A study: one cohort under one protocol, ready to be evaluated and asked about.
 
 use cxr_cohort::{Cohort, Inputs, LabelPolicy, assemble_every_case};
+use cxr_sort::Arrange;
 use cxr_stats::sampling::Design;
 use cxr_stats::{
     Analysis, Estimate, IntervalChoice, Metric, Scope, StatsSettings, histogram_weighted, max_resamples,
@@ -82,7 +83,7 @@ impl Study {
             weighed.map_or((None, None), |(weighting, design)| (Some(weighting), design));
         let mut sets = std::mem::take(&mut cohort.predictions);
         // Columns that are models come in the order in which they were named, so that the first is the reference.
-        sets.sort_by_key(|set| (set.file, position(&set.model, &protocol.reading.score_columns)));
+        sets.arrange_by_key(|set| (set.file, position(&set.model, &protocol.reading.score_columns)));
         comparison::names::name_models(&mut sets, inputs, protocol);
         let (findings, case_digests) =
             (cohort.classes.len(), decide::lock::case_digests(&cohort, &sets[0], protocol));

@@ -1,6 +1,7 @@
 //! Finding what deserves a warning. Each is given once, with all the classes and models that it is about.
 
 use cxr_cohort::{CohortWarningKind, ScoreKind};
+use cxr_sort::Arrange;
 use cxr_stats::{Caution, Estimate, Metric, Scope};
 
 use super::class_groups::frequency_from_training;
@@ -71,7 +72,7 @@ pub(super) fn collect(evaluation: &Evaluation, models: &[Scored], columns: &[Lev
         .iter_mut()
         .filter(|warning| warning.models.len() == models.len())
         .for_each(|all| all.models.clear());
-    warnings.sort_by_key(|warning| warning.severity);
+    warnings.arrange_by_key(|warning| warning.severity);
     warnings
 }
 

@@ -1,5 +1,7 @@
 //! Many models at once: who comes first, and Holm's correction.
 
+use cxr_sort::Arrange;
+
 use crate::analysis::Analysis;
 use crate::metrics::registry::Metric;
 use crate::sample::Scope;
@@ -15,10 +17,8 @@ impl Analysis {
 /// on too few patients, if any model's value is undefined, or if neither direction is better.
 pub fn first_rank_shares(models: &[&Analysis], scope: Scope, metric: Metric) -> Option<Vec<f64>> {
     let sign = if metric.higher_is_better()? { 1.0 } else { -1.0 };
-    let replicates: Vec<Vec<f64>> = models
-        .iter()
-        .map(|model| model.replicates(scope, metric))
-        .collect::<Option<_>>()?;
+    let replicates: Vec<Vec<f64>> =
+        models.iter().map(|model| model.replicates(scope, metric)).collect::<Option<_>>()?;
     let (mut wins, mut contests) = (vec![0.0; models.len()], 0.0);
     for resample in 0..replicates.iter().map(Vec::len).min()? {
         let merits: Vec<f64> = replicates.iter().map(|values| sign * values[resample]).collect();
@@ -36,7 +36,7 @@ pub fn first_rank_shares(models: &[&Analysis], scope: Scope, metric: Metric) -> 
 /// Holm's adjustment of a family of p-values, in their own order.
 pub fn holm(p: &[f64]) -> Vec<f64> {
     let mut ascending: Vec<usize> = (0..p.len()).collect();
-    ascending.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    ascending.arrange_by(|&a, &b| p[a].total_cmp(&p[b]));
     let (mut adjusted, mut so_far) = (vec![0.0; p.len()], 0.0f64);
     for (place, test) in ascending.into_iter().enumerate() {
         so_far = so_far.max((p.len() - place) as f64 * p[test]).min(1.0);

@@ -1,5 +1,7 @@
 //! The exact sign-flip test on patients' differences, which is exact McNemar for one case each.
 
+use cxr_sort::Arrange;
+
 /// Chances below this are dropped from the ends of a distribution, so that a large one stays narrow.
 const NEGLIGIBLE: f64 = 1e-150;
 
@@ -7,7 +9,7 @@ const NEGLIGIBLE: f64 = 1e-150;
 pub(crate) fn sign_flip_p(differences: &[i32]) -> f64 {
     let mut sizes: Vec<usize> =
         differences.iter().map(|d| d.unsigned_abs() as usize).filter(|&size| size > 0).collect();
-    sizes.sort_unstable();
+    sizes.arrange();
     let gained: usize = differences.iter().map(|&difference| difference.max(0) as usize).sum();
     let smaller_side = gained.min(sizes.iter().sum::<usize>() - gained);
 

@@ -94,7 +94,10 @@ impl Calibration {
             Binning::EqualWidth => Edges::equal_width(count),
             Binning::EqualCount => Edges::equal_count(task, count),
         };
-        let (mut terms, mut bins) = (Vec::new(), vec![(Vec::new(), 0.0); count]);
+        // Growing these lists would take up to three times their memory, which for pooled classes is the most of all.
+        let sizes = patients_by_bin(task, &edges, count);
+        let mut terms = Vec::with_capacity(sizes.iter().sum());
+        let mut bins: Vec<_> = sizes.into_iter().map(|size| (Vec::with_capacity(size), 0.0)).collect();
         let (mut own, mut touched) = (vec![Cases::default(); count], Vec::new());
         for (patient, places) in task.by_patient() {
             task.visit(places, |case| {
@@ -159,6 +162,17 @@ impl Calibration {
         };
         filled.map(describe).collect()
     }
+}
+
+fn patients_by_bin(task: Task, edges: &Edges, bins: usize) -> Vec<usize> {
+    let (mut sizes, mut latest) = (vec![0; bins], vec![None; bins]);
+    for (patient, places) in task.by_patient() {
+        task.visit(places, |case| {
+            let bin = edges.bin(case.probability());
+            sizes[bin] += usize::from(latest[bin].replace(patient) != Some(patient));
+        });
+    }
+    sizes
 }
 
 /// Weighted sums of truth minus probability by bin, and of its square.

@@ -44,6 +44,7 @@ impl Ranking {
         });
         thresholds.sort_unstable_by(|a, b| b.total_cmp(a));
         thresholds.dedup();
+        thresholds.shrink_to_fit();
 
         let mut starts = vec![0u32; RUNS * thresholds.len() + 2];
         let mut floors = vec![f64::INFINITY; thresholds.len() + 1];

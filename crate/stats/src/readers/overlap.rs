@@ -7,9 +7,12 @@ const MOST_READERS: usize = 12;
 /// A group is suspected if chance would leave it without a shared error less often than exp(-this), over all groups.
 const SURPRISE: f64 = 4.0;
 
+/// One class's truth, and each reader's calls.
+pub type ReadClass<'a> = (&'a [Option<bool>], Vec<Vec<Option<bool>>>);
+
 /// The readers who are never wrong, or who belong to a group that is never wrong together although independent
-/// readers, each as often wrong, would have been. `classes` hold the truth, and each reader's calls.
-pub fn in_truth(classes: &[(&[Option<bool>], Vec<Vec<Option<bool>>>)]) -> Vec<usize> {
+/// readers, each as often wrong, would have been.
+pub fn in_truth(classes: &[ReadClass]) -> Vec<usize> {
     let readers = classes.first().map_or(0, |(_, calls)| calls.len());
     let is_faultless = |&reader: &usize| {
         [true, false].into_iter().all(|side| {

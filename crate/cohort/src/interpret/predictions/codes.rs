@@ -1,5 +1,6 @@
 //! Numbers such as -1 or 999 that stand for no score, and would make the others look like logits.
 
+use cxr_sort::Arrange;
 use cxr_table::is_all_one_digit;
 
 /// With fewer other values, a -1 could as well be one of them.
@@ -30,7 +31,7 @@ pub(super) fn find(values: impl Iterator<Item = f64> + Clone, fits_unit: fn(f64)
                 }
             }
         }
-        codes.sort_by(f64::total_cmp);
+        codes.arrange_by(f64::total_cmp);
         Some(codes)
     };
     let codes = outside(&fits_unit, &|value| value < 0.0 || (value >= 9.0 && is_all_one_digit(value)))

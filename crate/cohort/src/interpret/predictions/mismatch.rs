@@ -1,5 +1,6 @@
 //! The question when no output is named after any class of the truth.
 
+use cxr_sort::Arrange;
 use cxr_table::{Choice, InputError, listed, text_key};
 
 use crate::interpret::predictions::heads::FilePairing;
@@ -18,7 +19,7 @@ impl FilePairing<'_> {
         let own: Vec<&str> = outputs.iter().map(|output| output.name.as_str()).collect();
         let classes: Vec<&str> = self.classes.iter().map(|class| class.name.as_str()).collect();
         let mut sorted = own.clone();
-        sorted.sort_by_key(|name| text_key(name));
+        sorted.arrange_by_key(|name| text_key(name));
         let mut orders = vec![("as in the predictions", &own), ("alphabetical", &sorted)];
         orders.dedup_by_key(|order| order.1);
         let label = |how: &str, names: &[&str]| format!("The order is {how}: {}", listed(names));

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use cxr_sort::Arrange;
 use cxr_table::{
     InputError, Label, MAX_CLASSES, MAX_SCORES, Mark, Table, cell, counted, is_no_finding, listed, quoted,
     within,
@@ -209,7 +210,7 @@ impl Scores {
     ) -> Result<Vec<ScoreOutput>, InputError> {
         let reading = numbers.reading;
         let mut known = OutputNames { keys: labels.vocabulary.clone(), unnamed: 0 };
-        known.keys.sort();
+        known.keys.arrange();
         let items = Items::new(table, column, &known)?;
         within(table.file(), items.classes.len().saturating_mul(table.row_count()), MAX_SCORES, "scores")?;
         let says_failed = |name: &str| cell::says_failed(name) && !known.has(&keyed(name).0);
@@ -317,7 +318,7 @@ impl Scores {
         let mut numbers: Vec<Option<u32>> =
             self.outputs.iter().map(|output| output.key.parse().ok()).collect();
         let unsorted = numbers.clone();
-        numbers.sort();
+        numbers.arrange();
         for (at, (output, number)) in self.outputs.iter_mut().zip(unsorted).enumerate() {
             output.rename(
                 &names[if number.is_some() { numbers.partition_point(|other| *other < number) } else { at }],

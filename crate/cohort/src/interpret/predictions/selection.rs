@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use cxr_sort::Arrange;
 use cxr_table::{Distinct, InputError, MAX_CLASSES, Mark, Name, Shape, cell, class_key, listed, quoted};
 
 use crate::interpret::truth::labels::Labels;
@@ -36,7 +37,7 @@ impl Candidates {
             if picked.is_empty() || !picked.iter().chain(&detected).any(is_generic) {
                 picked.extend(detected);
             }
-            picked.sort();
+            picked.arrange();
             picked.dedup();
         }
         let decisions = self

@@ -1,5 +1,6 @@
 //! From labels to yes or no: merged classes, and the policies for uncertain and blank cells.
 
+use cxr_sort::Arrange;
 use cxr_table::{InputError, Label, class_key, quoted};
 
 use crate::interpret::truth::cases::Truth;
@@ -68,7 +69,7 @@ impl Truth<'_> {
         if let ([class], Some(positive)) = (&mut classes[..], &reading.positive) {
             class.keys.push(keyed(positive).0);
         }
-        classes.sort_by_cached_key(|class| {
+        classes.arrange_by_cached_key(|class| {
             let key = class_key(&class.name);
             (key.parse::<u32>().ok(), key)
         });

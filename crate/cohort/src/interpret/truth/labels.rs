@@ -1,5 +1,6 @@
 //! The labels of every case, from any layout.
 
+use cxr_sort::Arrange;
 use cxr_table::{
     Distinct, InputError, Label, MAX_CELLS, MAX_CLASSES, Mark, Shape, cell, class_key, count_numbers,
     counted, is_negative_output, is_no_finding, listed, quoted, tick_box, within,
@@ -371,7 +372,7 @@ pub(crate) fn classes_of_rows(
     }
     let spellings: Vec<(String, String)> = cells.values.iter().map(|cell| keyed(cell)).collect();
     let mut classes = spellings.clone();
-    classes.sort();
+    classes.arrange();
     classes.dedup_by(|later, first| later.0 == first.0);
     let class_of: Vec<u16> =
         spellings.iter().map(|own| classes.partition_point(|class| class.0 < own.0) as u16).collect();

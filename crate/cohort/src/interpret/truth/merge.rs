@@ -1,5 +1,6 @@
 //! Several rows to one case: repeats must agree, and boxes and readers collapse by a rule.
 
+use cxr_sort::Arrange;
 use cxr_table::{Choice, Groups, InputError, Label, Table, quoted};
 
 use crate::notice::Notices;
@@ -94,7 +95,7 @@ impl<'a> Merge<'a> {
             votes.extend(label_of(row)?.filter(|&label| label != Label::Blank).map(|label| (reader, label)));
         }
         if self.reader.is_some() || self.has_boxes {
-            votes.sort_by_key(|&(reader, label)| {
+            votes.arrange_by_key(|&(reader, label)| {
                 (reader, label != Label::Positive, label != Label::Uncertain)
             });
             votes.dedup_by_key(|vote| vote.0);

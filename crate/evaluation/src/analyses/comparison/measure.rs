@@ -1,5 +1,6 @@
 //! Ranks, paired differences and Holm's correction.
 
+use cxr_sort::Arrange;
 use cxr_stats::{
     Bound, Difference, Estimate, Metric, MetricUnit, Note, Reason, Scope, Verdict, compare, holm, judge,
 };
@@ -82,7 +83,7 @@ pub(crate) fn leaderboard(models: &[Scored], protocol: &Protocol, reference: usi
                 tie_broken_by: (decider > 0).then(|| metrics[decider]),
             };
         }
-        standings.sort_by_key(|standing| standing.rank.unwrap_or(u32::MAX));
+        standings.arrange_by_key(|standing| standing.rank.unwrap_or(u32::MAX));
     }
     Leaderboard {
         metric,

@@ -1,5 +1,6 @@
 //! The order of models, and how far chance could move it.
 
+use cxr_sort::Arrange;
 use cxr_stats::Metric;
 
 /// Values that differ by no more than this differ by rounding.
@@ -92,7 +93,7 @@ pub(super) fn rank_interval(field: &[Entrant], own: &Entrant, contests: &[usize]
             }
         }
     }
-    largest.sort_by(f64::total_cmp);
+    largest.arrange_by(f64::total_cmp);
     let critical = largest[(libm::ceil(level * largest.len() as f64) as usize).clamp(1, largest.len()) - 1];
     let clear =
         |sign: f64| leads.iter().filter(|(lead, spread)| sign * lead > critical * spread + ROUNDING).count();

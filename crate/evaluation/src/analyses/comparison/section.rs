@@ -1,6 +1,7 @@
 //! What the comparison of models found, in words and tables.
 
 use cxr_cohort::LabelPolicy;
+use cxr_sort::Arrange;
 use cxr_stats::{Metric, Reason, Scope, Verdict};
 
 use super::result::{ChangedCalls, Leaderboard, PairedComparison, Standing, Unranked};
@@ -263,7 +264,7 @@ fn differences(evaluation: &Evaluation, board: &Leaderboard) -> Table {
         scope => with_classes && matches!(scope, Scope::Class(_)) && row.metric == board.metric,
     };
     let mut rows: Vec<&PairedComparison> = board.comparisons.iter().filter(is_shown).collect();
-    rows.sort_by_key(|row| (!row.primary, row.scope != board.scope));
+    rows.arrange_by_key(|row| (!row.primary, row.scope != board.scope));
     let mut footnotes = Footnotes::default();
     for row in rows {
         let difference = &row.difference;

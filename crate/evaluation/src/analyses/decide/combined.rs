@@ -1,6 +1,7 @@
 //! "Any of these findings" as a class of its own.
 
 use cxr_cohort::{Cohort, LabelCounts, TrainingClass};
+use cxr_sort::Arrange;
 
 use super::plan::DecidePlan;
 use crate::names::{find_name, position};
@@ -18,7 +19,7 @@ pub(crate) fn add_classes(cohort: &mut Cohort, plan: &DecidePlan) -> Result<Vec<
             .iter()
             .map(|class| find_name("any", "class", class, &findings))
             .collect::<Result<_, _>>()?;
-        members.sort_unstable();
+        members.arrange();
         members.dedup();
         if members.len() < 2 || position(name, &cohort.classes).is_some() {
             let problem = format!("\"{name}\" is the name of another class, or has fewer than two members.");

@@ -1,6 +1,7 @@
 //! Recalibrating, choosing thresholds and counting zones, each cross-validated by patient where it is fitted.
 
 use cxr_cohort::{Cohort, LabelPolicy, ScoreKind};
+use cxr_sort::Arrange;
 use cxr_stats::sampling::Design;
 use cxr_stats::{
     ClassSample, Metric, Promise, Sample, Scope, Share, StatsSettings, analyse_weighted, folds, sigmoid,
@@ -212,7 +213,8 @@ impl Deciding<'_> {
         }
         run.classes.resize_with(all, || None);
         let mut order: Vec<usize> = (0..all).collect();
-        order.sort_by_key(|&class| (class >= findings, aims[class].is_empty() && margins[class].is_none()));
+        order
+            .arrange_by_key(|&class| (class >= findings, aims[class].is_empty() && margins[class].is_none()));
         let mut settled = vec![false; all];
         for class in order {
             if class >= findings {

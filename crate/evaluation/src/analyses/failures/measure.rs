@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use cxr_cohort::{Cohort, InputError, Inputs, ScoreKind, allow_missing_choice};
+use cxr_sort::Arrange;
 use cxr_stats::{Scope, Share};
 
 use super::result::{ClassFailures, Failed, Failures, MissingClasses};
@@ -55,7 +56,7 @@ pub(crate) fn missing_classes(cohort: &Cohort, model: &Model, protocol: &Protoco
             .filter(|name| cohort.unpredicted_are_headings || is_listed(name))
             .cloned(),
     );
-    names.sort_by_key(|name| name.to_lowercase());
+    names.arrange_by_key(|name| name.to_lowercase());
     (count > 0).then_some(MissingClasses { count: count as u32, scored: scored as u32, names })
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cxr_cohort::{Cohort, quantity};
+use cxr_sort::Arrange;
 
 use super::labels::{are_serial, has_few_digits, identifies, is_common, words};
 use crate::limits::MAX_SUBGROUP_LEVELS;
@@ -194,7 +195,7 @@ fn bands_for(column: &str, mut numbers: Vec<f64>) -> Result<Vec<f64>, Refusal> {
     if words(column).iter().any(|word| word == "age" || word == "patientage") {
         return Ok(AGE_BANDS.to_vec());
     }
-    numbers.sort_unstable_by(f64::total_cmp);
+    numbers.arrange_by(f64::total_cmp);
     let quartile = |quarter: usize| numbers[(numbers.len() * quarter / 4).min(numbers.len() - 1)];
     let spread =
         if quartile(3) > quartile(1) { quartile(3) - quartile(1) } else { quartile(4) - quartile(0) };

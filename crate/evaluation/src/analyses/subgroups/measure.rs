@@ -1,5 +1,6 @@
 //! The results for each subgroup, its difference from the rest, and the gaps that chance does not explain.
 
+use cxr_sort::Arrange;
 use cxr_stats::{Metric, MetricUnit, Scope, contrast, holm, shortfall_p};
 
 use super::levels::Levels;
@@ -73,7 +74,7 @@ fn against(own: &Scored, rest: &Scored, levels: &Levels) -> SubgroupResult {
             let runs = own.leading.runs().iter().zip(rest.leading.runs());
             let mut each: Vec<f64> =
                 runs.filter_map(|(own, rest)| shortfall_p(own, rest, class, metric)).collect();
-            each.sort_by(f64::total_cmp);
+            each.arrange_by(f64::total_cmp);
             each.get(each.len() / 2)? * if each.len() > 1 { 2.0 } else { 1.0 }
         };
         Some(Gap { class, metric, p_holm: p })

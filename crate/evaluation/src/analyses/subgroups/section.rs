@@ -1,5 +1,6 @@
 //! Subgroups in words, tables and figures, finding by finding.
 
+use cxr_sort::Arrange;
 use cxr_stats::{Metric, Scope};
 
 use super::result::{Gap, SubgroupColumn, SubgroupLevel};
@@ -59,7 +60,7 @@ fn gaps(evaluation: &Evaluation, model: usize) -> Vec<Found<'_>> {
         }
     }
     let is_lesser = |own: &Found| own.gap.metric != Metric::Sensitivity;
-    found.sort_by(|a, b| is_lesser(a).cmp(&is_lesser(b)).then(b.size.total_cmp(&a.size)));
+    found.arrange_by(|a, b| is_lesser(a).cmp(&is_lesser(b)).then(b.size.total_cmp(&a.size)));
     found
 }
 
