@@ -109,7 +109,7 @@ pub fn agreement(answers: &Answers, level: f64) -> Agreement {
     ]);
     let has_zero = |(_, distance): &(_, Distance)| *distance != Distance::Ratio || values[0] >= 0.0;
     for (coefficient, distance) in
-        [(KrippendorffAlpha, Distance::Nominal)].into_iter().chain(metrics.filter(has_zero))
+        [(KrippendorffAlpha, Distance::Nominal)].into_iter().chain(metrics.into_iter().filter(has_zero))
     {
         all.push((
             coefficient,
