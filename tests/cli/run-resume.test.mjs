@@ -55,6 +55,14 @@ test("a killed and resumed run equals an unbroken one", async (t) => {
   assert.equal(existsSync(partial), false);
 });
 
+test("a partial run of version 2 resumes", (t) => {
+  const [folder, whole] = [scratch(t), scratch(t)];
+  copyFileSync(fixture("saved", "partial-run-v2", "run.jsonl"), join(folder, "out.csv.partial"));
+  assert.match(cli(command(folder)).stderr, /already holds 5 of 24/);
+  cli(command(whole));
+  assert.equal(text(join(folder, "index.csv")), text(join(whole, "index.csv")));
+});
+
 test("a partial run of version 1 resumes, also under new class names", (t) => {
   const { folder } = interrupted(t);
   assert.match(

@@ -4,7 +4,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Random } from "../../scripts/examples/random.mjs";
-import { assertClose, cli, data, findRow, needsData, parseCsv, python, scratch, tryCli } from "../support/index.mjs";
+import {
+  assertClose,
+  cli,
+  data,
+  findRow,
+  fixture,
+  needsData,
+  parseCsv,
+  python,
+  scratch,
+  tryCli,
+} from "../support/index.mjs";
 import { score, scoreArgs, table } from "./score.fixtures.mjs";
 
 const findings = (rows) =>
@@ -189,4 +200,11 @@ test("CheXNet's summary leads with its findings, and says that 0.5 suits none", 
   assert.match(opening, /0\.5 suits none of the findings.*choose a threshold[^]*Atelectasis[^]*Pneumothorax/);
   assert.doesNotMatch(opening, /Mean (sensitivity|PPV|net benefit|over)|>99\.9|<0\.001/);
   assert.doesNotMatch(stderr, /uneven/);
+});
+
+test("a protocol that was saved with its threshold and lines locked opens whole", () => {
+  const saved = fixture("saved", "decided-v1", "protocol.json");
+  const [before, now] = [readFileSync(saved, "utf8"), cli(["protocol", saved]).stdout].map((text) => JSON.parse(text));
+  assert.ok(before.decide.lock && Object.keys(before.decide.lines).length > 0);
+  assert.deepEqual([now.decide, now.decisions], [before.decide, before.decisions]);
 });
