@@ -37,6 +37,12 @@ const CHECKS = {
     run("cargo", ["fmt", "--check"], options);
     run("cargo", ["clippy", "--locked", "--", "-D", "warnings"], options);
   },
+  packer() {
+    provideRust();
+    const manifest = ["--manifest-path", "scripts/build/xz/Cargo.toml"];
+    run("cargo", ["fmt", "--check", ...manifest]);
+    run("cargo", ["clippy", "--locked", "--all-targets", ...manifest, "--", "-D", "warnings"]);
+  },
   types() {
     // The page's types are generated from the Rust ones.
     runScript("build", "score", "run");
