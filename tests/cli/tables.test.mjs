@@ -103,3 +103,20 @@ test("the whole NIH table joins to the CheXNet predictions", needsData, (t) => {
   }
   assert.equal(parseCsv(readFileSync(leftOut)).length, 89_687);
 });
+
+test("blank values in single columns never shift a join by order", (t) => {
+  const joined = (blank, scores) => {
+    const truth = `label\n1\n${blank}\n0\n1\n0\n0\n1\n`;
+    const cwd = scratch(t, { "truth.csv": truth, "model.csv": `score\n${scores.join("\n")}\n` });
+    const args = "score --truth truth.csv --predictions model.csv --join-by-order --blank leave-out --format csv";
+    return tryCli(args.split(" "), { cwd });
+  };
+  for (const blank of ["", '""']) {
+    const shifted = joined(blank, [0.9, 0.8, 0.1, 0.7, 0.2, blank, 0.95]);
+    assert.equal(shifted.status, 1);
+    assert.match(shifted.stderr, /truth\.csv.*line 4.*An empty line.*Write NA/s);
+    assert.match(joined(blank, [0.9, blank, 0.1, 0.7, 0.2, 0.3, 0.95]).stdout, /,auroc,1,,,6,/);
+  }
+  // Every positive that has a score is above every such negative.
+  assert.match(joined("NA", [0.9, 0.8, 0.1, 0.7, 0.2, "NA", 0.95]).stdout, /,auroc,1,,,5,/);
+});
