@@ -2,8 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::path::{Path, PathBuf};
 
 use cxr_cohort::{Choice, InputError, MAX_FILE_BYTES, Source};
 use cxr_evaluation::{MAX_PROTOCOL_BYTES, Protocol, Refusal};
@@ -61,14 +60,8 @@ pub fn may_be_image(_path: &Path) -> bool {
 
 pub fn table(path: &Path) -> Result<Source, Failure> {
     let source = Source::open(&path.to_string_lossy(), &read_file(path, MAX_FILE_BYTES)?)?;
-    hold(path, source.held_bytes())?;
+    cxr_table::within_memory(source.name(), source.held_bytes())?;
     Ok(source)
-}
-
-/// Counts a file towards the memory that this command's tables may take together.
-pub fn hold(path: &Path, bytes: usize) -> Result<(), Failure> {
-    static HELD: AtomicUsize = AtomicUsize::new(0);
-    Ok(cxr_table::within_memory(&path.to_string_lossy(), HELD.fetch_add(bytes, Ordering::Relaxed) + bytes)?)
 }
 
 /// A table, or a folder of images with one folder for each class.
@@ -76,14 +69,22 @@ pub fn truth(path: &Path) -> Result<Source, Failure> {
     if !path.is_dir() {
         return table(path);
     }
-    let mut images = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let entry = entry.map_err(|error| Failure::unreadable(path, &error.into()))?;
-        if let Some(below) = entry.path().strip_prefix(path).ok().filter(|_| entry.file_type().is_file()) {
-            images.push(below.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
+    let with_slashes =
+        |below: &PathBuf| below.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+    let images: Vec<String> = files_below(path)?.iter().map(with_slashes).collect();
+    Ok(Source::from_image_paths(&path.to_string_lossy(), &images)?)
+}
+
+/// The path of each file below a folder, from that folder, in the order of their names.
+pub(crate) fn files_below(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let entry = entry.map_err(|error| Failure::unreadable(folder, &error.into()))?;
+        if let Some(below) = entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file()) {
+            files.push(below.to_owned());
         }
     }
-    Ok(Source::from_image_paths(&path.to_string_lossy(), &images)?)
+    Ok(files)
 }
 
 /// A built-in protocol by name, or else a saved one.

@@ -53,9 +53,11 @@ impl StepFlags {
             output::reserve_standard_output(&named)?;
         }
 
+        let mut held = 0;
         let files = inputs.iter().map(|(slot, path)| {
             let bytes = input::read_file(path, MAX_FILE_BYTES)?;
-            input::hold(path, bytes.len())?;
+            held += bytes.len();
+            cxr_table::within_memory(&path.to_string_lossy(), held)?;
             Ok(StepFile { slot: *slot, name: path.to_string_lossy().into(), bytes })
         });
         let outcome = step.run(files.collect::<Result<_, Failure>>()?, protocol)?;
@@ -87,14 +89,9 @@ pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, Failure> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let entry = entry.map_err(|error| Failure::unreadable(path, &error.into()))?;
-        let below = entry.path().strip_prefix(path).unwrap_or(entry.path());
-        if entry.file_type().is_file() && !is_junk_name(&below.to_string_lossy()) {
-            files.push(entry.into_path());
-        }
-    }
+    let wanted =
+        input::files_below(path)?.into_iter().filter(|below| !is_junk_name(&below.to_string_lossy()));
+    let files: Vec<PathBuf> = wanted.map(|below| path.join(below)).collect();
     if files.is_empty() {
         return Err(Failure::Refused(format!("{}: this folder is empty. Check the path.", path.display())));
     }

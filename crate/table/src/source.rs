@@ -73,8 +73,8 @@ impl Source {
     /// Whether `form` is sure to give the tables that there are.
     fn reads_alike(&self, form: &TextForm) -> bool {
         let is_own = |stated: &str| {
-            let own = self.tables.iter().filter_map(|table| table.form().separator.as_deref());
-            own.into_iter().all(|own| format::delimited::are_one_separator(own, stated))
+            let mut own = self.tables.iter().filter_map(|table| table.form().separator.as_deref());
+            own.all(|own| format::delimited::are_one_separator(own, stated))
         };
         (self.is_ascii || form.encoding.is_none()) && form.separator.as_deref().is_none_or(is_own)
     }
@@ -126,20 +126,13 @@ impl Source {
             return Err(InputError::new(name, "The images are not in folders of different classes.", fix));
         };
         let split = (0..class).find(is_split);
-        let named = |error| InputError { file: name.to_owned(), ..error };
-        let mut grid = Grid::new(FirstRow::Names);
-        grid.push_row(&["path", "label", split.map_or("", |_| "split")], 0).map_err(named)?;
-        for (path, line) in paths.iter().zip(1..) {
-            let part = split.map_or("", |level| folder(path, level));
-            grid.push_row(&[path, folder(path, class), part], line).map_err(named)?;
-        }
-        Ok(Self {
-            sha256: sha256(paths.join("\n").as_bytes()),
-            tables: vec![Table::new(name, "", grid)],
-            bytes: None,
-            label: None,
-            is_ascii: false,
-        })
+        let source = Self::from_rows(name, &["path", "label", split.map_or("", |_| "split")], |push| {
+            paths.iter().zip(1..).try_for_each(|(path, line)| {
+                let part = split.map_or("", |level| folder(path, level));
+                push(&[path, folder(path, class), part], line)
+            })
+        })?;
+        Ok(Self { sha256: sha256(paths.join("\n").as_bytes()), ..source })
     }
 
     /// A table whose `rows` come with their lines. Each gives its cells to the function that it is handed.
