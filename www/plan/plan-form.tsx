@@ -40,9 +40,9 @@ const IN_A_PILOT: Name[] = ["prevalence", "auroc", "sensitivity", "specificity",
 
 /** A refusal, under the label of its box. */
 export function inPlainWords(error: unknown): string {
-  const { message, setting } = error as Partial<ScoringError> & { message: string };
+  const { message, setting, advice } = error as Partial<ScoringError> & { message: string };
   const label = setting === "calibration" ? "Calibration" : (BOXES as Record<string, Box>)[setting ?? ""]?.label;
-  return label ? message.replace(`Setting ${setting ?? ""}`, label) : message;
+  return label && advice ? `${label}: ${advice}` : message;
 }
 
 interface PlanFormProps {

@@ -17,6 +17,10 @@ pub struct ScoringError {
     file: Option<String>,
     /// The protocol's field at fault, if one is.
     setting: Option<String>,
+    /// What is wrong with that field and the fix, without its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    advice: Option<String>,
     /// When not empty the error is a question, and these are its answers.
     choices: Vec<Choice>,
     /// The scoring module cannot do this, and the study module can.
@@ -28,7 +32,14 @@ pub type Answer<T = JsValue> = Result<T, ScoringError>;
 
 impl ScoringError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), file: None, setting: None, choices: Vec::new(), needs_study: false }
+        Self {
+            message: message.into(),
+            file: None,
+            setting: None,
+            advice: None,
+            choices: Vec::new(),
+            needs_study: false,
+        }
     }
 
     pub(crate) fn needs_study() -> Self {
@@ -43,7 +54,9 @@ impl From<Refusal> for ScoringError {
             Refusal::Table(InputError { file, choices, .. }) => {
                 Self { file: Some(file).filter(|file| !file.is_empty()), choices, ..plain }
             }
-            Refusal::Setting { field, .. } => Self { setting: Some(field), ..plain },
+            Refusal::Setting { field, problem, fix } => {
+                Self { setting: Some(field), advice: Some(format!("{problem} {fix}")), ..plain }
+            }
             Refusal::Saved { file, .. } => Self { file: Some(file), ..plain },
         }
     }

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{fmt, io};
 
+use cxr_cohort::InputError;
+
 /// The end of a command that did not succeed.
 #[derive(Debug)]
 pub enum Failure {
@@ -15,6 +17,15 @@ pub enum Failure {
     Criterion(String),
 }
 
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> InputError {
+    let fix = match error.kind() {
+        io::ErrorKind::NotFound => "Check the path.",
+        io::ErrorKind::IsADirectory => "Name a file, not a folder.",
+        _ => "Check that it exists and that you may read it.",
+    };
+    InputError::new(&path.to_string_lossy(), format!("cannot be read: {error}."), fix)
+}
+
 impl Failure {
     /// Refuses with an error whose text already names the file, the cause and the fix.
     pub fn refused(error: impl fmt::Display) -> Self {
@@ -23,12 +34,7 @@ impl Failure {
 
     /// A file or folder that could not be read.
     pub fn unreadable(path: &Path, error: &io::Error) -> Self {
-        let fix = match error.kind() {
-            io::ErrorKind::NotFound => "Check the path.",
-            io::ErrorKind::IsADirectory => "Name a file, not a folder.",
-            _ => "Check that it exists and that you may read it.",
-        };
-        Self::Refused(format!("{}: cannot be read: {error}. {fix}", path.display()))
+        Self::refused(unreadable(path, error))
     }
 
     /// An output that could not be written.

@@ -9,11 +9,15 @@ use cxr_evaluation::{MAX_PROTOCOL_BYTES, Protocol, Refusal};
 #[cfg(feature = "run")]
 use cxr_imaging::{RECOGNISE_BYTES, recognise};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, unreadable};
 
 /// A file's bytes. One past the limit is refused unread; a pipe is read no further than that.
 pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
-    let unreadable = |error| Failure::unreadable(path, &error);
+    Ok(bytes_of(path, limit)?)
+}
+
+pub(crate) fn bytes_of(path: &Path, limit: usize) -> Result<Vec<u8>, InputError> {
+    let unreadable = |error| unreadable(path, &error);
     let file = File::open(path).map_err(unreadable)?;
     let stated = file.metadata().map_err(unreadable)?.len();
     let mut bytes = Vec::new();
@@ -22,10 +26,8 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
         file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     }
     if stated.max(bytes.len() as u64) > limit as u64 {
-        let (name, megabytes) = (path.display(), limit >> 20);
-        return Err(Failure::Refused(format!(
-            "{name}: it is larger than the limit of {megabytes} MB. Check that it is the right file."
-        )));
+        let problem = format!("it is larger than the limit of {} MB.", limit >> 20);
+        return Err(InputError::new(&path.to_string_lossy(), problem, "Check that it is the right file."));
     }
     Ok(bytes)
 }

@@ -32,6 +32,9 @@ pub struct Args {
     /// The form of the results
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Threads that share the work; results do not depend on it [default: one per core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    workers: Option<u16>,
     #[command(flatten)]
     analysis: AnalysisFlags,
     #[command(flatten)]
@@ -85,7 +88,8 @@ pub fn evaluate(mut args: Args, caller: &Caller) -> Result<Evaluation, Failure> 
     let (study, submissions, readings) = files.join(&tables, &protocol, tell)?;
     submissions.remarks.iter().for_each(|remark| tell("refused", remark));
     tell_findings(study.cohort(), tell);
-    let mut evaluation = study.evaluate(Depth::Full);
+    let workers = rayon::ThreadPoolBuilder::new().num_threads(args.workers.map_or(0, usize::from));
+    let mut evaluation = workers.build().map_err(Failure::refused)?.install(|| study.evaluate(Depth::Full));
     submissions.list(&mut evaluation);
     if let Some(readings) = readings {
         step::guess_lines(&readings.guesses).iter().for_each(|line| tell("guess", line));

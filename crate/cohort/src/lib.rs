@@ -49,8 +49,8 @@ pub use assemble::{assemble, assemble_every_case};
 pub use check::leakage::{Leakage, LeakedIds, Shortcut};
 pub use cohort::{Cohort, Output, PredictionSet};
 pub use cxr_table::{
-    Choice, InputError, Label, MAX_FILE_BYTES, Source, Table, class_key, is_junk_name, quantity, read_table,
-    spreadsheet_safe, text_key, value_key,
+    Choice, Fault, InputError, Label, MAX_FILE_BYTES, Source, Table, class_key, is_junk_name, quantity,
+    read_table, spreadsheet_safe, text_key, value_key,
 };
 pub use join::sets::file_stem;
 /// Applies a JSON merge patch (RFC 7386).

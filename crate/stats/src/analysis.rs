@@ -1,24 +1,17 @@
 //! Every number of one sample.
 
-use std::slice;
+mod build;
 
+pub use self::build::{Shared, analyse, analyse_sharing, analyse_weighted};
 use crate::estimate::Estimate;
 use crate::intervals::rules::Rules;
-use crate::limits::max_resamples;
 use crate::metrics::curves::Curves;
-use crate::metrics::mean::{ClassSet, Mean, SummedPulls};
+use crate::metrics::mean::{ClassSet, Mean};
 use crate::metrics::registry::{Metric, MetricBasis};
 use crate::metrics::summary::{Source, Summary};
-use crate::metrics::task::{Task, TopLabel};
 use crate::note::{Note, Reason};
-use crate::resampling::weights::{Jackknife, Resamples};
-use crate::sample::{ClassSample, Sample, Scope};
-use crate::sampling::Design;
-use crate::sampling::summary::Replication;
+use crate::sample::Scope;
 use crate::settings::StatsSettings;
-
-/// With more pairs of case and class than this, resamples are drawn twice to save memory.
-const LARGE_POOL: usize = 2_000_000;
 
 /// Something about the cases that weakens the intervals.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,93 +50,6 @@ pub struct Analysis {
     top_label: Option<Result<[Summary; 2], Reason>>,
     /// All classes, then each group.
     sets: Vec<ClassSet>,
-}
-
-/// Computes every metric of a sample, on the full data and in each resample. Each group lists classes by
-/// their place in the sample.
-///
-/// # Panics
-/// If the sample's slices differ in length, or a patient or a group's class is out of range.
-pub fn analyse(sample: &Sample, groups: &[Vec<usize>], settings: &StatsSettings) -> Analysis {
-    analyse_weighted(sample, groups, settings, None)
-}
-
-/// As [`analyse`], for the population behind a design if there is one. Counts and each `n` stay those of the cases.
-pub fn analyse_weighted(
-    sample: &Sample,
-    groups: &[Vec<usize>],
-    settings: &StatsSettings,
-    design: Option<&Design>,
-) -> Analysis {
-    let together = settings.together(sample);
-    let several = together.classes.len() > 1;
-    let count = settings.resamples.min(max_resamples(sample.classes.len())) as usize;
-    let resamples =
-        Resamples::new(sample.patient_count, if design.is_some() { 0 } else { count }, settings.seed);
-    let summarise =
-        |source, classes: &[ClassSample], resamples: &Resamples, jackknife: Option<&Jackknife>| {
-            let task = Task::new(sample, classes);
-            let (mut summary, mut fits) =
-                Summary::new(source, task, resamples, jackknife.filter(|_| design.is_none()), settings);
-            if let Some(design) = design {
-                let replication = Replication { resamples: count as u32, jackknife: jackknife.is_some() };
-                fits = (design.engine.weigh)(design, &mut summary, task, replication, settings);
-            }
-            (summary, fits)
-        };
-    // The pooled task goes first, so that the kept resamples can reuse the memory of its arrays.
-    let pooled = (together.classes.len() != 1).then(|| {
-        let unkept = resamples.unkept();
-        let large = sample.patients.len() * sample.classes.len() > LARGE_POOL;
-        summarise(Source::Pooled, &together.classes, if large { &unkept } else { &resamples }, None).0
-    });
-
-    let joins = |&class: &usize| !settings.is_apart(&sample.classes[class]);
-    let all: Vec<usize> = (0..sample.classes.len()).filter(joins).collect();
-    let scored = scored_patients(sample, &all);
-    let jackknife = (several && count > 0).then(|| {
-        let patients = scored.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
-        Jackknife::new(sample.patient_count, patients, settings.seed)
-    });
-    let lists: Vec<Vec<usize>> =
-        [&all].into_iter().chain(groups).map(|list| list.iter().copied().filter(joins).collect()).collect();
-    let mut pulls = vec![SummedPulls::default(); lists.len()];
-    let mut classes = Vec::new();
-    for (index, class) in sample.classes.iter().enumerate() {
-        let (summary, fits) =
-            summarise(Source::Class(index), slice::from_ref(class), &resamples, jackknife.as_ref());
-        for (sums, list) in pulls.iter_mut().zip(&lists) {
-            if let Some(fits) = fits.as_ref().filter(|_| list.contains(&index)) {
-                sums.add(fits);
-            }
-        }
-        classes.push(summary);
-    }
-    let class_set = |(list, pulls): (&Vec<usize>, &SummedPulls)| ClassSet {
-        classes: list.to_vec(),
-        cases: scored_patients(sample, list).len() as u32,
-        errors: pulls.errors(),
-    };
-    let sets = lists.iter().zip(&pulls).map(class_set).collect();
-
-    let small = all.iter().all(|&class| classes[class].small);
-    let top_label = (sample.exclusive && several).then(|| {
-        let top = TopLabel::new(&together, design.map(Design::weights))?;
-        Ok([top.model(), top.baseline()].map(|class| {
-            // Its sides are right and wrong answers; what counts is the size of the classes.
-            let mut summary = summarise(Source::TopLabel, &[class], &resamples, None).0;
-            summary.small = small;
-            summary
-        }))
-    });
-    let (settings, rules) = (settings.clone(), Rules::new(settings));
-    Analysis { settings, rules, classes, pooled, top_label, sets }
-}
-
-/// The patient of each case that is scored for any of these classes.
-fn scored_patients(sample: &Sample, classes: &[usize]) -> Vec<u32> {
-    let is_scored = |&case: &usize| classes.iter().any(|&class| sample.classes[class].truth[case].is_some());
-    (0..sample.patients.len()).filter(is_scored).map(|case| sample.patients[case]).collect()
 }
 
 /// What a scope and a metric come to.
@@ -259,6 +165,14 @@ impl Analysis {
 
     pub(crate) fn is_weighted(&self) -> bool {
         self.classes.iter().any(Summary::is_weighted)
+    }
+
+    fn summary(&self, source: Source) -> Option<&Summary> {
+        match source {
+            Source::Class(class) => self.classes.get(class),
+            Source::Pooled => self.pooled.as_ref(),
+            Source::TopLabel => None,
+        }
     }
 
     pub(crate) fn class(&self, class: usize) -> &Summary {

@@ -21,9 +21,10 @@
 //! assert_eq!(analysis.estimate(Scope::Class(0), Metric::Auroc).unwrap().value, Some(0.75));
 //! ```
 //!
-//! Each class is ranked once. A resample is then a weight for each patient, and one sweep carries 64 of
+//! Each class is ranked once. A resample is then a weight for each patient, and one sweep carries 256 of
 //! them in SIMD lanes; the estimate itself is the sweep with every weight 1. Results are the same to the
-//! bit on every platform: sums run in a fixed order, no multiply is fused with an add, and other functions
+//! bit on every platform, and on any number of threads of the Rayon pool that the caller may run in:
+//! sums run in a fixed order, no multiply is fused with an add, and other functions
 //! come from `libm`.
 
 #![forbid(unsafe_code)]
@@ -47,8 +48,9 @@ mod sample;
 pub mod sampling;
 mod scale;
 mod settings;
+pub mod threads;
 
-pub use analysis::{Analysis, Caution, analyse, analyse_weighted};
+pub use analysis::{Analysis, Caution, Shared, analyse, analyse_sharing, analyse_weighted};
 pub use comparison::criterion::{Bound, Judgement, Verdict, judge};
 pub use comparison::difference::{Difference, TestMethod, compare, contrast};
 pub use comparison::ranks::{first_rank_shares, holm, resamples_to_reject};
@@ -61,12 +63,14 @@ pub use limits::{MAX_BINS, MAX_RESAMPLES, max_resamples};
 pub use metrics::curves::{Curves, DecisionPoint, PrPoint, ReliabilityBin, RocPoint};
 pub use metrics::histogram::{HistogramBin, histogram, histogram_weighted};
 pub use metrics::registry::{Metric, MetricBasis, MetricUnit};
+pub use metrics::sides::{SideCount, count_sides};
 pub use metrics::tally::{TwoByTwo, two_by_two, two_by_two_weighted};
 pub use note::{Note, Reason};
 pub use planning::auroc::ExpectedAuroc;
 pub use planning::calibration::{LogOdds, observed_expected_size};
 pub use planning::more::{more_patients, wilson_effective_size};
 pub use planning::proportion::{FloorTest, PoweredSize, buderer_size, powered_size, wilson_size};
+pub use resampling::weights::Resamples;
 pub use sample::{ClassSample, Sample, Scope};
 pub use scale::{log_sum_exp, logit, sigmoid};
 pub use settings::{AurocInterval, Binning, IntervalChoice, StatsSettings};

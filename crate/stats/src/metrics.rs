@@ -8,6 +8,8 @@ pub(crate) mod mean;
 pub(crate) mod rank_sums;
 pub(crate) mod ranking;
 pub(crate) mod registry;
+pub(crate) mod replication;
+pub(crate) mod sides;
 pub(crate) mod summary;
 pub(crate) mod sweep;
 pub(crate) mod tally;

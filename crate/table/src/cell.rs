@@ -74,17 +74,26 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub fn of(cell: &str) -> Self {
-        match cell.as_bytes() {
-            [] => return Self::Blank,
-            [b'0' | b'1'] => return Self::Flag,
-            // Most cells of a large file are probabilities, which need no parsing to be told.
-            [b'0', b'.', digits @ ..]
-                if digits.iter().all(u8::is_ascii_digit) && digits.iter().any(|&digit| digit != b'0') =>
-            {
-                return Self::Decimal;
+    /// Most cells of a large file are flags or probabilities, which need no parsing to be told.
+    #[inline(always)]
+    pub(crate) fn at_a_glance(cell: &[u8]) -> Option<Self> {
+        match *cell {
+            [] => Some(Self::Blank),
+            [b'0' | b'1'] => Some(Self::Flag),
+            [b'0', b'.', ref digits @ ..] => {
+                let (mut highest, mut at) = (0, 0);
+                while at < digits.len() {
+                    (highest, at) = (highest.max(u32::from(digits[at].wrapping_sub(b'0'))), at + 1);
+                }
+                if matches!(highest, 1..=9) { Some(Self::Decimal) } else { None }
             }
-            _ => {}
+            _ => None,
+        }
+    }
+
+    pub fn of(cell: &str) -> Self {
+        if let Some(shape) = Self::at_a_glance(cell.as_bytes()) {
+            return shape;
         }
         match number(cell) {
             Some(value) if value == 0.0 || value.abs() == 1.0 => Self::Flag,
@@ -116,6 +125,11 @@ impl Profile {
         let shape = Shape::of(cell);
         self.shapes[shape as usize] += 1;
         self.failures += u32::from(shape == Shape::Text && says_failed(cell));
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_shape(&mut self, shape: Shape) {
+        self.shapes[shape as usize] += 1;
     }
 
     pub fn count(&self, shape: Shape) -> u32 {
@@ -157,8 +171,33 @@ impl Profile {
 
 /// A finite number, also with a decimal comma, a percent sign, thousands marks or a typeset minus.
 pub fn number(cell: &str) -> Option<f64> {
+    // An id or a word is told by its last letter.
+    if cell.as_bytes().last().is_some_and(u8::is_ascii_alphabetic) {
+        return None;
+    }
     let value = cell.parse().ok().or_else(|| plain_number(cell)?.parse().ok())?;
     f64::is_finite(value).then_some(value)
+}
+
+/// A number from 0 to 1 with few digits, such as `0.25` or `1`, and NaN for any other cell. The digits and the power of ten
+/// are exact, so their quotient is the nearest number.
+#[inline(always)]
+pub(crate) fn short_fraction(cell: &[u8]) -> f64 {
+    const POWERS: [f64; 20] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
+        1e18, 1e19,
+    ];
+    match *cell {
+        [flag @ (b'0' | b'1')] => f64::from(flag - b'0'),
+        [b'0', b'.', ref digits @ ..] if digits.len() < POWERS.len() => {
+            let (mut whole, mut at) = (0u64, 0);
+            while at < digits.len() && digits[at].is_ascii_digit() {
+                (whole, at) = (whole * 10 + u64::from(digits[at] - b'0'), at + 1);
+            }
+            if at == digits.len() && whole < 1 << 53 { whole as i64 as f64 / POWERS[at] } else { f64::NAN }
+        }
+        _ => f64::NAN,
+    }
 }
 
 fn plain_number(cell: &str) -> Option<String> {
@@ -189,6 +228,9 @@ fn plain_number(cell: &str) -> Option<String> {
 }
 
 fn word(cell: &str) -> Option<Label> {
+    if cell.len() > 13 && cell.is_ascii() {
+        return None;
+    }
     let cell = normalised(cell);
     let cell = cell.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(&cell);
     let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
@@ -207,7 +249,7 @@ pub fn says_failed(cell: &str) -> bool {
         stems.iter().any(|stem| word.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
     };
     let mut is_denied = false;
-    let is_id = cell.contains(['/', '\\']) || cell.bytes().filter(u8::is_ascii_digit).nth(4).is_some();
+    let is_id = cell.bytes().filter(u8::is_ascii_digit).nth(4).is_some() || cell.contains(['/', '\\']);
     !is_id
         && cell.split(|c: char| !c.is_ascii_alphabetic()).take(6).any(|word| {
             is_denied |=
@@ -298,4 +340,26 @@ pub fn is_all_one_digit(value: f64) -> bool {
     let nines = digits.strip_suffix(['7', '8']).filter(|nines| nines.len() > 1 && nines.starts_with('9'));
     let digits = nines.unwrap_or(&digits).as_bytes();
     digits.len() < 8 && digits[0] > b'5' && digits.iter().all(|&digit| digit == digits[0])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_fraction_is_the_number_that_the_standard_parser_reads() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..20_000 {
+            let zeros = "0".repeat(random.usize(..5));
+            let cell =
+                format!("0.{zeros}{}", String::from_iter((0..random.usize(..20)).map(|_| random.digit(10))));
+            let value = short_fraction(cell.as_bytes());
+            assert!(value == cell.parse::<f64>().unwrap() || (value.is_nan() && cell.len() > 17), "{cell}");
+        }
+        assert!(
+            ["", "2", "0.5e1", "0.5%", "-0.5", "0,5"]
+                .iter()
+                .all(|cell| short_fraction(cell.as_bytes()).is_nan())
+        );
+    }
 }

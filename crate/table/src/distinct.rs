@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use cxr_sort::Arrange;
+use foldhash::fast::RandomState;
 
 /// Values in the order in which they first occur.
 #[derive(Debug, Clone, Default)]
@@ -18,7 +19,10 @@ impl<'a> Distinct<'a> {
 
     /// Gives up once there are more than `most` values.
     pub fn up_to(most: usize, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let mut seen = HashMap::with_capacity(cells.size_hint().0.min(most).min(1 << 15));
+        let mut seen = HashMap::with_capacity_and_hasher(
+            cells.size_hint().0.min(most).min(1 << 15),
+            RandomState::default(),
+        );
         let mut distinct = Self::default();
         for cell in cells {
             let index = *seen.entry(cell).or_insert_with(|| {
@@ -53,7 +57,9 @@ pub struct Groups {
 impl Groups {
     /// From `(group, member)` pairs. Members are sorted within each group.
     pub fn new(count: usize, mut pairs: Vec<(u32, u32)>) -> Self {
-        pairs.arrange();
+        if !pairs.is_sorted() {
+            pairs.arrange();
+        }
         pairs.dedup();
         let mut starts = vec![0; count + 1];
         pairs.iter().for_each(|&(group, _)| starts[group as usize + 1] += 1);
@@ -67,6 +73,11 @@ impl Groups {
 
     pub fn of(&self, group: usize) -> &[u32] {
         &self.members[self.starts[group] as usize..self.starts[group + 1] as usize]
+    }
+
+    /// Each group's member if it has just one, and otherwise a number beyond any list.
+    pub fn only_members(&self) -> Vec<u32> {
+        (0..self.count()).map(|group| if let &[only] = self.of(group) { only } else { u32::MAX }).collect()
     }
 
     /// The given groups, renumbered in that order.

@@ -25,6 +25,31 @@ pub struct InputError {
     pub fix: Box<str>,
     /// When not empty the error is a question, and these are its answers.
     pub choices: Vec<Choice>,
+    /// What a program may act on.
+    #[serde(skip)]
+    pub fault: Fault,
+}
+
+/// The kinds of error that callers tell apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    NotATable,
+    /// A header, and nothing below it.
+    NoRows,
+    /// A row with too many cells or too few.
+    BrokenRow,
+    NotANumber,
+    NoIds,
+    /// No id is in the other table.
+    OtherIds,
+    /// Two rows of one id differ.
+    RepeatedId,
+    NoScores,
+    MissingCases,
+    MissingClasses,
+    #[default]
+    Other,
 }
 
 /// One answer to a question: a button in the page, a flag on the command line.
@@ -43,7 +68,15 @@ impl InputError {
     /// An error about a whole file.
     pub fn new(file: &str, problem: impl Into<String>, fix: impl Into<String>) -> Self {
         let (problem, fix) = (problem.into().into(), fix.into().into());
-        Self { file: file.to_owned(), line: None, column: None, problem, fix, choices: Vec::new() }
+        Self {
+            file: file.to_owned(),
+            line: None,
+            column: None,
+            problem,
+            fix,
+            choices: Vec::new(),
+            fault: Fault::Other,
+        }
     }
 
     /// Names the line.
@@ -56,6 +89,10 @@ impl InputError {
     pub fn in_column(mut self, column: &str) -> Self {
         self.column = Some(column.into());
         self
+    }
+
+    pub fn of_kind(self, fault: Fault) -> Self {
+        Self { fault, ..self }
     }
 
     pub fn asking(mut self, choices: Vec<Choice>) -> Self {

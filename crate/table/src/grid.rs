@@ -50,6 +50,24 @@ pub(crate) struct Grid {
     pub remarks: Remarks,
 }
 
+/// One row, for the loops that visit every cell of a large file.
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    text: &'a str,
+    bounds: &'a [u32],
+}
+
+impl<'a> Row<'a> {
+    /// A cell, or nothing beyond the row's end.
+    #[inline(always)]
+    pub fn bytes(self, column: usize) -> &'a [u8] {
+        if column + 1 >= self.bounds.len() {
+            return &[];
+        }
+        &self.text.as_bytes()[self.bounds[column] as usize..self.bounds[column + 1] as usize]
+    }
+}
+
 impl Grid {
     pub fn new(first_row: FirstRow) -> Self {
         let (text, lines) = (String::new(), Vec::new());
@@ -89,6 +107,16 @@ impl Grid {
         within("", self.text.len() + cell.len(), MAX_FILE_BYTES, "bytes of text")?;
         self.text.push_str(cell);
         self.bounds.push(self.text.len() as u32);
+        Ok(())
+    }
+
+    /// Pushes cells that need no trimming, given run together and by where each ends.
+    pub fn push_plain(&mut self, text: &str, ends: &[u32]) -> Result<(), InputError> {
+        within("", self.open_cells() + ends.len(), MAX_COLUMNS, "columns")?;
+        within("", self.text.len() + text.len(), MAX_FILE_BYTES, "bytes of text")?;
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        self.bounds.extend(ends.iter().map(|end| start + end));
         Ok(())
     }
 
@@ -144,18 +172,21 @@ impl Grid {
         (self.starts[row + 1] - self.starts[row]) as usize
     }
 
+    pub fn row(&self, row: usize) -> Row<'_> {
+        Row {
+            text: &self.text,
+            bounds: &self.bounds[self.starts[row] as usize..=self.starts[row + 1] as usize],
+        }
+    }
+
     /// A cell, or nothing beyond the row's end.
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        if column >= self.width(row) {
-            return "";
-        }
-        let at = self.starts[row] as usize + column;
-        &self.text[self.bounds[at] as usize..self.bounds[at + 1] as usize]
+        let Row { text, bounds } = self.row(row);
+        bounds.get(column + 1).map_or("", |&end| &text[bounds[column] as usize..end as usize])
     }
 
     pub fn cells(&self, row: usize) -> impl Iterator<Item = &str> + Clone {
-        let bounds = &self.bounds[self.starts[row] as usize..=self.starts[row + 1] as usize];
-        bounds.windows(2).map(|cell| &self.text[cell[0] as usize..cell[1] as usize])
+        self.row(row).bounds.windows(2).map(|cell| &self.text[cell[0] as usize..cell[1] as usize])
     }
 
     /// The number of cells in a row that are not empty.

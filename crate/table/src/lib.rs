@@ -29,7 +29,7 @@ mod table;
 
 pub use cell::{Label, Profile, Shape, is_all_one_digit, is_ruined, quantity, without_point_zero};
 pub use distinct::{Distinct, Groups};
-pub use error::{Choice, InputError};
+pub use error::{Choice, Fault, InputError};
 pub use export::{spreadsheet_safe, write_csv};
 pub use grid::TextForm;
 pub use limits::{

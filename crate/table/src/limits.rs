@@ -2,8 +2,13 @@
 
 use crate::error::InputError;
 
-/// Bytes in a table file, and in all that a compressed file unpacks to.
-pub const MAX_FILE_BYTES: usize = 512 << 20;
+/// WebAssembly has 4 GiB at most. A 64-bit program takes twice as much of what fills those.
+const ROOM: usize = if usize::BITS > 32 { 2 } else { 1 };
+
+/// Bytes in a table file.
+pub const MAX_FILE_BYTES: usize = ROOM * (512 << 20);
+/// Bytes in all that a compressed file unpacks to.
+pub(crate) const MAX_UNPACKED_BYTES: usize = 512 << 20;
 /// Rows in a table.
 pub const MAX_ROWS: usize = 10_000_000;
 /// Different ids in a table, or rows of a table without ids.
@@ -15,13 +20,13 @@ pub(crate) const MAX_KEPT_BYTES: usize = 64 << 20;
 /// Bytes in one that is kept even though it is ASCII and holds one kind of separator.
 pub(crate) const ALWAYS_KEPT_BYTES: usize = 4 << 20;
 /// The memory that all the tables of one job may take together: their text, and 4 bytes for each cell.
-const MAX_HELD_BYTES: usize = 1 << 30;
+const MAX_HELD_BYTES: usize = ROOM << 30;
 /// Cells in an .xls or .ods workbook, whose reader holds them all at once.
 pub(crate) const MAX_DENSE_CELLS: usize = 10_000_000;
 /// Columns in a table.
 pub(crate) const MAX_COLUMNS: usize = 10_000;
 /// Scores in a cohort, over all its models and runs. Each takes about 70 bytes on its way to a result.
-pub const MAX_SCORES: usize = 30_000_000;
+pub const MAX_SCORES: usize = ROOM * 30_000_000;
 /// Rows times columns in a file, and cases times classes in the truth.
 pub const MAX_CELLS: usize = 60_000_000;
 /// Sheets in a workbook, or tables in a zip.

@@ -100,7 +100,9 @@ impl Source {
             return Err(InputError::new(name, "This file is empty.", "Check that it is the right file."));
         }
         let is_ascii = bytes.is_ascii();
-        let is_plain = || is_ascii && b"\t;,|".iter().filter(|mark| bytes.contains(mark)).count() == 1;
+        let is_plain = || {
+            is_ascii && b"\t;,|".iter().filter(|&&mark| memchr::memchr(mark, bytes).is_some()).count() == 1
+        };
         let is_in_doubt = bytes.len() <= MAX_KEPT_BYTES && (bytes.len() <= ALWAYS_KEPT_BYTES || !is_plain());
         let kept = (holds_text(&tables) && is_in_doubt).then(|| (bytes.into(), read));
         Ok(Self { sha256: sha256(bytes), tables, bytes: kept, label: None, is_ascii })
@@ -152,6 +154,12 @@ impl Source {
             label: None,
             is_ascii: false,
         })
+    }
+
+    /// Says that its table is several files end to end: each one's name, and the line after which its own are counted.
+    pub fn in_parts(mut self, parts: Vec<(String, u32)>) -> Self {
+        self.tables[0].parts = parts.into();
+        self
     }
 
     /// The name that the file was opened under.
@@ -266,7 +274,7 @@ mod tests {
 
     #[test]
     fn the_file_that_makes_too_many_is_named() {
-        assert!(within_memory("last.csv", 1 << 30).is_ok());
-        assert!(within_memory("last.csv", (1 << 30) + 1).unwrap_err().to_string().starts_with("last.csv"));
+        assert!(within_memory("last.csv", 2 << 30).is_ok());
+        assert!(within_memory("last.csv", (2 << 30) + 1).unwrap_err().to_string().starts_with("last.csv"));
     }
 }

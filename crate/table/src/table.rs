@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::cell;
-use crate::cell::Profile;
+use crate::cell::{Profile, Shape};
 use crate::distinct::Distinct;
-use crate::error::InputError;
+use crate::error::{Fault, InputError};
 use crate::grid::{Grid, TextForm};
 use crate::header::Start;
 use crate::names::{Name, class_key, flat};
@@ -21,6 +21,8 @@ pub struct Table {
     sheet: Arc<str>,
     grid: Arc<Grid>,
     frame: Arc<Frame>,
+    /// If it is several files end to end: each one's name, and the line after which its own are counted.
+    pub(crate) parts: Arc<[(String, u32)]>,
 }
 
 #[derive(Debug)]
@@ -54,7 +56,7 @@ impl Column {
 impl Table {
     pub(crate) fn new(file: &str, sheet: &str, grid: Grid) -> Self {
         let frame = Arc::new(Frame::new(&grid, None));
-        Self { file: file.into(), sheet: sheet.into(), grid: Arc::new(grid), frame }
+        Self { file: file.into(), sheet: sheet.into(), grid: Arc::new(grid), frame, parts: Arc::new([]) }
     }
 
     pub(crate) fn held_bytes(&self) -> usize {
@@ -85,6 +87,20 @@ impl Table {
         self.grid.line(self.frame.rows[row] as usize)
     }
 
+    /// The file and the line that the user knows one of this table's lines by.
+    pub fn origin(&self, line: u32) -> Option<(&str, u32)> {
+        let (file, start) = self.parts.iter().rfind(|(_, start)| *start < line)?;
+        Some((file, line - start))
+    }
+
+    /// How a message about the row `beside` refers to another row: `line 7`, or `line 7 of march.csv`.
+    pub fn cite(&self, row: usize, beside: usize) -> String {
+        match [row, beside].map(|row| self.origin(self.line(row))) {
+            [Some((file, line)), Some((own, _))] if file != own => format!("line {line} of {file}"),
+            [origin, _] => format!("line {}", origin.map_or(self.line(row), |(_, line)| line)),
+        }
+    }
+
     /// A cell's text, without surrounding spaces.
     pub fn cell(&self, row: usize, column: usize) -> &str {
         self.grid.cell(self.frame.rows[row] as usize, self.frame.columns[column].position)
@@ -99,7 +115,9 @@ impl Table {
     pub fn number(&self, row: usize, column: usize) -> Result<f64, InputError> {
         let text = self.cell(row, column);
         let problem = || format!("{} is not a finite number.", quoted(text));
-        cell::number(text).ok_or_else(|| self.cell_error(row, column, problem(), "Correct the cell."))
+        cell::number(text).ok_or_else(|| {
+            self.cell_error(row, column, problem(), "Correct the cell.").of_kind(Fault::NotANumber)
+        })
     }
 
     pub fn file(&self) -> &str {
@@ -169,6 +187,30 @@ impl Table {
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         (0..self.row_count()).map(move |row| self.cell(row, column))
+    }
+
+    /// For each of these columns, each row's number if it is a plain one from 0 to 1, and otherwise NaN. One pass along
+    /// the rows reads nearly every score of a large file.
+    pub fn short_fractions(&self, columns: &[usize]) -> Vec<Vec<f64>> {
+        self.convert(columns, f64::NAN, cell::short_fraction)
+    }
+
+    /// The same for labels: each row's byte if its cell is just one, and otherwise 0.
+    pub fn single_bytes(&self, columns: &[usize]) -> Vec<Vec<u8>> {
+        self.convert(columns, 0, |cell| if cell.len() == 1 { cell[0] } else { 0 })
+    }
+
+    #[inline(always)]
+    fn convert<T: Copy>(&self, columns: &[usize], fill: T, convert: impl Fn(&[u8]) -> T) -> Vec<Vec<T>> {
+        let column = |&column: &usize| (self.column(column).position, vec![fill; self.row_count()]);
+        let mut columns: Vec<_> = columns.iter().map(column).collect();
+        for (at, &row) in self.frame.rows.iter().enumerate() {
+            let row = self.grid.row(row as usize);
+            for (position, values) in &mut columns {
+                values.as_mut_slice()[at] = convert(row.bytes(*position));
+            }
+        }
+        columns.into_iter().map(|(_, values)| values).collect()
     }
 
     pub fn distinct(&self, column: usize) -> Distinct<'_> {
@@ -257,7 +299,13 @@ impl Frame {
 
         let mut profiles = vec![Profile::default(); grid.widest().max(header.len())];
         for row in all_rows() {
-            profiles.iter_mut().zip(grid.cells(row)).for_each(|(profile, cell)| profile.add(cell));
+            let cells = grid.row(row);
+            for (column, profile) in profiles[..grid.width(row)].iter_mut().enumerate() {
+                match Shape::at_a_glance(cells.bytes(column)) {
+                    Some(shape) => profile.add_shape(shape),
+                    None => profile.add(grid.cell(row, column)),
+                }
+            }
         }
         let (mut names, mut columns) = (Vec::new(), Vec::new());
         for (position, profile) in profiles.into_iter().enumerate() {
@@ -274,11 +322,14 @@ impl Frame {
         let skipped = (0..start.header.unwrap_or(start.data)).chain(end..grid.row_count());
         let skipped = skipped.map(|row| grid.line(row)).collect();
         let fault = if rows.is_empty() || columns.is_empty() {
-            Some(InputError::new(
-                "",
-                "This is not a table: it has no rows of data.",
-                "Check that it is the right file.",
-            ))
+            Some(
+                InputError::new(
+                    "",
+                    "This is not a table: it has no rows of data.",
+                    "Check that it is the right file.",
+                )
+                .of_kind(Fault::NoRows),
+            )
         } else {
             misaligned_row(grid, &rows, &header).or_else(|| {
                 let is_data = |line: u32| rows.binary_search_by_key(&line, |&row| grid.line(row as usize)).is_ok();
@@ -332,5 +383,5 @@ fn misaligned_row(grid: &Grid, rows: &[u32], header: &[&str]) -> Option<InputErr
     let row = rows().find(|&row| reach(row) > most).or_else(|| short().next().filter(|_| !omits_blanks))?;
     let problem = format!("This row has {}, where the table has {most}.", counted(grid.width(row), "cell"));
     let fix = "Put quotes around cells that hold the delimiter, and check that the file was not cut short.";
-    Some(InputError::new("", problem, fix).at_line(grid.line(row)))
+    Some(InputError::new("", problem, fix).at_line(grid.line(row)).of_kind(Fault::BrokenRow))
 }

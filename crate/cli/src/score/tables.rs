@@ -35,8 +35,8 @@ impl<'a> Tables<'a> {
         Ok(bytes)
     }
 
-    pub(super) fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
-        self.in_memory(path).map_or_else(|| input::read_file(path, limit), |bytes| Ok(bytes.to_vec()))
+    pub(super) fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, InputError> {
+        self.in_memory(path).map_or_else(|| input::bytes_of(path, limit), |bytes| Ok(bytes.to_vec()))
     }
 
     pub(super) fn table(&self, path: &Path) -> Result<Source, Failure> {
@@ -53,14 +53,7 @@ impl<'a> Tables<'a> {
     /// As [`table`](Self::table), but a fault of this file alone is set apart from a failure of the command.
     pub(super) fn submission(&self, path: &Path) -> Result<Result<Source, InputError>, Failure> {
         let name = path.to_string_lossy();
-        let unread = |failure: Failure| {
-            let message = failure.to_string();
-            let message = message.strip_prefix(&format!("{name}: ")).unwrap_or(&message);
-            let (problem, fix) = message.rsplit_once(". ").unwrap_or((message, ""));
-            InputError::new(&name, format!("{problem}."), fix)
-        };
-        let opened =
-            self.read(path, MAX_FILE_BYTES).map_err(unread).and_then(|bytes| Source::open(&name, &bytes));
+        let opened = self.read(path, MAX_FILE_BYTES).and_then(|bytes| Source::open(&name, &bytes));
         self.hold(path, opened.as_ref().map_or(0, Source::held_bytes))?;
         Ok(opened)
     }

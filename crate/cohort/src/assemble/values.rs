@@ -18,19 +18,34 @@ impl Predictions<'_> {
             self.heads.iter().for_each(|head| to_log_probabilities(head, sets, &mut self.scores));
         }
         let chosen: Vec<Option<Groups>> = sets.iter().map(|set| self.most_positive(set, reduce)).collect();
+        // The one record of each of the cohort's cases, where it is scored and has just one.
+        let only = |((made, set), chosen): ((&PredictionSet, &&SetRecords), &Option<Groups>)| {
+            let only = chosen.as_ref().unwrap_or(&set.records).only_members();
+            Vec::from_iter(
+                order.iter().zip(&made.present).map(|(&case, &is)| if is { only[case] } else { u32::MAX }),
+            )
+        };
+        let only: Vec<Vec<u32>> = finished.iter().zip(sets).zip(&chosen).map(only).collect();
         for (at, output) in self.scores.outputs.iter_mut().enumerate() {
             let source = std::mem::take(&mut output.values);
-            for ((made, set), chosen) in finished.iter_mut().zip(sets).zip(&chosen) {
+            for (((made, set), chosen), only) in finished.iter_mut().zip(sets).zip(&chosen).zip(&only) {
                 let (head, records) = (&self.heads[set.head], chosen.as_ref().unwrap_or(&set.records));
                 if !head.outputs.contains(&at) {
                     continue;
                 }
                 let scored = |case: usize| made.present[case].then(|| records.of(order[case]));
                 let value = |case| scored(case).map_or(f64::NAN, |records| reduced(records, &source, reduce));
-                let values: Vec<f64> = (0..order.len()).map(value).collect();
+                let mut values = vec![0.0; order.len()];
+                for (case, (own, &only)) in values.iter_mut().zip(only).enumerate() {
+                    *own = if (only as usize) < source.len() {
+                        source.as_slice()[only as usize]
+                    } else {
+                        value(case)
+                    };
+                }
                 let has_gaps =
-                    values.iter().zip(&made.present).any(|(value, &present)| present && value.is_nan());
-                if has_gaps && !head.class_output.contains(&Some(at)) {
+                    || values.iter().zip(&made.present).any(|(value, &present)| present && value.is_nan());
+                if !head.class_output.contains(&Some(at)) && has_gaps() {
                     continue;
                 }
                 let calls = output.calls.as_ref().map(|calls| {

@@ -187,10 +187,10 @@ impl DateCells<'_> {
             let [by_day, by_month] = [ORDERS[0], ORDERS[1]].map(|order| misfit(order).unwrap_or(first));
             let (earlier, later) = (by_day.min(by_month), by_day.max(by_month));
             let problem = format!(
-                "{} has day and month in another order than {} on line {}.",
+                "{} has day and month in another order than {} on {}.",
                 quoted(self.cell(later)),
                 quoted(self.cell(earlier)),
-                self.table.line(earlier)
+                self.table.cite(earlier, later)
             );
             return Err(self.error(later, problem, "Write all dates in one way, best as 2026-03-31."));
         };
@@ -257,10 +257,10 @@ impl DateCells<'_> {
         let count = (number(last.0) - number(first.0)) as usize + 1;
         if count > MAX_PERIODS {
             let problem = format!(
-                "From {} to {} on line {} there are {}; the limit is {MAX_PERIODS}.",
+                "From {} to {} on {} there are {}; the limit is {MAX_PERIODS}.",
                 quoted(self.cell(first.1)),
                 quoted(self.cell(last.1)),
-                self.table.line(last.1),
+                self.table.cite(last.1, first.1),
                 counted(count, period.word())
             );
             return Err(self.error(

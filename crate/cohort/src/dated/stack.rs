@@ -25,8 +25,6 @@ pub(super) struct Stack {
     pub source: Source,
     /// Empty for a file that is as it came.
     files: Vec<String>,
-    /// Each table's name, and the line after which its own start.
-    starts: Vec<(String, u32)>,
 }
 
 /// A sheet of a workbook, or a member of a zip, goes by both names.
@@ -81,7 +79,7 @@ impl Parts {
     /// Each table is freed once its rows are in the stack.
     pub fn stack(self, name: &str, remarks: &mut Vec<String>) -> Result<Stack, InputError> {
         if let Some(source) = self.only {
-            return Ok(Stack { source, files: Vec::new(), starts: Vec::new() });
+            return Ok(Stack { source, files: Vec::new() });
         }
         let (header, places) = union(&self.tables);
         let mut files: Vec<String> = self.tables.iter().map(|table| table.file().to_owned()).collect();
@@ -129,7 +127,7 @@ impl Parts {
             }
             Ok(())
         })?;
-        Ok(Stack { source, files, starts })
+        Ok(Stack { source: source.in_parts(starts), files })
     }
 }
 
@@ -181,29 +179,17 @@ impl Stack {
         }
     }
 
-    fn place(&self, line: u32) -> Option<(&str, u32)> {
-        let (file, start) = self.starts.iter().rfind(|(_, start)| *start < line)?;
-        Some((file, line - start))
-    }
-
-    /// Gives an error the file and line that the user knows, also where its words name a second line.
-    pub fn locate(&self, mut error: InputError) -> InputError {
+    /// Gives an error the file and line that the user knows.
+    pub fn locate(&self, error: InputError) -> InputError {
         if error.file != self.source.name() {
             return error;
         }
-        let Some((file, line)) = error.line.and_then(|line| self.place(line)) else {
+        let Some((file, line)) = error.line.and_then(|line| self.source.tables()[0].origin(line)) else {
             return InputError {
                 file: if let [only] = &self.files[..] { only.clone() } else { error.file },
                 ..error
             };
         };
-        (error.file, error.line) = (file.to_owned(), Some(line));
-        let second = error.problem.rsplit_once(" line ").and_then(|(before, after)| {
-            let digits = after.find(|c: char| !c.is_ascii_digit())?;
-            let (other, line) = self.place(after[..digits].parse().ok()?)?;
-            let of = if other == file { String::new() } else { format!(" of {other}") };
-            Some(format!("{before} line {line}{of}{}", &after[digits..]))
-        });
-        InputError { problem: second.map_or(error.problem, String::into_boxed_str), ..error }
+        InputError { file: file.to_owned(), line: Some(line), ..error }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use cxr_table::{InputError, counted, quoted};
+use cxr_table::{Fault, InputError, counted, quoted};
 
 use crate::interpret::{Head, Interpreted, Predictions};
 use crate::join::sets::{Coverage, SetRecords};
@@ -89,18 +89,19 @@ pub(crate) fn check_missing(
     cases: &[usize],
     notices: &mut Notices,
 ) -> Result<(), InputError> {
-    let truth = tables.outcomes(cases)?.0;
     let mut folds = Vec::new();
     for set in sets {
         let file = &tables.files[set.file];
         let (table, is_fold) = (file.columns.table, file.columns.side != Side::Both);
+        let mut with_blanks = Vec::new();
+        for (class, output) in tables.classes.iter().zip(&file.heads[set.head].class_output) {
+            if let Some(output) = output.map(|at| &file.scores.outputs[at]).filter(|own| own.has_blanks()) {
+                with_blanks.push((tables.truth.outcomes(class, cases, tables.reading)?.0, output));
+            }
+        }
         let blank_class = |at: usize| {
-            let labelled = truth
-                .iter()
-                .zip(&file.heads[set.head].class_output)
-                .filter(|(labels, _)| labels[at].is_some());
             let records = set.records.of(cases[at]);
-            let mut outputs = labelled.filter_map(|(_, output)| Some(&file.scores.outputs[(*output)?]));
+            let mut outputs = with_blanks.iter().filter(|(labels, _)| labels[at].is_some()).map(|own| own.1);
             outputs.find(|output| {
                 !records.is_empty() && records.iter().all(|&record| output.values[record as usize].is_nan())
             })
@@ -140,7 +141,10 @@ pub(crate) fn check_missing(
         let line = set.records.of(first).first().map(|&record| table.line(file.records.row(record)));
         return Err(InputError {
             line,
-            ..table.error(problem, fix).asking(choices.into_iter().chain(unlisted).collect())
+            ..table
+                .error(problem, fix)
+                .of_kind(Fault::MissingCases)
+                .asking(choices.into_iter().chain(unlisted).collect())
         });
     }
     if let (Some(&fewest), Some(&most)) = (folds.iter().min(), folds.iter().max()) {

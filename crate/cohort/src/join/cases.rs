@@ -1,7 +1,7 @@
 //! Which cases the cohort holds, and in which order.
 
 use cxr_sort::Arrange;
-use cxr_table::{Groups, InputError, counted, quoted};
+use cxr_table::{Fault, Groups, InputError, counted, quoted};
 
 use crate::interpret::{Interpreted, Outcomes};
 use crate::join::absences::check_missing;
@@ -38,7 +38,9 @@ impl<'a> Joined<'a> {
             self.wanted.iter().copied().filter(|&case| self.is_scored(case)).collect();
         truth.check_labels(classes, reading)?;
         self.check_some_left(&predicted)?;
-        let counts = self.tables.outcomes(&predicted)?.1;
+        let (outcomes, all_counts) = self.tables.outcomes(&self.wanted)?;
+        let counts =
+            if predicted == self.wanted { all_counts.clone() } else { self.tables.outcomes(&predicted)?.1 };
         classes
             .iter()
             .zip(&counts)
@@ -46,7 +48,6 @@ impl<'a> Joined<'a> {
 
         let counts_failures =
             kept == Kept::EveryCase && reading.failed.is_some_and(|policy| policy != LabelPolicy::LeaveOut);
-        let (outcomes, all_counts) = self.tables.outcomes(&self.wanted)?;
         let excluded =
             |case| truth.exclusion(case).or(self.filtered_by[case].map(|_| LeftOutReason::Filtered));
         let mut left_out: Vec<Option<LeftOutReason>> = (0..truth.case_count()).map(excluded).collect();
@@ -105,7 +106,11 @@ impl<'a> Joined<'a> {
         let truth = &self.tables.truth;
         let ids = &truth.ids.values;
         order.arrange_by_cached_key(|&case| {
-            (patients[case].is_empty(), patients[case], stem(ids[case]), ids[case])
+            let (patient, stem) = (patients[case], stem(ids[case]));
+            // The first bytes of the first text settle most comparisons, without a visit to the texts.
+            let (mut start, first) = ([0; 16], if patient.is_empty() { &stem } else { patient });
+            start.iter_mut().zip(first.bytes()).for_each(|(own, byte)| *own = byte);
+            (patient.is_empty(), u128::from_be_bytes(start), patient, stem, ids[case])
         });
         if truth.id_column.is_none() {
             // Their order in the file must not matter, so cases without ids are ordered by what they hold.
@@ -149,7 +154,7 @@ impl<'a> Joined<'a> {
                 );
                 let problem = format!("Predictions are missing for {count}, the first being {id} ({why}).");
                 let fix = "No case is left to score: check that the files belong together.";
-                Err(files[0].columns.table.error(problem, fix))
+                Err(files[0].columns.table.error(problem, fix).of_kind(Fault::MissingCases))
             }
         }
     }

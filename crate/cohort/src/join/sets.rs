@@ -177,8 +177,8 @@ impl Predictions<'_> {
         }
         if let ([first, second, ..], None) = (&firsts[..], reading.reduce) {
             let problem = format!(
-                "This row and line {} are both scores for {} of the truth.",
-                table.line(self.records.row(*first)),
+                "This row and {} are both scores for {} of the truth.",
+                table.cite(self.records.row(*first), self.records.row(*second)),
                 quoted(&truth.id(case))
             );
             let fix = "Say how the scores of several images become one.";

@@ -64,6 +64,10 @@ pub(crate) fn tail(id: &str, depth: usize, fold: Fold) -> String {
 
 /// The file name in lower case, without its extension.
 pub(crate) fn stem(id: &str) -> String {
+    // Most ids are bare file names.
+    if id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-')) {
+        return without_point_zero(without_extension(id)).to_ascii_lowercase();
+    }
     tail(id, 1, Fold::CaseAndExtension)
 }
 
@@ -80,6 +84,7 @@ pub(crate) fn telling_depth(ids: &[&str]) -> usize {
 
 /// The patient in a CheXpert path: `.../patient64741/study1/...`.
 pub(crate) fn patient_in_path(id: &str) -> Option<&str> {
+    id.bytes().find(|byte| matches!(byte, b'/' | b'\\'))?;
     let numbered = |part: &str, word: &str| {
         part.split_at_checked(word.len()).is_some_and(|(start, number)| {
             start.eq_ignore_ascii_case(word) && number.starts_with(|c: char| c.is_ascii_digit())
@@ -105,7 +110,8 @@ pub(crate) fn parent_folder(id: &str, levels: usize) -> &str {
 /// For each of the `seeking` ids, what it matches among the `known` ones. Neither list repeats an id,
 /// and no known id is matched twice.
 pub(crate) fn match_ids(known: &[&str], seeking: &[&str]) -> Vec<Found> {
-    let index: HashMap<&str, u32> = known.iter().copied().zip(0..).filter(|(id, _)| !id.is_empty()).collect();
+    let mut index: HashMap<&str, u32, foldhash::fast::RandomState> = known.iter().copied().zip(0..).collect();
+    index.remove("");
     let mut matcher = Matcher {
         known,
         seeking,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use cxr_sort::Arrange;
-use cxr_table::{Distinct, IdKind, InputError, Table, counted, quoted};
+use cxr_table::{Distinct, Fault, IdKind, InputError, Table, counted, quoted};
 
 use crate::link::ids::{Found, match_ids, parent_folder};
 use crate::notice::{Caution, Notices};
@@ -266,7 +266,7 @@ fn no_match(truth: &Columns<'_>, truth_ids: &[(IdKind, usize)], columns: &Column
         let lacking = if columns.ids.is_empty() { table } else { truth.table };
         let fix =
             "Choose the id column or, if both files list the same cases in the same order, join by order.";
-        return lacking.error("No id column was found.", fix).asking(by_order);
+        return lacking.error("No id column was found.", fix).of_kind(Fault::NoIds).asking(by_order);
     };
     if let Err(ruined) = truth.check_ids(truth_column).and_then(|()| columns.check_ids(column)) {
         return ruined;
@@ -278,5 +278,7 @@ fn no_match(truth: &Columns<'_>, truth_ids: &[(IdKind, usize)], columns: &Column
         truth.table.file(),
         quoted(truth.table.cell(0, truth_column))
     );
-    table.cell_error(0, column, problem, "Check that the files belong together, or choose other id columns.")
+    table
+        .cell_error(0, column, problem, "Check that the files belong together, or choose other id columns.")
+        .of_kind(Fault::OtherIds)
 }

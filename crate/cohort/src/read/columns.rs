@@ -333,8 +333,8 @@ impl<'a> Columns<'a> {
     }
 
     /// Says what was detected about the table as a whole.
-    pub fn announce(&self, notices: &mut Notices) {
-        let (table, reading) = (self.table, self.reading);
+    pub fn announce_guesses(&self, notices: &mut Notices) {
+        let table = self.table;
         let mut guess = |text| notices.guess(table.file(), text);
         if let TextForm { encoding: Some(encoding), separator } = table.form() {
             let separator =
@@ -364,9 +364,17 @@ impl<'a> Columns<'a> {
                 guess(format!("{what} are taken from the column {}.", quoted(table.name(column))));
             }
         }
-        let own = reading.for_file(table.file()).into_iter().flat_map(|file| file.roles.keys());
+    }
+
+    /// Tells all that was guessed, and the roles that the user gave to columns that are not there.
+    pub fn announce(&self, notices: &mut Notices) {
+        self.announce_guesses(notices);
+        let table = self.table;
+        let own = self.reading.for_file(table.file()).into_iter().flat_map(|file| file.roles.keys());
         for name in own.filter(|name| table.find(name).is_none()) {
-            guess(format!("A role is set for the column {}, which this table does not have.", quoted(name)));
+            let text =
+                format!("A role is set for the column {}, which this table does not have.", quoted(name));
+            notices.guess(table.file(), text);
         }
     }
 }

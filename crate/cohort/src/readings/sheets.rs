@@ -121,13 +121,8 @@ pub(super) fn open<'a>(
     for file in files {
         let (table, reading) = (&file.table, &file.reading);
         let columns = Columns::new(table, Side::Truth, reading)?;
-        let told = notices.guesses.len();
-        columns.announce(notices);
-        // Those roles are ours, and one table of several may well lack their columns.
-        let announced = notices.guesses.split_off(told);
-        notices
-            .guesses
-            .extend(announced.into_iter().filter(|guess| !guess.text.starts_with("A role is set")));
+        // The roles are ours, and one table of several may well lack their columns.
+        columns.announce_guesses(notices);
 
         let keys = Keys::find(&columns, form, notices)?;
         let is_truth = form.truth.is_some_and(|(truth, _)| truth.sha256() == file.source.sha256());

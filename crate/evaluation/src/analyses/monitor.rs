@@ -14,7 +14,7 @@ mod tables;
 mod warnings;
 
 use cxr_cohort::dated::{DateOrder, Period, Repeats, assemble_dated};
-use cxr_cohort::{Ledger, Source};
+use cxr_cohort::{Fault, Ledger, Source};
 use cxr_saved::sha256;
 use cxr_stats::monitoring::Limits;
 
@@ -70,7 +70,7 @@ fn open_exports(files: &mut StepFiles) -> Result<(Vec<Source>, Vec<String>), Ref
     let (mut exports, mut empty) = (Vec::new(), Vec::new());
     for file in files.take(Slot::Predictions) {
         match Source::open(&file.name, &file.bytes) {
-            Err(error) if error.problem.contains("no rows of data") => empty.push(error),
+            Err(error) if error.fault == Fault::NoRows => empty.push(error),
             opened => exports.push(opened?),
         }
     }

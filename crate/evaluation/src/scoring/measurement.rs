@@ -1,15 +1,14 @@
 //! One model measured on a choice of cases: each run alone, and the runs together.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cxr_cohort::{Cohort, LabelPolicy, ScoreKind};
 use cxr_stats::sampling::Design;
 use cxr_stats::{
-    Analysis, Caution, Estimate, Metric, Note, Sample, Scope, Share, StatsSettings, analyse_weighted,
-    mean_over_runs, summarise_runs,
+    Analysis, Caution, Estimate, Metric, Note, Resamples, Sample, Scope, Share, Shared, StatsSettings,
+    analyse_sharing, mean_over_runs, summarise_runs,
 };
 
 use super::models::{Model, Run};
@@ -30,11 +29,38 @@ pub(crate) struct Setup<'a> {
     pub scopes: Scopes,
     pub settings: StatsSettings,
     pub criteria: Vec<(&'a Criterion, Scope)>,
+    pub patients: Mutex<Vec<Arc<Patients>>>,
+}
+
+/// A numbering of patients, with the resamples that its measurements share.
+pub(crate) struct Patients {
+    pub of_case: Vec<u32>,
+    count: usize,
+    resamples: Resamples,
 }
 
 impl Setup<'_> {
-    fn analyse(&self, sample: &Sample, groups: &[Vec<usize>]) -> Analysis {
-        analyse_weighted(sample, groups, &self.settings, self.design)
+    /// Numbers the patients who have a case that counts, so that no other case can change a resample.
+    fn patients(&self, truths: &[&Vec<Labels>]) -> Arc<Patients> {
+        let (mut last, mut number) = (None, 0);
+        let renumber = |(case, &patient): (usize, &u32)| {
+            if truths.iter().copied().flatten().any(|labels| labels[case].is_some()) {
+                number += u32::from(last.replace(patient).is_some_and(|last| last != patient));
+            }
+            number
+        };
+        let of_case: Vec<u32> = self.cohort.patients.iter().enumerate().map(renumber).collect();
+        let count = of_case.last().map_or(0, |&last| last as usize + 1);
+        let mut known = self.patients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(same) = known.iter().find(|own| own.of_case == of_case) {
+            return same.clone();
+        }
+        // Only the first few keep their resamples, however many models have cases of their own.
+        let kept = if known.len() < 2 { self.settings.resamples } else { 0 };
+        let patients =
+            Arc::new(Patients { of_case, count, resamples: Resamples::new(count, kept, self.settings.seed) });
+        known.extend((kept > 0).then(|| patients.clone()));
+        patients
     }
 
     /// A share of cases with a mark that is known before reading. `mark` gives `None` for a case that the model
@@ -54,9 +80,11 @@ pub(crate) struct Measurement<'a> {
     /// `[run][class]`.
     pub truths: Vec<Vec<Labels<'a>>>,
     /// Each case's patient, numbered over the cases that count.
-    pub patients: Rc<[u32]>,
-    runs: OnceCell<Vec<Analysis>>,
-    joint: OnceCell<Analysis>,
+    pub patients: Arc<Patients>,
+    /// Each run as it was measured without resamples, if it was.
+    pub points: Vec<Analysis>,
+    runs: OnceLock<Vec<Analysis>>,
+    joint: OnceLock<Analysis>,
 }
 
 /// The labels of the cases that count for one class of a run.
@@ -68,26 +96,23 @@ pub(crate) fn labels<'a>(cohort: &'a Cohort, run: &Run, class: usize, failed_as:
     labels
 }
 
-/// Numbers the patients who have a case that counts, so that no other case can change a resample.
-fn renumbered(cohort: &Cohort, truths: &[&Vec<Labels>]) -> Rc<[u32]> {
-    let (mut last, mut number) = (None, 0);
-    let renumber = |(case, &patient): (usize, &u32)| {
-        if truths.iter().copied().flatten().any(|labels| labels[case].is_some()) {
-            number += u32::from(last.replace(patient).is_some_and(|last| last != patient));
-        }
-        number
-    };
-    cohort.patients.iter().enumerate().map(renumber).collect()
-}
-
 impl<'a> Measurement<'a> {
     pub fn new(setup: &'a Setup, model: &'a Model, failed_as: LabelPolicy) -> Self {
         let of_run = |run| {
             (0..setup.scopes.classes).map(|class| labels(setup.cohort, run, class, failed_as)).collect()
         };
         let truths: Vec<_> = model.runs.iter().map(of_run).collect();
-        let patients = renumbered(setup.cohort, &truths.iter().collect::<Vec<_>>());
-        Self { setup, model, failed_as, truths, patients, runs: OnceCell::new(), joint: OnceCell::new() }
+        let patients = setup.patients(&truths.iter().collect::<Vec<_>>());
+        Self {
+            setup,
+            model,
+            failed_as,
+            truths,
+            patients,
+            points: Vec::new(),
+            runs: OnceLock::new(),
+            joint: OnceLock::new(),
+        }
     }
 
     /// The same on the cases that pass a test of run, class and case.
@@ -98,7 +123,7 @@ impl<'a> Measurement<'a> {
         };
         let of_run = |run: usize| (0..self.setup.scopes.classes).map(|class| of_class(run, class)).collect();
         let (truths, patients) = ((0..self.truths.len()).map(of_run).collect(), self.patients.clone());
-        Self { truths, patients, runs: OnceCell::new(), joint: OnceCell::new(), ..*self }
+        Self { truths, patients, points: Vec::new(), runs: OnceLock::new(), joint: OnceLock::new(), ..*self }
     }
 
     /// Two models on what both were scored on, run by run where their runs have the same names. `None` if that
@@ -114,12 +139,13 @@ impl<'a> Measurement<'a> {
                 .collect();
             own.only(|run, class, case| twins[run].iter().any(|truth| truth[class][case].is_some()))
         });
-        if pair[0].truths == self.truths && pair[1].truths == other.truths && self.patients == other.patients
+        if pair[0].truths == self.truths
+            && pair[1].truths == other.truths
+            && self.patients.of_case == other.patients.of_case
         {
             return None;
         }
-        let patients =
-            renumbered(self.setup.cohort, &pair.iter().flat_map(|side| &side.truths).collect::<Vec<_>>());
+        let patients = self.setup.patients(&pair.iter().flat_map(|side| &side.truths).collect::<Vec<_>>());
         pair.iter_mut().for_each(|side| side.patients = patients.clone());
         Some(pair)
     }
@@ -150,11 +176,16 @@ impl<'a> Measurement<'a> {
             names.map(move |(class, name)| self.scores(run, class).sample(name, &self.truths[run][class]))
         });
         Sample {
-            patients: &self.patients,
-            patient_count: self.patients.last().map_or(0, |&last| last as usize + 1),
+            patients: &self.patients.of_case,
+            patient_count: self.patients.count,
             classes: classes.collect(),
             exclusive: cohort.single_label && model.exclusive && is_one_call,
         }
+    }
+
+    fn analyse(&self, sample: &Sample, groups: &[Vec<usize>], points: Option<&Analysis>) -> Analysis {
+        let shared = Shared { resamples: &self.patients.resamples, points };
+        analyse_sharing(sample, groups, &self.setup.settings, self.setup.design, shared)
     }
 
     /// All runs as one sample.
@@ -164,8 +195,14 @@ impl<'a> Measurement<'a> {
 
     /// Each run on its own.
     pub fn runs(&self) -> &[Analysis] {
-        let one = |run: usize| self.setup.analyse(&self.sample_of(run..run + 1), &self.setup.groups);
+        let one = |run: usize| {
+            self.analyse(&self.sample_of(run..run + 1), &self.setup.groups, self.points.get(run))
+        };
         self.runs.get_or_init(|| (0..self.truths.len()).map(one).collect())
+    }
+
+    pub fn into_runs(self) -> Vec<Analysis> {
+        self.runs.into_inner().unwrap_or_default()
     }
 
     /// The one analysis that differences are taken on, and a scope's place in it. `jointly` takes all runs as
@@ -184,7 +221,7 @@ impl<'a> Measurement<'a> {
             let singles = (0..classes).map(|class| in_every_run(&[class]));
             let groups: Vec<_> =
                 singles.chain(self.setup.groups.iter().map(|group| in_every_run(group))).collect();
-            self.setup.analyse(&self.sample(), &groups)
+            self.analyse(&self.sample(), &groups, None)
         });
         (
             joint,

@@ -70,7 +70,13 @@ impl<'a> Scored<'a> {
         let failed = |case: usize| {
             all.counts(case).then(|| all.model.runs.iter().any(|run| run.failures[case].is_some()))
         };
+        let is_plain = |class| {
+            all.setup.design.is_none() && all.truths.len() == 1 && all.scores(0, class).gaps.is_empty()
+        };
         match scope {
+            Scope::Class(class) if is_plain(class) => {
+                Some(Share::none_of(&all.setup.cohort.patients, &all.truths[0][class]))
+            }
             Scope::Class(class) => Some(self.class_failures(class, |_| true)),
             Scope::Macro => Some(all.setup.share(&failed, &|_| true)),
             Scope::Micro | Scope::Group(_) => None,

@@ -54,13 +54,17 @@ impl ClassScores {
         let output = set.class_output[class];
         let given = set.calls[class].take().filter(|_| threshold.is_none());
         let raw = &set.outputs[output].values;
-        let unlisted: Vec<usize> = (0..raw.len()).filter(|&case| raw[case] == f64::NEG_INFINITY).collect();
+        let is_whole = given.is_none()
+            && raw.iter().all(|value| value.is_finite())
+            && set.failures.iter().all(Option::is_none);
+        let doubtful = 0..if is_whole { 0 } else { raw.len() };
+        let unlisted: Vec<usize> = doubtful.clone().filter(|&case| raw[case] == f64::NEG_INFINITY).collect();
         let lacks_call =
             |case: usize| raw[case].is_finite() && given.as_ref().is_some_and(|given| given[case].is_none());
         let is_gap = |&case: &usize| {
             set.failures[case].is_some() || (set.present[case] && (raw[case].is_nan() || lacks_call(case)))
         };
-        let gaps = (0..raw.len()).filter(is_gap).collect();
+        let gaps = doubtful.filter(is_gap).collect();
 
         let values = Values::of_class(set, class);
         let cut = |value: f64| Some(calls(values.shown(), value));

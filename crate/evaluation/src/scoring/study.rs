@@ -1,5 +1,7 @@
 //! A study: one cohort under one protocol, ready to be evaluated and asked about.
 
+use std::sync::{Mutex, PoisonError};
+
 use cxr_cohort::{Cohort, Inputs, LabelPolicy, assemble_every_case};
 use cxr_sort::Arrange;
 use cxr_stats::sampling::Design;
@@ -50,6 +52,8 @@ pub struct Study {
     inputs: Vec<InputDigest>,
     case_digests: Vec<String>,
     run: Option<RunRecord>,
+    /// Each model's runs from an evaluation without resamples, for the next one to start from.
+    points: Mutex<Vec<Vec<Analysis>>>,
 }
 
 /// Whether to draw the protocol's resamples.
@@ -141,6 +145,7 @@ impl Study {
             models,
             summary,
             run,
+            points: Mutex::default(),
         };
         study.check_size()?;
         Ok(study)
@@ -185,9 +190,12 @@ impl Study {
                 ..self.protocol.statistics.clone()
             },
             criteria: self.protocol.criteria.iter().zip(self.criterion_scopes.iter().copied()).collect(),
+            patients: Default::default(),
         };
-        let scored: Vec<Scored> =
+        let mut scored: Vec<Scored> =
             self.models.iter().map(|model| Scored::new(&setup, model, self.protocol.failed_as())).collect();
+        let points = || self.points.lock().unwrap_or_else(PoisonError::into_inner);
+        scored.iter_mut().zip(points().drain(..)).for_each(|(model, runs)| model.leading.points = runs);
         let mut evaluation = Evaluation {
             software: env!("CARGO_PKG_VERSION").to_owned(),
             protocol: Protocol {
@@ -221,6 +229,9 @@ impl Study {
         };
         evaluation.warnings = warnings::collect(&evaluation, &scored, &self.levels);
         evaluation.annotate(self.protocol.report.clone());
+        if resamples == 0 {
+            *points() = scored.into_iter().map(|model| model.leading.into_runs()).collect();
+        }
         evaluation
     }
 

@@ -1,6 +1,7 @@
 //! Who was scored, as counts.
 
 use cxr_cohort::{Cohort, LabelPolicy};
+use cxr_stats::count_sides;
 use cxr_stats::sampling::Design;
 
 use super::measurement::labels;
@@ -13,6 +14,9 @@ pub(super) fn counted_cases(cohort: &Cohort, models: &[Model], failed_as: LabelP
     for run in models.iter().flat_map(|model| &model.runs) {
         for labels in (0..cohort.classes.len()).map(|class| labels(cohort, run, class, failed_as)) {
             counted.iter_mut().zip(labels.iter()).for_each(|(counts, label)| *counts |= label.is_some());
+            if !counted.contains(&false) {
+                return counted;
+            }
         }
     }
     counted
@@ -21,12 +25,18 @@ pub(super) fn counted_cases(cohort: &Cohort, models: &[Model], failed_as: LabelP
 /// Each class's share of positives among the counted cases, or in the population behind them.
 pub(super) fn prevalences(cohort: &Cohort, counted: &[bool], design: Option<&Design>) -> Vec<Option<f64>> {
     let of_class = |labels: &Vec<Option<bool>>| {
-        let mut sides = [0.0; 2];
-        for (case, label) in labels.iter().enumerate().filter(|&(case, _)| counted[case]) {
-            label
-                .iter()
-                .for_each(|&side| sides[usize::from(side)] += design.map_or(1.0, |own| own.weights()[case]));
-        }
+        let weighed = |design: &Design| {
+            let mut sides = [0.0; 2];
+            for ((label, weight), _) in labels.iter().zip(design.weights()).zip(counted).filter(|own| *own.1)
+            {
+                label.iter().for_each(|&side| sides[usize::from(side)] += weight);
+            }
+            sides
+        };
+        let sides = design.map_or_else(
+            || count_sides(&cohort.patients, labels, counted).map(|own| own.cases.into()),
+            weighed,
+        );
         (sides != [0.0; 2]).then(|| sides[1] / (sides[0] + sides[1]))
     };
     cohort.truth.iter().map(of_class).collect()
@@ -35,15 +45,13 @@ pub(super) fn prevalences(cohort: &Cohort, counted: &[bool], design: Option<&Des
 impl CohortSummary {
     pub(super) fn of(cohort: &Cohort, counted: &[bool], members: &[Vec<usize>]) -> Self {
         let class = |(at, name): (usize, &String)| {
-            let is_on = |side: bool, case: usize| counted[case] && cohort.truth[at][case] == Some(side);
-            let cases = |side: bool| (0..counted.len()).filter(|&case| is_on(side, case)).count() as u32;
-            let patients = |side: bool| distinct_patients(cohort, |case| is_on(side, case));
+            let [negative, positive] = count_sides(&cohort.patients, &cohort.truth[at], counted);
             ClassSummary {
                 name: name.clone(),
-                positives: cases(true),
-                negatives: cases(false),
-                positive_patients: patients(true),
-                negative_patients: patients(false),
+                positives: positive.cases,
+                negatives: negative.cases,
+                positive_patients: positive.patients,
+                negative_patients: negative.patients,
                 members: members[at].clone(),
                 unclear: cohort.label_counts[at],
                 training_prevalence: cohort.training.as_ref().and_then(|training| training[at].prevalence()),

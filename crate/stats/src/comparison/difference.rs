@@ -163,7 +163,7 @@ impl Difference {
 
     fn delong(&mut self, sides: [(Task, &Summary); 2], rules: &Rules) {
         let [a, b] = sides.map(|(task, summary)| {
-            Placements::new(&Ranking::new(task), &summary.tally, summary.full.auroc, task.patient_count)
+            Placements::new(&Ranking::new(task).runs, &summary.tally, summary.full.auroc, task.patient_count)
         });
         let (first, second) = (sides[0].1, sides[1].1);
         let (value, error) = (first.full.auroc - second.full.auroc, a.minus(&b).standard_error(&first.tally));
@@ -189,8 +189,8 @@ impl Difference {
     }
 
     fn sign_flip(&mut self, [(a, summary), (b, _)]: [(Task, &Summary); 2], right: fn(Cells) -> u32) {
-        let pairs = cells_by_patient(a).zip(cells_by_patient(b));
-        let differences: Vec<i32> = pairs.map(|((_, a), (_, b))| right(a) as i32 - right(b) as i32).collect();
+        let pairs = cells_by_patient(a).into_iter().zip(cells_by_patient(b));
+        let differences: Vec<i32> = pairs.map(|(a, b)| right(a) as i32 - right(b) as i32).collect();
         let method = if summary.tally.is_clustered() { TestMethod::SignFlip } else { TestMethod::Mcnemar };
         self.set_test(method, sign_flip_p(&differences));
     }

@@ -19,14 +19,21 @@ pub struct Share {
 impl Share {
     /// `patients` is as in a [`crate::Sample`], and `mark` gives `None` for a case that does not count.
     pub fn new(patients: &[u32], mark: impl Fn(usize) -> Option<bool>) -> Share {
-        let (mut counts, mut start) = (Vec::new(), 0);
-        for run in patients.chunk_by(|a, b| a == b) {
-            let marks = (start..start + run.len()).filter_map(&mark);
-            counts.push(marks.fold((0, 0), |(marked, cases), mark| (marked + u32::from(mark), cases + 1)));
-            start += run.len();
+        let mut counts = vec![(0, 0); patients.last().map_or(0, |&last| last as usize + 1)];
+        for (case, &patient) in patients.iter().enumerate() {
+            if let Some(mark) = mark(case) {
+                let (marked, cases) = &mut counts[patient as usize];
+                (*marked, *cases) = (*marked + u32::from(mark), *cases + 1);
+            }
         }
         let marked = Proportion::of(counts.iter().copied());
         Share { marked, unmarked: Proportion { successes: marked.cases - marked.successes, ..marked } }
+    }
+
+    /// The share where every labelled case counts, and none has the mark.
+    #[inline(never)]
+    pub fn none_of(patients: &[u32], truth: &[Option<bool>]) -> Share {
+        Share::new(patients, |case| truth[case].map(|_| false))
     }
 
     /// The same in the population behind a design, if there is one. `could_be` says whether an unread case that

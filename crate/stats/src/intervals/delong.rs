@@ -2,7 +2,7 @@
 //! jackknife's for patients who hold different numbers of them.
 
 use crate::intervals::bootstrap::jackknife_error;
-use crate::metrics::ranking::Ranking;
+use crate::metrics::ranking::Runs;
 use crate::metrics::tally::Tally;
 
 /// For each patient, how far their positive and their negative cases pull the AUROC from its value.
@@ -13,7 +13,7 @@ pub(crate) struct Placements {
 }
 
 impl Placements {
-    pub(crate) fn new(ranking: &Ranking, tally: &Tally, auroc: f64, patient_count: usize) -> Placements {
+    pub(crate) fn new(runs: &Runs, tally: &Tally, auroc: f64, patient_count: usize) -> Placements {
         let (positives, negatives) = (f64::from(tally.positives()), f64::from(tally.negatives()));
         let mut pulls = vec![[0.0; 2]; patient_count];
         let mut place = |patients: &[u32], side: usize, placement: f64| {
@@ -21,16 +21,15 @@ impl Placements {
             patients.iter().for_each(|&patient| pulls[patient as usize][side] += pull);
         };
         let (mut tp, mut tn) = (0.0, negatives);
-        for step in ranking.steps_and_rest() {
-            let (found, tied) = (step.positives.len() as f64, step.tied.len() as f64);
-            tn -= step.above.len() as f64 + tied;
-            place(step.above, 1, tp / positives);
-            place(step.tied, 1, (tp + found / 2.0) / positives);
-            place(step.positives, 0, (tn + tied / 2.0) / negatives);
-            tp += found;
+        for [above, tied, found] in runs.steps_and_rest() {
+            let (gained, ties) = (found.len() as f64, tied.len() as f64);
+            tn -= above.len() as f64 + ties;
+            place(above, 1, tp / positives);
+            place(tied, 1, (tp + gained / 2.0) / positives);
+            place(found, 0, (tn + ties / 2.0) / negatives);
+            tp += gained;
         }
-        let left_out =
-            tally.uneven_freedom().map(|_| left_out(ranking, &pulls, auroc, [positives, negatives]));
+        let left_out = tally.uneven_freedom().map(|_| left_out(runs, &pulls, auroc, [positives, negatives]));
         Placements { pulls, left_out }
     }
 
@@ -62,7 +61,7 @@ impl Placements {
 }
 
 /// The change in the AUROC without each scored patient. The pulls count a pair of the patient's own cases twice.
-fn left_out(ranking: &Ranking, pulls: &[[f64; 2]], auroc: f64, [positives, negatives]: [f64; 2]) -> Vec<f64> {
+fn left_out(runs: &Runs, pulls: &[[f64; 2]], auroc: f64, [positives, negatives]: [f64; 2]) -> Vec<f64> {
     #[derive(Clone, Copy, Default)]
     struct Own {
         positives: u32,
@@ -78,11 +77,11 @@ fn left_out(ranking: &Ranking, pulls: &[[f64; 2]], auroc: f64, [positives, negat
             own.negatives += negatives;
         }
     };
-    for step in ranking.steps_and_rest() {
-        pass(&mut own, step.above, 2, 1);
-        pass(&mut own, step.tied, 1, 1);
-        step.positives.iter().for_each(|&patient| own[patient as usize].positives += 1);
-        pass(&mut own, step.tied, 1, 0);
+    for [above, tied, found] in runs.steps_and_rest() {
+        pass(&mut own, above, 2, 1);
+        pass(&mut own, tied, 1, 1);
+        found.iter().for_each(|&patient| own[patient as usize].positives += 1);
+        pass(&mut own, tied, 1, 0);
     }
     let change = |(own, pulls): (&Own, &[f64; 2])| {
         let (own_positives, own_negatives) = (f64::from(own.positives), f64::from(own.negatives));

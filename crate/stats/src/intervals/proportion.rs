@@ -20,16 +20,21 @@ pub(crate) struct Proportion {
 }
 
 impl Proportion {
+    /// Of cases that each have a patient of their own.
+    pub(crate) fn of_single_cases(successes: u32, cases: u32) -> Proportion {
+        let (sizes, effective_size) = (Sizes::of_single_cases(cases), cases.into());
+        Proportion { successes, cases, patients: cases, sizes, effective_size, posterior: None }
+    }
+
     /// From each patient's successes and cases.
     pub(crate) fn of(patients: impl Iterator<Item = (u32, u32)> + Clone) -> Proportion {
         let (mut own, mut least_cases) = (Proportion::default(), u32::MAX);
-        let patients = patients.filter(|&(_, cases)| cases > 0);
         for (successes, cases) in patients.clone() {
             own.successes += successes;
             own.cases += cases;
-            own.patients += 1;
+            own.patients += u32::from(cases > 0);
             own.sizes.add_patient(cases);
-            least_cases = least_cases.min(cases);
+            least_cases = least_cases.min(if cases > 0 { cases } else { u32::MAX });
         }
         own.effective_size = f64::from(own.patients);
         if own.sizes.is_even() {

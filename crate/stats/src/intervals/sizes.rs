@@ -11,6 +11,10 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
+    pub(crate) fn of_single_cases(patients: u32) -> Sizes {
+        Sizes { patients, cases: patients.into(), squares: patients.into() }
+    }
+
     #[inline]
     pub(crate) fn add_patient(&mut self, cases: u32) {
         self.patients += u32::from(cases > 0);

@@ -5,11 +5,13 @@ use wide::f64x2;
 use crate::intervals::proportion::Proportion;
 use crate::limits::MAX_BINS;
 use crate::metrics::curves::ReliabilityBin;
-use crate::metrics::task::Task;
-use crate::resampling::lanes::{Lanes, Weights, ZEROS, lane};
+use crate::metrics::task::{Case, Task};
+use crate::resampling::products::{Products, Tables};
+use crate::resampling::weights::Block;
 use crate::settings::{Binning, StatsSettings};
 
 /// The edges of bins over 0 to 1. A bin holds its lower edge, and the last one also 1.
+#[derive(Clone)]
 pub(crate) struct Edges {
     edges: Vec<f64>,
     binning: Binning,
@@ -49,107 +51,99 @@ impl Edges {
             Binning::EqualCount => self.edges[1..bins].partition_point(|&edge| edge <= probability),
             Binning::EqualWidth => {
                 // The product can round across an edge, either way.
-                let near = ((probability * bins as f64) as usize).min(bins - 1);
-                let below = near > 0 && probability < self.edges[near];
-                let above = near + 1 < bins && probability >= self.edges[near + 1];
+                let near = ((probability * bins as f64) as i32).clamp(0, bins as i32 - 1) as usize;
+                let below = (near > 0) & (probability < self.edges[near]);
+                let above = (near + 1 < bins) & (probability >= self.edges[near + 1]);
                 near + usize::from(above) - usize::from(below)
             }
         }
     }
 }
 
-/// One patient's cases in one bin.
-struct Term {
+/// Sums over one patient's cases of one class in one bin.
+#[derive(Clone, Copy)]
+pub(crate) struct Term {
     patient: u32,
-    bin: u32,
-    /// The sum of truth minus probability.
-    gap: f64,
-    /// The sum of its square.
-    square: f64,
-}
-
-/// Sums over the cases in one bin.
-#[derive(Clone, Copy, Default)]
-struct Cases {
-    count: u32,
+    bin: usize,
+    cases: u32,
     positives: u32,
     probability: f64,
+    /// Of truth minus probability.
     square: f64,
 }
 
-/// A task's probabilities, summed by patient and bin.
+impl Term {
+    fn gap(&self) -> f64 {
+        f64::from(self.positives) - self.probability
+    }
+}
+
+/// Visits a task's terms, class by class.
+#[inline(always)]
+fn visit_terms(task: Task, edges: &Edges, mut visit: impl FnMut(Term)) {
+    let (mut own, mut places) = (Vec::<Term>::new(), vec![0; edges.edges.len()]);
+    for task in task.each_class() {
+        let term = |case: Case| {
+            let (probability, positives) = (case.probability(), u32::from(case.positive));
+            let (gap, bin) = (f64::from(positives) - probability, edges.bin(probability));
+            Term { patient: case.patient, bin, cases: 1, positives, probability, square: gap * gap }
+        };
+        if task.has_single_cases() {
+            task.visit_all(|case| visit(term(case)));
+            continue;
+        }
+        task.visit_all(|case| {
+            if own.first().is_some_and(|first| first.patient != case.patient) {
+                own.drain(..).for_each(&mut visit);
+            }
+            let term = term(case);
+            if let Some(sum) = own.get_mut(places[term.bin]).filter(|sum| sum.bin == term.bin) {
+                (sum.cases, sum.positives) = (sum.cases + 1, sum.positives + term.positives);
+                (sum.probability, sum.square) =
+                    (sum.probability + term.probability, sum.square + term.square);
+            } else {
+                places[term.bin] = own.len();
+                own.push(term);
+            }
+        });
+        own.drain(..).for_each(&mut visit);
+    }
+}
+
+/// A task's probabilities in their bins.
+#[derive(Clone)]
 pub(crate) struct Calibration {
     edges: Edges,
-    terms: Vec<Term>,
-    /// For each bin, the share of positives and the sum of the probabilities.
-    bins: Vec<(Proportion, f64)>,
     /// Each bin's gap per case of the whole task.
     full_gaps: Vec<f64>,
+    brier: f64,
 }
 
 impl Calibration {
-    pub(crate) fn new(task: Task, settings: &StatsSettings) -> Calibration {
+    /// With `z`, it also gives the reliability curve of the task's one class: the bins that hold a case.
+    pub(crate) fn new(
+        task: Task,
+        settings: &StatsSettings,
+        z: Option<f64>,
+    ) -> (Calibration, Vec<ReliabilityBin>) {
         let count = settings.bins.clamp(1, MAX_BINS) as usize;
         let edges = match settings.binning {
             Binning::EqualWidth => Edges::equal_width(count),
             Binning::EqualCount => Edges::equal_count(task, count),
         };
-        // Growing these lists would take up to three times their memory, which for pooled classes is the most of all.
-        let sizes = patients_by_bin(task, &edges, count);
-        let mut terms = Vec::with_capacity(sizes.iter().sum());
-        let mut bins: Vec<_> = sizes.into_iter().map(|size| (Vec::with_capacity(size), 0.0)).collect();
-        let (mut own, mut touched) = (vec![Cases::default(); count], Vec::new());
-        for (patient, places) in task.by_patient() {
-            task.visit(places, |case| {
-                let probability = case.probability();
-                let gap = f64::from(case.positive) - probability;
-                let bin = edges.bin(probability);
-                let cases = &mut own[bin];
-                if cases.count == 0 {
-                    touched.push(bin);
-                }
-                cases.count += 1;
-                cases.positives += u32::from(case.positive);
-                cases.probability += probability;
-                cases.square += gap * gap;
-            });
-            for bin in touched.drain(..) {
-                let cases = std::mem::take(&mut own[bin]);
-                let gap = f64::from(cases.positives) - cases.probability;
-                terms.push(Term { patient, bin: bin as u32, gap, square: cases.square });
-                bins[bin].0.push((cases.positives, cases.count));
-                bins[bin].1 += cases.probability;
+        let (mut bins, mut cases, mut squares) = (vec![(0.0, 0.0, Vec::new()); count], 0, 0.0);
+        visit_terms(task, &edges, |term| {
+            let (gap, expected, patients) = &mut bins[term.bin];
+            (*gap, *expected) = (*gap + term.gap(), *expected + term.probability);
+            (cases, squares) = (cases + term.cases, squares + term.square);
+            if z.is_some() {
+                patients.push((term.positives, term.cases));
             }
-        }
-        let bins: Vec<_> =
-            bins.into_iter().map(|(patients, sum)| (Proportion::of(patients.iter().copied()), sum)).collect();
-        let cases: u32 = bins.iter().map(|(observed, _)| observed.cases).sum();
-        let full_gaps = bins
-            .iter()
-            .map(|(observed, expected)| (f64::from(observed.successes) - expected) / f64::from(cases))
-            .collect();
-        Calibration { edges, terms, bins, full_gaps }
-    }
-
-    pub(crate) fn sweep(&self, block: &[Weights]) -> Gaps<'_> {
-        let (mut gaps, mut squares) = (vec![ZEROS; self.bins.len()], ZEROS);
-        for term in &self.terms {
-            let (sums, gap, square) =
-                (&mut gaps[term.bin as usize], f64x2::splat(term.gap), f64x2::splat(term.square));
-            block[term.patient as usize].for_each_pair(|pair, weight| {
-                sums[pair] += weight * gap;
-                squares[pair] += weight * square;
-            });
-        }
-        Gaps { gaps, squares, full_gaps: &self.full_gaps }
-    }
-
-    /// The bins that hold a case.
-    pub(crate) fn reliability(&self, z: f64) -> Vec<ReliabilityBin> {
-        let filled = self.bins.iter().zip(self.edges.bins()).filter(|((observed, _), _)| observed.cases > 0);
-        let describe = |((observed, expected), edges): (&(Proportion, f64), &[f64])| {
-            let (lower, upper) = observed.ends(z);
-            ReliabilityBin {
+        });
+        let describe = |((_, expected, patients), edges): (&(f64, f64, Vec<(u32, u32)>), &[f64])| {
+            let observed = Proportion::of(patients.iter().copied());
+            let (lower, upper) = observed.ends(z.filter(|_| observed.cases > 0)?);
+            Some(ReliabilityBin {
                 from: edges[0],
                 to: edges[1],
                 cases: observed.cases,
@@ -158,39 +152,66 @@ impl Calibration {
                 observed: observed.value(),
                 lower,
                 upper,
-            }
+            })
         };
-        filled.map(describe).collect()
+        let reliability = bins.iter().zip(edges.bins()).filter_map(describe).collect();
+        let full_gaps = bins.iter().map(|(gap, ..)| gap / f64::from(cases)).collect();
+        (Calibration { edges, full_gaps, brier: squares / f64::from(cases) }, reliability)
     }
-}
 
-fn patients_by_bin(task: Task, edges: &Edges, bins: usize) -> Vec<usize> {
-    let (mut sizes, mut latest) = (vec![0; bins], vec![None; bins]);
-    for (patient, places) in task.by_patient() {
-        task.visit(places, |case| {
-            let bin = edges.bin(case.probability());
-            sizes[bin] += usize::from(latest[bin].replace(patient) != Some(patient));
-        });
+    /// A task's terms, if they are worth keeping: those of patients with several cases take long to gather.
+    pub(crate) fn terms(&self, task: Task) -> Option<Vec<Term>> {
+        (!task.has_single_cases()).then(|| {
+            let mut terms = Vec::new();
+            visit_terms(task, &self.edges, |term| terms.push(term));
+            terms
+        })
     }
-    sizes
-}
 
-/// Weighted sums of truth minus probability by bin, and of its square.
-pub(crate) struct Gaps<'a> {
-    gaps: Vec<Lanes>,
-    squares: Lanes,
-    full_gaps: &'a [f64],
-}
-
-impl Gaps<'_> {
-    /// A lane's ECE, change in gaps from the full data, and Brier score, given its weight of cases.
-    pub(crate) fn errors(&self, index: usize, cases: f64) -> [f64; 3] {
-        let (mut ece, mut change) = (0.0, 0.0);
-        for (sums, full) in self.gaps.iter().zip(self.full_gaps) {
-            let gap = lane(sums, index) / cases;
-            ece += gap.abs();
-            change += (gap - full).abs();
+    pub(crate) fn sweep(&self, task: Task, kept: Option<&[Term]>, block: &Block) -> Gaps {
+        let (mut bins, mut tables) = (vec![Products::default(); self.full_gaps.len()], Tables::EMPTY);
+        let mut add = |term: Term| {
+            bins[term.bin].add(
+                term.patient,
+                f64x2::from_array([term.gap(), term.square]),
+                block,
+                &mut tables,
+            );
+        };
+        match kept {
+            Some(terms) => terms.iter().copied().for_each(add),
+            None => visit_terms(task, &self.edges, &mut add),
         }
-        [ece, change, lane(&self.squares, index) / cases]
+        bins.iter_mut().for_each(|bin| bin.settle(block, &mut tables));
+        Gaps(bins)
+    }
+
+    /// The ECE, the change in gaps from the full data, and the Brier score.
+    pub(crate) fn errors(&self) -> [f64; 3] {
+        [self.full_gaps.iter().map(|gap| gap.abs()).sum(), 0.0, self.brier]
+    }
+
+    /// The same in one lane, given its weight of cases.
+    pub(crate) fn errors_in(&self, gaps: &Gaps, lane: usize, cases: f64) -> [f64; 3] {
+        let (mut ece, mut change, mut squares) = (0.0, 0.0, 0.0);
+        for (bin, full) in gaps.0.iter().zip(&self.full_gaps) {
+            let [gap, square] = bin.lane(lane);
+            ece += (gap / cases).abs();
+            change += (gap / cases - full).abs();
+            squares += square;
+        }
+        [ece, change, squares / cases]
+    }
+}
+
+/// For each bin, the weighted sums of truth minus probability, and of its square.
+#[derive(Default)]
+pub(crate) struct Gaps(Vec<Products>);
+
+impl Gaps {
+    /// Adds those of another class with the same bins.
+    pub(crate) fn include(&mut self, other: &Gaps) {
+        self.0.resize_with(other.0.len(), Products::default);
+        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| own.include(other));
     }
 }

@@ -165,10 +165,8 @@ fn finite(value: f64) -> Option<f64> {
 pub(crate) fn corners(ranking: &Ranking) -> Vec<Corner> {
     let mut at = Corner { threshold: f64::INFINITY, tp: 0.0, fp: 0.0 };
     let mut corners = vec![at];
-    for step in ranking.steps_and_rest() {
-        for (threshold, tp, fp) in
-            [(step.floor, 0, step.above.len()), (step.threshold, step.positives.len(), step.tied.len())]
-        {
+    for ([above, tied, found], (floor, own)) in ranking.runs.steps_and_rest().zip(ranking.scores()) {
+        for (threshold, tp, fp) in [(floor, 0, above.len()), (own, found.len(), tied.len())] {
             if tp + fp > 0 {
                 at = Corner { threshold, tp: at.tp + tp as f64, fp: at.fp + fp as f64 };
                 corners.push(at);
@@ -190,14 +188,11 @@ fn thin<Point: Copy>(points: Vec<Point>, place: impl Fn(&Point) -> [f64; 2]) -> 
         let [x, y] = places[from];
         let (across, up) = (places[to][0] - x, places[to][1] - y);
         let offset = |index: usize| ((places[index][0] - x) * up - (places[index][1] - y) * across).abs();
-        let furthest =
-            (from + 1..to).fold(from, |best, index| if offset(index) > offset(best) { index } else { best });
-        (
-            from,
-            to,
-            furthest,
-            offset(furthest) * offset(furthest) / (across * across + up * up).max(f64::MIN_POSITIVE),
-        )
+        let further = |best: (usize, f64), index: usize| {
+            if offset(index) > best.1 { (index, offset(index)) } else { best }
+        };
+        let (furthest, offset) = (from + 1..to).fold((from, 0.0), further);
+        (from, to, furthest, offset * offset / (across * across + up * up).max(f64::MIN_POSITIVE))
     };
     let mut stretches = vec![stretch(0, points.len() - 1)];
     while stretches.len() + 1 < MAX_POINTS {

@@ -10,6 +10,11 @@ use crate::metrics::task::Task;
 use crate::note::Reason;
 use crate::scale::logit;
 
+const SKETCH_BINS: usize = 128;
+
+/// The cases whose fitted probabilities are worked out together.
+const BATCH: usize = 256;
+
 /// A fitted coefficient.
 pub(crate) struct Coefficient {
     pub(crate) value: f64,
@@ -31,9 +36,14 @@ impl Recalibration {
     pub(crate) fn new(task: Task, tally: &Tally, weights: Option<&[f64]>) -> Recalibration {
         match Regression::new(task, tally, weights) {
             Ok(regression) => {
-                let level = regression.maximise(regression.fit([regression.mean, 1.0]), false);
-                let intercept = level.map(|fit| regression.coefficient(&fit, false));
-                Recalibration { slope: regression.slope(level.ok()), intercept, certain: regression.certain }
+                let starts =
+                    regression.sketch().map_or([None; 2], |sketch| sketch.lines([None; 2]).map(Result::ok));
+                let [level, slope] = regression.lines(starts.map(|fit| fit.map(|fit| fit.line)));
+                Recalibration {
+                    slope: slope.map(|fit| regression.coefficient(&fit, true)),
+                    intercept: level.map(|fit| regression.coefficient(&fit, false)),
+                    certain: regression.certain,
+                }
             }
             Err(reason) => Recalibration { slope: Err(reason), intercept: Err(reason), certain: 0 },
         }
@@ -47,6 +57,8 @@ struct Regression<'a> {
     /// In the same order; empty without weights.
     weights: Vec<f64>,
     mean: f64,
+    /// The least and the greatest of `x`.
+    range: [f64; 2],
     cases: f64,
     positives: f64,
     positives_x: f64,
@@ -93,7 +105,8 @@ impl<'a> Regression<'a> {
         let (mut least, mut most, mut certain) = (f64::INFINITY, f64::NEG_INFINITY, 0);
         for &value in &x {
             if value.is_finite() {
-                (least, most) = (least.min(value), most.max(value));
+                (least, most) =
+                    (if value < least { value } else { least }, if value > most { value } else { most });
             } else {
                 certain += 1;
             }
@@ -126,11 +139,56 @@ impl<'a> Regression<'a> {
             });
         }
         let [cases, positives, positives_x] = sums;
-        Ok(Regression { task, x, weights, mean, cases, positives, positives_x, overlap, certain, patients })
+        let range = [least - mean, most - mean];
+        Ok(Regression {
+            task,
+            x,
+            weights,
+            mean,
+            range,
+            cases,
+            positives,
+            positives_x,
+            overlap,
+            certain,
+            patients,
+        })
+    }
+
+    /// For many cases, a few weighted ones whose fits are nearly theirs: two in each of some bins, with its mean and
+    /// variance. Starting from those saves most of Newton's passes over all.
+    fn sketch(&self) -> Option<Regression<'a>> {
+        if self.x.len() < 32 * SKETCH_BINS || !self.weights.is_empty() || !self.overlap {
+            return None;
+        }
+        let (mut bins, scale) =
+            ([[0.0; 3]; SKETCH_BINS], SKETCH_BINS as f64 / (self.range[1] - self.range[0]));
+        for &x in &self.x {
+            let bin = (((x - self.range[0]) * scale) as i32 as usize).min(SKETCH_BINS - 1);
+            let [count, sum, squares] = bins[bin];
+            bins[bin] = [count + 1.0, sum + x, squares + x * x];
+        }
+        let (mut x, mut weights) = (Vec::new(), Vec::new());
+        for [count, sum, squares] in bins.into_iter().filter(|bin| bin[0] > 0.0) {
+            let mean = sum / count;
+            let deviation = (squares / count - mean * mean).max(0.0).sqrt();
+            x.extend([mean - deviation, mean + deviation]);
+            weights.extend([count / 2.0; 2]);
+        }
+        Some(Regression { x, weights, ..*self })
+    }
+
+    /// The fit with the slope held at 1, and the free one. Each may be given a line to try first.
+    fn lines(&self, starts: [Option<Line>; 2]) -> [Result<Fit, Reason>; 2] {
+        let from = |start: Option<Line>, free_slope| {
+            self.maximise(self.fit(start.ok_or(Reason::NoFit)?), free_slope)
+        };
+        let level = from(starts[0], false).or_else(|_| from(Some([self.mean, 1.0]), false));
+        [level, from(starts[1], true).or_else(|_| self.slope(level.ok()))]
     }
 
     /// Starts from the fit with the slope held at 1, unless a flat line is better.
-    fn slope(&self, level: Option<Fit>) -> Result<Coefficient, Reason> {
+    fn slope(&self, level: Option<Fit>) -> Result<Fit, Reason> {
         if !self.overlap {
             return Err(Reason::NoOverlap);
         }
@@ -138,7 +196,7 @@ impl<'a> Regression<'a> {
         let flat = [logit(self.positives / cases), 0.0];
         let flat_likelihood = self.positives * flat[0] + cases * libm::log(1.0 - self.positives / cases);
         let start = level.filter(|fit| fit.likelihood > flat_likelihood).unwrap_or_else(|| self.fit(flat));
-        Ok(self.coefficient(&self.maximise(start, true)?, true))
+        self.maximise(start, true)
     }
 
     /// Newton's method, halving any step that makes the fit worse, up to a last and negligible step.
@@ -203,18 +261,25 @@ impl<'a> Regression<'a> {
         let unbiased = (self.patients / (self.patients - 1.0)).sqrt();
         let [by_one, by_x] =
             fit.solve(if free_slope { [0.0, unbiased] } else { [unbiased, 0.0] }, free_slope);
-        let (mut pulls, mut visited, mut fitted) = (vec![0.0; self.task.patient_count], 0, [0.0; 2]);
+        let (mut pulls, mut visited, mut fitted) = (vec![0.0; self.task.patient_count], 0, [0.0; BATCH]);
         self.task.visit_all(|case| {
-            let x = self.x[visited];
-            if visited % 2 == 0 {
-                let pair = f64x2::from_array([x, *self.x.get(visited + 1).unwrap_or(&x)]);
-                fitted = chances(pair * line[1] + line[0])[0].to_array();
+            if visited % BATCH == 0 {
+                fit_batch(&self.x[visited..], line, &mut fitted);
             }
-            let pull = (f64::from(case.positive) - fitted[visited % 2]) * (by_one + by_x * x);
+            let pull =
+                (f64::from(case.positive) - fitted[visited % BATCH]) * (by_one + by_x * self.x[visited]);
             pulls[case.patient as usize] += self.weights.get(visited).map_or(pull, |weight| weight * pull);
             visited += 1;
         });
         Coefficient { value: if free_slope { line[1] } else { line[0] - self.mean }, pulls }
+    }
+}
+
+/// The probabilities that a line gives the first of these log-odds.
+#[inline(never)]
+fn fit_batch(x: &[f64], line: Line, fitted: &mut [f64; BATCH]) {
+    for (fitted, x) in fitted.as_chunks_mut().0.iter_mut().zip(x.chunks(2)) {
+        *fitted = chances(f64x2::from_array([x[0], x[x.len() - 1]]) * line[1] + line[0])[0].to_array();
     }
 }
 

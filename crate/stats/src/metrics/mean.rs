@@ -14,6 +14,7 @@ use crate::note::{Note, Reason};
 const NAMED_CLASSES: usize = 5;
 
 /// The classes of the macro mean or of a group.
+#[derive(Clone)]
 pub(crate) struct ClassSet {
     pub(crate) classes: Vec<usize>,
     /// The cases scored for any of them.

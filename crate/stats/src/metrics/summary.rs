@@ -5,15 +5,12 @@ use crate::intervals::delong::Placements;
 use crate::metrics::calibration::Calibration;
 use crate::metrics::curves::{Curves, corners, decision_curve};
 use crate::metrics::logistic::{Coefficient, Recalibration};
-use crate::metrics::rank_sums::RankSums;
 use crate::metrics::ranking::Ranking;
 use crate::metrics::registry::{Metric, MetricBasis};
 use crate::metrics::sweep::{Sweep, Totals};
 use crate::metrics::tally::Tally;
 use crate::metrics::task::Task;
 use crate::note::Reason;
-use crate::resampling::lanes::Weights;
-use crate::resampling::weights::{Jackknife, Resamples};
 use crate::settings::StatsSettings;
 
 /// With fewer patients than this on either side, neither resampling nor a large-sample variance is trusted.
@@ -30,6 +27,7 @@ pub(crate) enum Source {
 /// A coefficient and its standard error.
 pub(crate) type Fitted = Result<(f64, f64), Reason>;
 
+#[derive(Clone)]
 pub(crate) struct Summary {
     pub(crate) source: Source,
     pub(crate) name: String,
@@ -54,52 +52,42 @@ pub(crate) struct Summary {
     pub(crate) small: bool,
     has_decisions: bool,
     has_ranks: bool,
-    has_probabilities: bool,
+    calibration: Option<Calibration>,
     /// The weight of a false positive in net benefit.
     threshold_odds: Result<f64, Reason>,
     pub(crate) stated_prevalence: f64,
 }
 
 impl Summary {
-    /// Also returns the regressions, whose pulls are needed for means but are too large to keep.
-    pub(crate) fn new(
+    /// The summary of the full data, with what resamples need and the regressions, whose pulls are needed for means but
+    /// are too large to keep.
+    pub(crate) fn new<'a>(
         source: Source,
-        task: Task,
-        resamples: &Resamples,
-        jackknife: Option<&Jackknife>,
-        settings: &StatsSettings,
-    ) -> (Summary, Option<Recalibration>) {
+        task: Task<'a>,
+        settings: &'a StatsSettings,
+    ) -> (Summary, Sweep<'a>, Option<Recalibration>) {
         let tally = Tally::new(task);
         let has_ranks = task.classes.iter().all(|class| class.rank.is_some());
         let has_probabilities = task.classes.iter().all(|class| class.probability.is_some());
         let recalibration =
             (has_probabilities && source != Source::TopLabel).then(|| Recalibration::new(task, &tally, None));
+        let (z, is_class) = (normal_critical(settings.level), matches!(source, Source::Class(_)));
+        let (calibration, reliability) =
+            has_probabilities.then(|| Calibration::new(task, settings, is_class.then_some(z))).unzip();
         let ranking = has_ranks.then(|| Ranking::new(task));
-        let calibration = has_probabilities.then(|| Calibration::new(task, settings));
-
-        let sweep = Sweep::new(task, ranking.as_ref(), calibration.as_ref(), settings);
-        let full = sweep.run(&vec![Weights::ONES; task.patient_count], 1)[0];
-        let resampled = resamples.blocks().flat_map(|(block, used)| sweep.run(&block, used)).collect();
-        let jackknifed = ranking.as_ref().zip(jackknife).map_or_else(Vec::new, |(ranking, jackknife)| {
-            jackknife
-                .blocks()
-                .flat_map(|(block, used)| RankSums::average_precisions(ranking, &block, used))
-                .collect()
-        });
-        let auroc_error = ranking.as_ref().map_or(f64::NAN, |ranking| {
-            Placements::new(ranking, &tally, full.auroc, task.patient_count).standard_error(&tally)
-        });
-
         let mut curves = Curves::default();
-        if let Source::Class(_) = source {
-            if let Some(ranking) = &ranking {
-                curves = Curves::from_corners(&corners(ranking), settings);
-            }
-            if let Some(calibration) = &calibration {
-                curves.reliability = calibration.reliability(normal_critical(settings.level));
-                curves.decision = decision_curve(task, None);
-            }
+        if let Some(ranking) = ranking.as_ref().filter(|_| is_class) {
+            curves = Curves::from_corners(&corners(ranking), settings);
         }
+        if let Some(reliability) = reliability.filter(|_| is_class) {
+            (curves.reliability, curves.decision) = (reliability, decision_curve(task, None));
+        }
+
+        let sweep = Sweep { task, runs: ranking.map(|ranking| ranking.runs), calibration, settings };
+        let full = sweep.full(&tally);
+        let auroc_error = sweep.runs.as_ref().map_or(f64::NAN, |runs| {
+            Placements::new(runs, &tally, full.auroc, task.patient_count).standard_error(&tally)
+        });
 
         let name = task.classes.first().map_or("", |class| class.name);
         let stated_prevalence =
@@ -109,12 +97,12 @@ impl Summary {
             name: name.to_owned(),
             tally,
             full,
-            resampled,
+            resampled: Vec::new(),
             with_halves: Vec::new(),
             weighted_freedom: None,
-            jackknifed,
+            jackknifed: Vec::new(),
             auroc_error,
-            widening: tally.widening(normal_critical(settings.level)),
+            widening: tally.widening(z),
             slope: Err(Reason::NotProbabilities),
             intercept: Err(Reason::NotProbabilities),
             certain: recalibration.as_ref().map_or(0, |fits| fits.certain),
@@ -122,12 +110,18 @@ impl Summary {
             small: tally.sensitivity.patients.min(tally.specificity.patients) < MIN_PATIENTS,
             has_decisions: task.classes.iter().all(|class| class.decision.is_some()),
             has_ranks,
-            has_probabilities,
+            calibration: sweep.calibration.clone(),
             threshold_odds: threshold_odds(task),
             stated_prevalence: stated_prevalence.unwrap_or(f64::NAN),
         };
         recalibration.iter().for_each(|fits| summary.set_fits(fits));
-        (summary, recalibration)
+        (summary, sweep, recalibration)
+    }
+
+    /// What resamples need of the task that this is a summary of.
+    pub(crate) fn sweep<'a>(&self, task: Task<'a>, settings: &'a StatsSettings) -> Sweep<'a> {
+        let runs = self.has_ranks.then(|| Ranking::new(task).runs);
+        Sweep { task, runs, calibration: self.calibration.clone(), settings }
     }
 
     pub(crate) fn set_fits(&mut self, fits: &Recalibration) {
@@ -179,7 +173,7 @@ impl Summary {
             MetricBasis::Decisions if !self.has_decisions => Err(Reason::NoThreshold),
             MetricBasis::Failures => Err(Reason::OnlyScored),
             MetricBasis::Ranks if !self.has_ranks => Err(Reason::NoRanks),
-            MetricBasis::Probabilities if !self.has_probabilities => Err(Reason::NotProbabilities),
+            MetricBasis::Probabilities if self.calibration.is_none() => Err(Reason::NotProbabilities),
             _ if metric.needs_prevalence() && self.stated_prevalence.is_nan() => Err(Reason::NoPrevalence),
             _ if metric == Metric::NetBenefit && !self.has_decisions => Err(Reason::NoThreshold),
             _ if metric == Metric::NetBenefit => self.threshold_odds.map(drop),

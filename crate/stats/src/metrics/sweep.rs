@@ -2,12 +2,15 @@
 
 use std::array;
 
-use crate::metrics::calibration::Calibration;
+use wide::f64x2;
+
+use crate::metrics::calibration::{Calibration, Gaps, Term};
 use crate::metrics::rank_sums::{RankSums, Sides};
-use crate::metrics::ranking::Ranking;
-use crate::metrics::tally::cells_by_patient;
+use crate::metrics::ranking::Runs;
+use crate::metrics::tally::Tally;
 use crate::metrics::task::Task;
-use crate::resampling::lanes::{Counts, Gathered, Lanes, Weights, lane};
+use crate::resampling::lanes::{Lanes, PAIRS, lane, sum_of};
+use crate::resampling::weights::Block;
 use crate::settings::StatsSettings;
 
 /// A task under one set of weights. What is undefined or not computed is NaN.
@@ -30,47 +33,84 @@ pub(crate) struct Totals {
     pub(crate) brier: f64,
 }
 
-/// A task laid out for sweeping.
-pub(crate) struct Sweep<'a> {
-    /// The patients of the cases in each cell of the 2 x 2 table.
-    cells: [Vec<u32>; 4],
-    ranking: Option<&'a Ranking>,
-    calibration: Option<&'a Calibration>,
-    settings: &'a StatsSettings,
+/// The weights of the true negatives, false positives, false negatives and true positives.
+pub(crate) type CellWeights = [Lanes; 4];
+
+/// The cases that are in no cell.
+const UNSCORED: usize = 4;
+
+/// One class's cases by cell. The largest cell is not listed, since its weight is what the others leave.
+pub(crate) struct CellLists {
+    patients: [Vec<u32>; 5],
+    largest: usize,
 }
 
-impl<'a> Sweep<'a> {
-    pub(crate) fn new(
-        task: Task,
-        ranking: Option<&'a Ranking>,
-        calibration: Option<&'a Calibration>,
-        settings: &'a StatsSettings,
-    ) -> Sweep<'a> {
-        let mut cells: [Vec<u32>; 4] = Default::default();
-        // True negatives are nearly all of a pooled task, and growing their list would double its memory.
-        cells[0].reserve_exact(task.patients.len() * task.classes.len());
-        for (patient, counts) in cells_by_patient(task) {
-            for (cell, count) in cells.iter_mut().zip(counts) {
-                cell.resize(cell.len() + count as usize, patient);
+impl CellLists {
+    pub(crate) fn new(class: Task, tally: &Tally) -> CellLists {
+        let [tn, fp, fn_, tp] = tally.cells();
+        let sizes = [tn, fp, fn_, tp, class.patients.len() as u32 - tally.cases()];
+        let largest = (0..sizes.len()).max_by_key(|&cell| sizes[cell]).unwrap_or(UNSCORED);
+        let mut patients: [Vec<u32>; 5] = Default::default();
+        class.visit_all(|case| {
+            if case.cell() != largest {
+                patients[case.cell()].push(case.patient);
             }
+        });
+        if largest != UNSCORED && sizes[UNSCORED] > 0 {
+            let cases = class.classes[0].truth.iter().zip(class.patients);
+            patients[UNSCORED] =
+                cases.filter(|(truth, _)| truth.is_none()).map(|(_, &patient)| patient).collect();
         }
-        Sweep { cells, ranking, calibration, settings }
+        CellLists { patients, largest }
     }
 
-    /// The totals of the first `used` lanes.
-    pub(crate) fn run(&self, block: &[Weights], used: usize) -> Vec<Totals> {
-        let cells: [Lanes; 4] = self.cells.each_ref().map(|patients| {
-            let mut counts = Counts::ZERO;
-            Gathered::new(patients, block).add_next(&mut counts, patients.len());
-            array::from_fn(|pair| counts.pair(pair))
-        });
-        let [tn, fp, fn_, tp] = &cells;
+    /// `of_all` gives the weight of all cases, scored or not.
+    pub(crate) fn weigh<'a>(&self, block: &Block, of_all: impl FnOnce() -> &'a Lanes) -> CellWeights {
+        let weights = self.patients.each_ref().map(|patients| sum_of(patients, &block.rows));
+        let mut cells: CellWeights = array::from_fn(|cell| weights[cell]);
+        if let Some(largest) = cells.get_mut(self.largest) {
+            let all = of_all();
+            *largest = array::from_fn(|pair| weights.iter().fold(all[pair], |rest, own| rest - own[pair]));
+        }
+        cells
+    }
+}
+
+/// A task laid out for sweeping.
+pub(crate) struct Sweep<'a> {
+    pub(crate) task: Task<'a>,
+    pub(crate) runs: Option<Runs>,
+    pub(crate) calibration: Option<Calibration>,
+    pub(crate) settings: &'a StatsSettings,
+}
+
+impl Sweep<'_> {
+    /// The totals with every weight 1.
+    pub(crate) fn full(&self, tally: &Tally) -> Totals {
+        let cells = tally.cells().map(|count| [f64x2::splat(count.into()); PAIRS]);
+        self.totals(&cells, None, &|calibration, _, _| calibration.errors())[0]
+    }
+
+    pub(crate) fn gaps(&self, terms: Option<&[Term]>, block: &Block) -> Gaps {
+        self.calibration.as_ref().map(|own| own.sweep(self.task, terms, block)).unwrap_or_default()
+    }
+
+    /// The totals of each lane in use.
+    pub(crate) fn resampled(&self, block: &Block, cells: &CellWeights, gaps: &Gaps) -> Vec<Totals> {
+        self.totals(cells, Some(block), &|calibration, lane, cases| calibration.errors_in(gaps, lane, cases))
+    }
+
+    fn totals(
+        &self,
+        [tn, fp, fn_, tp]: &CellWeights,
+        block: Option<&Block>,
+        errors: &dyn Fn(&Calibration, usize, f64) -> [f64; 3],
+    ) -> Vec<Totals> {
         let sides = Sides {
             positives: array::from_fn(|pair| tp[pair] + fn_[pair]),
             negatives: array::from_fn(|pair| tn[pair] + fp[pair]),
         };
-        let ranks = self.ranking.map(|ranking| RankSums::new(ranking, block, &sides, self.settings));
-        let gaps = self.calibration.map(|calibration| calibration.sweep(block));
+        let ranks = self.runs.as_ref().map(|runs| RankSums::new(runs, block, &sides, self.settings));
 
         let totals = |index: usize| {
             let (positives, negatives) = (lane(&sides.positives, index), lane(&sides.negatives, index));
@@ -79,8 +119,10 @@ impl<'a> Sweep<'a> {
             };
             let (pairs, imprecision) = (positives * negatives, rank(|sums| &sums.imprecision_at));
             let if_both_sides = |value: f64| if pairs > 0.0 { value } else { f64::NAN };
-            let [ece, gap_change, brier] =
-                gaps.as_ref().map_or([f64::NAN; 3], |gaps| gaps.errors(index, positives + negatives));
+            let [ece, gap_change, brier] = self
+                .calibration
+                .as_ref()
+                .map_or([f64::NAN; 3], |own| errors(own, index, positives + negatives));
             Totals {
                 tp: lane(tp, index),
                 fp: lane(fp, index),
@@ -99,6 +141,6 @@ impl<'a> Sweep<'a> {
                 brier,
             }
         };
-        (0..used).map(totals).collect()
+        (0..block.map_or(1, |block| block.used)).map(totals).collect()
     }
 }

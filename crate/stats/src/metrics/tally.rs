@@ -17,12 +17,10 @@ use crate::sampling::posterior::Question;
 pub(crate) type Cells = [u32; 4];
 
 /// Each patient's own 2 x 2 table.
-pub(crate) fn cells_by_patient(task: Task<'_>) -> impl Iterator<Item = (u32, Cells)> {
-    task.by_patient().map(move |(patient, places)| {
-        let mut cells = [0; 4];
-        task.visit(places, |case| cells[2 * usize::from(case.positive) + usize::from(case.called())] += 1);
-        (patient, cells)
-    })
+pub(crate) fn cells_by_patient(task: Task<'_>) -> Vec<Cells> {
+    let mut cells = vec![[0; 4]; task.patient_count];
+    task.visit_all(|case| cells[case.patient as usize][case.cell()] += 1);
+    cells
 }
 
 /// The proportions of a 2 x 2 table.
@@ -41,18 +39,33 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub(crate) fn new(task: Task) -> Tally {
-        let cells: Vec<Cells> = cells_by_patient(task).map(|(_, cells)| cells).collect();
-        let each = || cells.iter().copied();
-        let sensitivity = Proportion::of(each().map(|[_, _, fn_, tp]| (tp, tp + fn_)));
-        let specificity = Proportion::of(each().map(|[tn, fp, _, _]| (tn, tn + fp)));
+        let (mut patients, mut total) = (Vec::new(), [0; 4]);
+        if task.classes.len() == 1 && task.has_single_cases() {
+            task.visit_all(|case| total[case.cell()] += 1);
+        } else {
+            patients = cells_by_patient(task);
+            patients.retain(|&cells| cells != [0; 4]);
+        }
+        // Each is given the cells that are its successes, and those that are its cases.
+        let share = |successes: Cells, cases: Cells| {
+            let among = |own: Cells, cells: &Cells| (0..4).map(|cell| own[cell] * cells[cell]).sum();
+            match patients.is_empty() {
+                true => Proportion::of_single_cases(among(successes, &total), among(cases, &total)),
+                false => {
+                    Proportion::of(patients.iter().map(|own| (among(successes, own), among(cases, own))))
+                }
+            }
+        };
+        let (sensitivity, specificity) =
+            (share([0, 0, 0, 1], [0, 0, 1, 1]), share([1, 0, 0, 0], [1, 1, 0, 0]));
         Tally {
             sensitivity,
             specificity,
-            ppv: Proportion::of(each().map(|[_, fp, _, tp]| (tp, tp + fp))),
-            npv: Proportion::of(each().map(|[tn, _, fn_, _]| (tn, tn + fn_))),
-            accuracy: Proportion::of(each().map(|[tn, fp, fn_, tp]| (tp + tn, tp + tn + fp + fn_))),
-            prevalence: Proportion::of(each().map(|[tn, fp, fn_, tp]| (tp + fn_, tp + tn + fp + fn_))),
-            flagged: Proportion::of(each().map(|[tn, fp, fn_, tp]| (tp + fp, tp + tn + fp + fn_))),
+            ppv: share([0, 0, 0, 1], [0, 1, 0, 1]),
+            npv: share([1, 0, 0, 0], [1, 0, 1, 0]),
+            accuracy: share([1, 0, 0, 1], [1; 4]),
+            prevalence: share([0, 0, 1, 1], [1; 4]),
+            flagged: share([0, 1, 0, 1], [1; 4]),
             sides: match task.classes {
                 [_] => [sensitivity.sizes, specificity.sizes],
                 _ => [true, false].map(|side| pooled_sizes(task, side)),
@@ -125,10 +138,12 @@ impl Tally {
 
 /// A case counts once, however many of its classes are on this side.
 fn pooled_sizes(task: Task, side: bool) -> Sizes {
-    let mut sizes = Sizes::default();
+    let (mut sizes, mut is_on_side) = (Sizes::default(), vec![false; task.patients.len()]);
+    for class in task.classes {
+        is_on_side.iter_mut().zip(class.truth).for_each(|(is, &truth)| *is |= truth == Some(side));
+    }
     for (_, places) in task.by_patient() {
-        let on_side = places.filter(|&case| task.classes.iter().any(|class| class.truth[case] == Some(side)));
-        sizes.add_patient(on_side.count() as u32);
+        sizes.add_patient(is_on_side[places].iter().map(|&is| u32::from(is)).sum());
     }
     sizes
 }

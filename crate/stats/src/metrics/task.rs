@@ -31,6 +31,11 @@ impl Case<'_> {
         self.class.probability.map_or(0.0, |probabilities| probabilities[self.index])
     }
 
+    /// Its place among true negatives, false positives, false negatives and true positives.
+    pub(crate) fn cell(self) -> usize {
+        2 * usize::from(self.positive) + usize::from(self.called())
+    }
+
     pub(crate) fn called(self) -> bool {
         self.class.decision.is_some_and(|decisions| decisions[self.index])
     }
@@ -39,6 +44,16 @@ impl Case<'_> {
 impl<'a> Task<'a> {
     pub(crate) fn new(sample: &Sample<'a>, classes: &'a [ClassSample<'a>]) -> Task<'a> {
         Task { patients: sample.patients, patient_count: sample.patient_count, classes }
+    }
+
+    pub(crate) fn each_class(self) -> impl Iterator<Item = Task<'a>> {
+        self.classes.chunks(1).map(move |classes| Task { classes, ..self })
+    }
+
+    /// Whether no patient has two cases.
+    pub(crate) fn has_single_cases(self) -> bool {
+        let next = self.patients.iter().skip(1);
+        !self.patients.iter().zip(next).fold(false, |found, (one, next)| found | (one == next))
     }
 
     /// Each patient with the places of their cases, scored or not.
@@ -54,9 +69,10 @@ impl<'a> Task<'a> {
     #[inline(always)]
     pub(crate) fn visit(self, places: Range<usize>, mut visit: impl FnMut(Case<'a>)) {
         for class in self.classes {
-            for index in places.clone() {
-                if let Some(positive) = class.truth[index] {
-                    visit(Case { class, index, patient: self.patients[index], positive });
+            let cases = class.truth[places.clone()].iter().zip(&self.patients[places.clone()]);
+            for (index, (&truth, &patient)) in places.clone().zip(cases) {
+                if let Some(positive) = truth {
+                    visit(Case { class, index, patient, positive });
                 }
             }
         }

@@ -1,16 +1,20 @@
-//! Sixty-four resamples side by side: a patient's packed weights, and sums over patients.
+//! Many resamples side by side: a patient's packed weights, and sums over patients.
 
+use std::array;
+use std::cell::Cell;
 use std::hint::black_box;
-use std::ops::Range;
 
 use wide::bytemuck::{cast, cast_ref};
 use wide::{f64x2, u32x4, u64x2};
 
 /// The resamples in one sweep.
-pub(crate) const LANES: usize = 64;
+pub(crate) const LANES: usize = 256;
 
 /// The SIMD vectors that hold one number for each lane.
 pub(crate) const PAIRS: usize = LANES / 2;
+
+/// The lanes whose weights fill one vector.
+pub(crate) const STRIP: usize = 32;
 
 /// One number for each resample.
 pub(crate) type Lanes = [f64x2; PAIRS];
@@ -18,121 +22,116 @@ pub(crate) type Lanes = [f64x2; PAIRS];
 pub(crate) const ZEROS: Lanes = [f64x2::ZERO; PAIRS];
 
 /// A weight has four bits. A patient is drawn more often than this about twice in 10^14 resamples.
-const MAX_WEIGHT: u8 = 15;
+pub(crate) const MAX_WEIGHT: u8 = 15;
 
-/// One patient's weight in each lane. Lane `8 * n + w` is the `n`th four bits of word `w`.
+pub(crate) const LOW_NIBBLES: u32x4 = u32x4::splat(0x0f0f_0f0f);
+
+/// One patient's weight in each lane. Lane `32 * s + 4 * n + w` is the `n`th four bits of word `w` of strip `s`.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub(crate) struct Weights([u32x4; 2]);
+#[repr(align(64))]
+pub(crate) struct Weights(pub(crate) [u32x4; LANES / STRIP]);
 
 impl Weights {
-    pub(crate) const ONES: Weights = Weights([u32x4::splat(0x1111_1111); 2]);
-
-    /// Sets the `eighth` eight lanes, which are still 0.
-    #[inline]
-    pub(crate) fn set_eight(&mut self, eighth: usize, weights: [u8; 8]) {
-        let halves: [u32x4; 2] = cast(weights.map(u32::from));
-        for (own, half) in self.0.iter_mut().zip(halves) {
-            *own |= half.min(u32x4::splat(MAX_WEIGHT.into())) << (4 * eighth as u32);
-        }
-    }
+    pub(crate) const ONES: Weights = Weights([u32x4::splat(0x1111_1111); LANES / STRIP]);
 
     /// Zeroes a lane.
     pub(crate) fn clear(&mut self, lane: usize) {
-        self.0[lane % 8 / 4].as_mut_array()[lane % 4] &= !(0xf << (4 * (lane / 8)));
-    }
-
-    /// Calls `visit` with each pair of lanes and its weights.
-    #[inline(always)]
-    pub(crate) fn for_each_pair(self, mut visit: impl FnMut(usize, f64x2)) {
-        let mut halves = self.0;
-        for eight in (0..PAIRS).step_by(4) {
-            for (first, half) in [eight, eight + 2].into_iter().zip(&mut halves) {
-                let four: u64x2 = cast(*half & u32x4::splat(0xf));
-                visit(first, f64x2::from_i32x4_lower2(cast(four)));
-                visit(first + 1, f64x2::from_i32x4_lower2(cast(four.interleave_high(four))));
-                *half >>= 4;
-            }
-        }
+        self.0[lane / STRIP].as_mut_array()[lane % 4] &= !(0xf << (4 * (lane % STRIP / 4)));
     }
 }
 
 /// A whole sum of weights in each lane.
-#[derive(Clone, Copy)]
-pub(crate) struct Counts([u32x4; LANES / 4]);
+pub(crate) type Counts = [u32x4; LANES / 4];
 
-impl Counts {
-    pub(crate) const ZERO: Counts = Counts([u32x4::ZERO; LANES / 4]);
+pub(crate) const NO_COUNTS: Counts = [u32x4::ZERO; LANES / 4];
 
-    #[inline(always)]
-    pub(crate) fn pair(&self, pair: usize) -> f64x2 {
-        let pairs: &[u64; PAIRS] = cast_ref(&self.0);
-        f64x2::from_i32x4_lower2(cast(u64x2::splat(pairs[pair])))
+#[inline(always)]
+pub(crate) fn pair_of(counts: &Counts, pair: usize) -> f64x2 {
+    let pairs: &[u64; PAIRS] = cast_ref(counts);
+    f64x2::from_i32x4_lower2(cast(u64x2::splat(pairs[pair])))
+}
+
+/// The summed weights of a list of patients.
+pub(crate) fn sum_of(patients: &[u32], rows: &[Weights]) -> Lanes {
+    let mut sum = RunningSum::new(1);
+    sum.add(patients, rows);
+    array::from_fn(|pair| pair_of(&sum.slots[0], pair))
+}
+
+/// A growing sum of weights that remembers its last few values.
+pub(crate) struct RunningSum {
+    pub(crate) slots: Vec<Counts>,
+    latest: usize,
+}
+
+impl RunningSum {
+    /// A value stays in its slot until `kept` more have been made.
+    pub(crate) fn new(kept: usize) -> RunningSum {
+        RunningSum { slots: vec![NO_COUNTS; kept], latest: 0 }
     }
 
-    /// Most of a bootstrap's additions happen here, 16 at a time in bytes, which are widened only before
-    /// they could overflow.
-    #[inline(always)]
-    fn add(&mut self, rows: &[Weights], [low_nibbles, low_byte]: [u32x4; 2]) {
-        for chunk in rows.chunks(usize::from(u8::MAX / MAX_WEIGHT)) {
-            // The even and then the odd nibbles, each of both halves.
-            let mut bytes = [u32x4::ZERO; 4];
-            for row in chunk {
-                let [left, right] = row.0;
-                let nibbles = [left, right, left >> 4, right >> 4];
-                bytes.iter_mut().zip(nibbles).for_each(|(sum, nibbles)| *sum += nibbles & low_nibbles);
-            }
-            for sixteen in self.0.as_chunks_mut::<4>().0 {
-                for (count, bytes) in sixteen.iter_mut().zip(&mut bytes) {
-                    *count += *bytes & low_byte;
-                    *bytes >>= 8;
+    /// Moves on to the next slot, and gives the last one.
+    fn advance(&mut self) -> usize {
+        let last = self.latest;
+        self.latest = if last + 1 < self.slots.len() { last + 1 } else { 0 };
+        last
+    }
+
+    /// Adds the weights of some patients, and gives the slot of the sum.
+    #[inline]
+    pub(crate) fn add(&mut self, patients: &[u32], rows: &[Weights]) -> usize {
+        if !patients.is_empty() {
+            self.add_some(patients, rows);
+        }
+        self.latest
+    }
+
+    /// Most of a bootstrap's additions happen here, 16 at a time in bytes, which are widened only before they could
+    /// overflow.
+    #[inline(never)]
+    fn add_some(&mut self, patients: &[u32], rows: &[Weights]) {
+        // A WebAssembly engine would build a vector constant anew at each use.
+        let [low_nibbles, low_byte] = black_box([LOW_NIBBLES, u32x4::splat(0xff)]);
+        let mut from = self.advance();
+        let slots = Cell::from_mut(&mut self.slots[..]).as_slice_of_cells();
+        let vectors = |slot: usize| slots[slot].as_array_of_cells();
+        for chunk in patients.chunks(usize::from(u8::MAX / MAX_WEIGHT)) {
+            let (before, after) = (vectors(from), vectors(self.latest));
+            for half in [0, 4] {
+                // The odd nibbles are summed on their own, and the even ones are what is left of the whole words.
+                let (mut whole, mut odd) = ([u32x4::ZERO; 4], [u32x4::ZERO; 4]);
+                for &patient in chunk {
+                    for (strip, &weights) in rows[patient as usize].0[half..half + 4].iter().enumerate() {
+                        whole[strip] += weights;
+                        odd[strip] += (weights >> 4) & low_nibbles;
+                    }
+                }
+                for strip in 0..4 {
+                    let bytes = [whole[strip] - (odd[strip] << 4), odd[strip]];
+                    for nibble in 0..8 {
+                        let at = 8 * (half + strip) + nibble;
+                        let sum = (bytes[nibble % 2] >> (8 * (nibble / 2) as u32)) & low_byte;
+                        after[at].set(before[at].get() + sum);
+                    }
                 }
             }
+            from = self.latest;
         }
+    }
+
+    /// As [`RunningSum::add`] for the first pair of lanes, with every weight 1.
+    pub(crate) fn count(&mut self, patients: &[u32]) -> usize {
+        let last = self.advance();
+        self.slots[self.latest][0] = self.slots[last][0] + u32x4::splat(patients.len() as u32);
+        self.latest
     }
 }
 
-/// The weights of a list of patients, in its order. They are fetched many at a time, so that in a large
-/// cohort the cache misses overlap.
-pub(crate) struct Gathered<'a> {
-    patients: &'a [u32],
-    block: &'a [Weights],
-    fetched: [Weights; FETCHED],
-    unread: Range<usize>,
-    masks: [u32x4; 2],
-}
-
-const FETCHED: usize = 255;
-
-impl<'a> Gathered<'a> {
-    pub(crate) fn new(patients: &'a [u32], block: &'a [Weights]) -> Gathered<'a> {
-        // A WebAssembly engine would build a vector constant anew at each use.
-        let masks = black_box([u32x4::splat(0x0f0f_0f0f), u32x4::splat(0xff)]);
-        Gathered { patients, block, fetched: [Weights::default(); FETCHED], unread: 0..0, masks }
-    }
-
-    /// Adds the weights of the next `wanted` patients.
-    #[inline(always)]
-    pub(crate) fn add_next(&mut self, counts: &mut Counts, mut wanted: usize) {
-        while wanted > 0 {
-            if self.unread.is_empty() {
-                self.fetch();
-            }
-            let taken = wanted.min(self.unread.len());
-            counts.add(&self.fetched[self.unread.start..][..taken], self.masks);
-            self.unread.start += taken;
-            wanted -= taken;
-        }
-    }
-
-    #[inline(never)]
-    fn fetch(&mut self) {
-        let (next, rest) = self.patients.split_at(self.patients.len().clamp(1, FETCHED));
-        for (row, &patient) in self.fetched.iter_mut().zip(next) {
-            *row = self.block[patient as usize];
-        }
-        (self.patients, self.unread) = (rest, 0..next.len());
-    }
+/// Brings these patients' weights into the cache. No load waits for another, so their misses overlap.
+#[inline(never)]
+pub(crate) fn prefetch(patients: &[u32], rows: &[Weights]) {
+    let touch = |row: &Weights| row.0[0].as_array()[0] ^ row.0[4].as_array()[0];
+    black_box(patients.iter().fold(0, |seen, &patient| seen ^ touch(&rows[patient as usize])));
 }
 
 /// One lane's number.

@@ -1,99 +1,87 @@
-//! Patient weights for the estimate, the bootstrap and the jackknife, in blocks of 64 lanes.
+//! Patient weights for the bootstrap and the jackknife, a block of lanes at a time.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
-use crate::resampling::generator::Generator;
-use crate::resampling::lanes::{LANES, Weights};
+use wide::bytemuck::cast;
+use wide::{u8x16, u32x4};
 
-/// Blocks within this size are drawn once for all classes; later ones are drawn again for each.
-const KEPT_BYTES: usize = 96 << 20;
+use crate::resampling::generator::{Generator, count_four_draws};
+use crate::resampling::lanes::{LANES, LOW_NIBBLES, MAX_WEIGHT, STRIP, Weights};
+
+/// Resamples within this size are drawn once for all the analyses that share them.
+const KEPT_BYTES: usize = 32 << 20;
 
 const MAX_JACKKNIFE_GROUPS: usize = 200;
 
 /// The stream that deals patients into jackknife groups. Resamples count up from 0.
 const JACKKNIFE_STREAM: u32 = u32::MAX;
 
-/// The bootstrap: each resample draws as many patients as there are, with replacement.
-pub(crate) struct Resamples {
-    patient_count: usize,
-    count: usize,
-    seed: u32,
-    kept: Vec<OnceCell<Vec<Weights>>>,
+/// Each patient's weights in the first `used` lanes.
+#[derive(Clone)]
+pub(crate) struct Block {
+    pub(crate) rows: Vec<Weights>,
+    /// Each patient's greatest weight.
+    pub(crate) most: Vec<u8>,
+    pub(crate) used: usize,
+}
+
+/// The bootstrap: each resample draws as many patients as there are, with replacement. Analyses of the same patients can
+/// share one, so that it is drawn once.
+pub struct Resamples {
+    pub(crate) patient_count: usize,
+    pub(crate) seed: u32,
+    kept: Vec<OnceLock<Block>>,
 }
 
 impl Resamples {
-    pub(crate) fn new(patient_count: usize, count: usize, seed: u32) -> Resamples {
-        let affordable = KEPT_BYTES / (size_of::<Weights>() * patient_count.max(1));
-        Resamples {
-            patient_count,
-            count,
-            seed,
-            kept: vec![OnceCell::new(); affordable.min(count.div_ceil(LANES))],
-        }
+    /// Draws nothing yet. `count` says how many resamples are worth keeping.
+    pub fn new(patient_count: usize, count: u32, seed: u32) -> Resamples {
+        let blocks = (count as usize).div_ceil(LANES);
+        let is_kept = blocks <= KEPT_BYTES / size_of::<Weights>() / patient_count.max(1);
+        Resamples { patient_count, seed, kept: vec![OnceLock::new(); if is_kept { blocks } else { 0 }] }
     }
 
-    /// The same resamples, each block drawn when it is needed and then dropped.
-    pub(crate) fn unkept(&self) -> Resamples {
-        Resamples { kept: Vec::new(), ..*self }
+    /// `used` resamples from `first` on, which is a multiple of the lanes.
+    pub(crate) fn block(&self, first: usize, used: usize) -> Cow<'_, Block> {
+        let kept = self.kept.get(first / LANES).map(|kept| kept.get_or_init(|| self.draw(first, used)));
+        kept.filter(|block| block.used == used)
+            .map_or_else(|| Cow::Owned(self.draw(first, used)), Cow::Borrowed)
     }
 
-    /// Each block, with the number of its lanes in use.
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = (Cow<'_, [Weights]>, usize)> {
-        (0..self.count).step_by(LANES).map(|first| {
-            let used = LANES.min(self.count - first);
-            let block = match self.kept.get(first / LANES) {
-                Some(kept) => Cow::Borrowed(&kept.get_or_init(|| self.draw(first, used))[..]),
-                None => Cow::Owned(self.draw(first, used)),
-            };
-            (block, used)
-        })
-    }
-
-    fn draw(&self, first: usize, used: usize) -> Vec<Weights> {
-        let mut block = vec![Weights::default(); self.patient_count];
-        // Counting apart from the block keeps the random writes in cache.
-        let mut counts = vec![[0u8; 8]; self.patient_count];
-        for eight in (0..used).step_by(8) {
-            counts.fill([0; 8]);
-            for lane in eight..used.min(eight + 8) {
-                let mut generator = Generator::new(self.seed, (first + lane) as u32);
-                for _ in 0..self.patient_count {
-                    let count = &mut counts[generator.below(self.patient_count as u32) as usize][lane % 8];
-                    *count = count.wrapping_add(1);
+    fn draw(&self, first: usize, used: usize) -> Block {
+        let mut rows = vec![Weights::default(); self.patient_count];
+        // Counting apart from the rows keeps the random writes in cache.
+        let mut counts = vec![[0u8; 4]; self.patient_count];
+        let mut packed = vec![u32x4::ZERO; self.patient_count];
+        for start in (0..used).step_by(STRIP) {
+            for four in (0..STRIP.min(used - start)).step_by(4) {
+                count_four_draws(self.seed, (first + start + four) as u32, &mut counts);
+                for (packed, counts) in packed.iter_mut().zip(&mut counts) {
+                    let weights = u32x4::from_array(std::mem::take(counts).map(u32::from));
+                    *packed |= weights.min(u32x4::splat(MAX_WEIGHT.into())) << four as u32;
                 }
             }
-            block.iter_mut().zip(&counts).for_each(|(weights, &counts)| weights.set_eight(eight / 8, counts));
+            for (row, packed) in rows.iter_mut().zip(&mut packed) {
+                row.0[start / STRIP] = std::mem::take(packed);
+            }
         }
-        block
+        Block { most: rows.iter().map(greatest).collect(), rows, used }
     }
+}
+
+fn greatest(row: &Weights) -> u8 {
+    let nibbles = row.0.iter().flat_map(|&strip| [strip & LOW_NIBBLES, (strip >> 4) & LOW_NIBBLES]);
+    nibbles.map(cast).fold(u8x16::ZERO, u8x16::max).reduce_max()
 }
 
 /// The grouped jackknife: lane g leaves out the g-th of at most 200 random groups of the scored patients.
-pub(crate) struct Jackknife {
-    patient_count: usize,
-    /// The patient at place i is in group i modulo the number of groups.
-    shuffled: Vec<u32>,
-}
-
-impl Jackknife {
-    pub(crate) fn new(patient_count: usize, mut scored_patients: Vec<u32>, seed: u32) -> Jackknife {
-        Generator::new(seed, JACKKNIFE_STREAM).shuffle(&mut scored_patients);
-        Jackknife { patient_count, shuffled: scored_patients }
+pub(crate) fn jackknife(patient_count: usize, mut scored_patients: Vec<u32>, seed: u32) -> Block {
+    Generator::new(seed, JACKKNIFE_STREAM).shuffle(&mut scored_patients);
+    let used = scored_patients.len().min(MAX_JACKKNIFE_GROUPS);
+    let mut rows = vec![Weights::ONES; patient_count];
+    for (place, &patient) in scored_patients.iter().enumerate() {
+        rows[patient as usize].clear(place % used);
     }
-
-    /// Each block, with the number of its lanes in use.
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = (Vec<Weights>, usize)> {
-        let groups = self.shuffled.len().min(MAX_JACKKNIFE_GROUPS);
-        (0..groups).step_by(LANES).map(move |first| {
-            let used = LANES.min(groups - first);
-            let mut block = vec![Weights::ONES; self.patient_count];
-            for round in self.shuffled.chunks(groups) {
-                for (lane, &patient) in round.iter().skip(first).take(used).enumerate() {
-                    block[patient as usize].clear(lane);
-                }
-            }
-            (block, used)
-        })
-    }
+    Block { rows, most: vec![1; patient_count], used }
 }

@@ -11,7 +11,7 @@ use crate::format::contents::Contents;
 use crate::format::npy::{NOT_A_MATRIX, UNREAD_TYPE};
 use crate::format::unread::{damaged, not_a_table};
 use crate::format::workbook;
-use crate::limits::{MAX_FILE_BYTES, MAX_SHEETS, within};
+use crate::limits::{MAX_SHEETS, MAX_UNPACKED_BYTES, within};
 use crate::path::{file_name, is_junk_name};
 use crate::phrase::quoted;
 
@@ -83,10 +83,10 @@ pub(super) fn read_zip(
 }
 
 fn measure(contents: &mut Contents, stream: &mut dyn Read, format: &str) -> Result<usize, InputError> {
-    let allowance = (MAX_FILE_BYTES - contents.unpacked) as u64 + 1;
+    let allowance = (MAX_UNPACKED_BYTES - contents.unpacked) as u64 + 1;
     let size = io::copy(&mut stream.take(allowance), &mut io::sink()).map_err(|_| damaged(format))? as usize;
     contents.unpacked += size;
-    within("", contents.unpacked, MAX_FILE_BYTES, "bytes when unpacked")?;
+    within("", contents.unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")?;
     Ok(size)
 }
 

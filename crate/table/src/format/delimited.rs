@@ -36,7 +36,8 @@ pub(super) fn read(text: &str, separator: Option<&str>) -> Result<Grid, InputErr
     grid.delimited = true;
     let name = NAMED[..3].iter().find(|named| named.1 == delimiter).map(|named| named.0.to_owned());
     grid.remarks.form.separator = Some(name.unwrap_or_else(|| char::from(delimiter).to_string()));
-    let separators = body.bytes().filter(|&byte| byte == delimiter || byte == b'\n').count();
+    let count = |byte| memchr::memchr_iter(byte, body.as_bytes()).count();
+    let separators = count(b'\n') + if delimiter == NO_DELIMITER { 0 } else { count(delimiter) };
     if separators <= MAX_CELLS {
         grid.reserve(body.len() - separators, separators + 1);
     }
@@ -133,6 +134,48 @@ fn fit(grid: &Grid, delimiter: u8) -> f64 {
     (if delimiter == b' ' { 0.6 * fit } else { fit }) + if has_header { 2.0 } else { 0.0 }
 }
 
+/// The most bytes of a row that are split in the quick way.
+const PLAIN_BYTES: usize = 1 << 12;
+
+/// Splits the start of a row, as far as it has no quote, space or other byte that may need a second look. That is nearly
+/// all of a large file, and it takes no branch for a cell.
+struct PlainCells {
+    /// 0 for a byte of a cell, 1 for the delimiter, and 2 for anything else.
+    kinds: [u8; 256],
+    text: [u8; PLAIN_BYTES],
+    ends: [u32; PLAIN_BYTES],
+}
+
+impl PlainCells {
+    fn new(delimiter: u8) -> Self {
+        let mut kinds = [2; 256];
+        // Runs of spaces are one delimiter.
+        if delimiter != b' ' && delimiter != NO_DELIMITER {
+            let plain = (b'#'..=b'~').filter(|byte| !b"'=".contains(byte));
+            plain.for_each(|byte| kinds[usize::from(byte)] = 0);
+            kinds[usize::from(delimiter)] = 1;
+        }
+        Self { kinds, text: [0; PLAIN_BYTES], ends: [0; PLAIN_BYTES] }
+    }
+
+    /// Pushes the cells that a delimiter ends, and says how many bytes they took with their delimiters.
+    fn take(&mut self, rest: &[u8], grid: &mut Grid) -> Result<usize, InputError> {
+        let (mut length, mut cells) = (0, 0);
+        for &byte in &rest[..rest.len().min(PLAIN_BYTES)] {
+            let kind = usize::from(self.kinds[usize::from(byte)]);
+            if kind > 1 {
+                break;
+            }
+            (self.text[length % PLAIN_BYTES], self.ends[cells % PLAIN_BYTES]) = (byte, length as u32);
+            (length, cells) = (length + 1 - kind, cells + kind);
+        }
+        let length = self.ends[..cells].last().map_or(0, |&end| end as usize);
+        let Ok(text) = str::from_utf8(&self.text[..length]) else { return Ok(0) };
+        grid.push_plain(text, &self.ends[..cells])?;
+        Ok(length + cells)
+    }
+}
+
 struct Splitter<'a> {
     text: &'a str,
     delimiter: u8,
@@ -146,8 +189,10 @@ impl<'a> Splitter<'a> {
     }
 
     fn fill(&mut self, grid: &mut Grid, most_rows: usize) -> Result<(), InputError> {
+        let mut plain = PlainCells::new(self.delimiter);
         while self.at < self.text.len() && grid.row_count() < most_rows {
             let line = self.line;
+            self.at += plain.take(&self.text.as_bytes()[self.at..], grid)?;
             self.row(grid)?;
             grid.end_row(line)?;
         }

@@ -10,7 +10,7 @@ use crate::format::json::Records;
 use crate::format::json::node::Node;
 use crate::format::unread::damaged;
 use crate::grid::Grid;
-use crate::limits::{MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, within};
+use crate::limits::{MAX_CELLS, MAX_ROWS, MAX_UNPACKED_BYTES, within};
 
 const FORMAT: &str = "Parquet file";
 
@@ -36,7 +36,7 @@ fn read_records(contents: &mut Contents, bytes: &[u8]) -> Result<Grid, InputErro
         }
         contents.unpacked = contents.unpacked.saturating_add(size(column.uncompressed_size()));
         cells = cells.saturating_add(size(column.num_values()));
-        within("", contents.unpacked, MAX_FILE_BYTES, "bytes when unpacked")?;
+        within("", contents.unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")?;
         within("", cells, MAX_CELLS, "cells")?;
     }
     let mut records = Records::new();

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use wide::u8x16;
 
 use crate::error::InputError;
 use crate::format::unread::not_a_table;
@@ -50,8 +51,15 @@ pub(crate) fn is_plain(bytes: &[u8]) -> bool {
 }
 
 fn is_binary(text: &str) -> bool {
-    // A fold rather than `any`, so that the scan of a large file is vectorised.
-    text.bytes().fold(false, |found, byte| found | (byte < 9 || (14..26).contains(&byte)))
+    // Whole chunks, so that the scan of a large file is vectorised even where code is compiled for size.
+    let is_control = |byte: u8| (byte < 9) | (byte.wrapping_sub(14) < 12);
+    let (chunks, rest) = text.as_bytes().as_chunks::<16>();
+    let within = |chunk: &[u8; 16]| {
+        let bytes = u8x16::from_array(*chunk);
+        bytes.simd_lt(u8x16::splat(9)) | (bytes - u8x16::splat(14)).simd_lt(u8x16::splat(12))
+    };
+    chunks.iter().fold(u8x16::ZERO, |found, chunk| found | within(chunk)).any()
+        || rest.iter().copied().any(is_control)
 }
 
 fn is_markup(text: &str) -> bool {

@@ -31,6 +31,17 @@ fn fits(kind: ScoreKind, value: f64) -> bool {
     }
 }
 
+/// The place of the first value that does not fit.
+fn misfit(kind: ScoreKind, values: &[f64]) -> Option<usize> {
+    match kind {
+        ScoreKind::Probability => {
+            values.iter().position(|&value| value < -ROUNDING || value > 1.0 + ROUNDING)
+        }
+        ScoreKind::Decision => values.iter().position(|&value| !fits(kind, value)),
+        ScoreKind::Logit | ScoreKind::Score => None,
+    }
+}
+
 fn words(kind: ScoreKind) -> &'static str {
     KINDS[kind as usize].1
 }
@@ -43,9 +54,13 @@ impl Scores {
             .filter(|value| !value.is_nan())
     }
 
+    fn all_fit(&self, kind: ScoreKind, outputs: &[usize]) -> bool {
+        outputs.iter().all(|&output| misfit(kind, &self.outputs[output].values).is_none())
+    }
+
     pub fn evident_kind(&self, outputs: &[usize]) -> ScoreKind {
         let values = self.values_of(outputs);
-        let all_fit = |kind| values.clone().all(|value| fits(kind, value));
+        let all_fit = |kind| self.all_fit(kind, outputs);
         if outputs.iter().all(|&output| self.outputs[output].says_logit) {
             ScoreKind::Logit
         } else if all_fit(ScoreKind::Decision) {
@@ -109,26 +124,22 @@ impl KindJudge<'_> {
             // A code among the outputs that are not scored must not change the kind either.
             self.decode(&head.outputs, true, scores, &mut Notices::default())?;
         }
-        head.kind = given.unwrap_or_else(|| {
-            match (scores.evident_kind(&head.outputs), scores.evident_kind(&scored)) {
-                (ScoreKind::Score, of_scored) => of_scored,
-                (of_all, _) => of_all,
-            }
+        head.kind = given.unwrap_or_else(|| match scores.evident_kind(&head.outputs) {
+            ScoreKind::Score => scores.evident_kind(&scored),
+            of_all => of_all,
         });
         if head.kind == ScoreKind::Decision {
             self.fill_blanks(head, scores, notices);
         }
         scored.iter().try_for_each(|&output| self.check(head.kind, scores, output))?;
-        head.outputs
-            .retain(|&output| scores.outputs[output].values.iter().all(|&value| fits(head.kind, value)));
+        head.outputs.retain(|&output| scored.contains(&output) || scores.all_fit(head.kind, &[output]));
         if head.kind == ScoreKind::Probability {
             for &output in &head.outputs {
                 scores.outputs[output].values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
             }
         }
         if given.is_none() {
-            let is_possible =
-                |kind| kind != head.kind && scores.values_of(&scored).all(|value| fits(kind, value));
+            let is_possible = |kind| kind != head.kind && scores.all_fit(kind, &scored);
             let choices =
                 KINDS.iter().filter(|(kind, _)| is_possible(*kind)).map(|(kind, _)| self.choice(*kind));
             let subject = head
@@ -239,6 +250,9 @@ impl KindJudge<'_> {
         scores: &mut Scores,
         notices: &mut Notices,
     ) -> Result<(), InputError> {
+        if scores.all_fit(ScoreKind::Probability, outputs) {
+            return Ok(());
+        }
         let file = self.table.file();
         let told = self.reading.for_file(file).and_then(|own| own.uncertain);
         let is_labellers =
@@ -321,7 +335,7 @@ impl KindJudge<'_> {
 
     fn check(&self, kind: ScoreKind, scores: &Scores, output: usize) -> Result<(), InputError> {
         let output = &scores.outputs[output];
-        let Some(record) = output.values.iter().position(|&value| !fits(kind, value)) else { return Ok(()) };
+        let Some(record) = misfit(kind, &output.values) else { return Ok(()) };
         let expected = if kind == ScoreKind::Decision { "neither 0 nor 1" } else { "outside 0 to 1" };
         let problem = format!(
             "{} is {expected}, but the scores are said to be {}.",

@@ -1,7 +1,7 @@
 //! The question when no output is named after any class of the truth.
 
 use cxr_sort::Arrange;
-use cxr_table::{Choice, InputError, listed, text_key};
+use cxr_table::{Choice, Fault, InputError, listed, text_key};
 
 use crate::interpret::predictions::heads::FilePairing;
 use crate::interpret::predictions::scores::ScoreOutput;
@@ -51,6 +51,10 @@ impl FilePairing<'_> {
             listed(&own),
             listed(&classes)
         );
-        self.columns.table.error(problem, "Map each class to its output.").asking(choices)
+        self.columns
+            .table
+            .error(problem, "Map each class to its output.")
+            .of_kind(Fault::NoScores)
+            .asking(choices)
     }
 }

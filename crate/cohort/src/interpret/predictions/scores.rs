@@ -91,6 +91,10 @@ impl ScoreOutput {
         Self { name: own, key, named: name.is_some(), column, says_logit, values, calls: None }
     }
 
+    pub fn has_blanks(&self) -> bool {
+        self.values.iter().any(|value| value.is_nan())
+    }
+
     pub fn rename(&mut self, name: &str) {
         (self.key, self.name) = keyed(name);
         self.named = true;
@@ -153,15 +157,22 @@ impl Scores {
         records: &Records,
         numbers: &mut Numbers<'_>,
     ) -> Result<Vec<ScoreOutput>, InputError> {
-        let output = |&column: &usize| {
+        let output = |(&column, values): (&usize, Vec<f64>)| {
             let name = &table.column(column).name;
             let class = Some(name.class.as_str()).filter(|_| !name.is_generic());
-            ScoreOutput::new(table, column, class, vec![f64::NAN; records.count()])
+            ScoreOutput::new(table, column, class, values)
         };
-        let mut outputs: Vec<ScoreOutput> = columns.iter().map(output).collect();
-        for row in records.kept_rows() {
+        let mut outputs: Vec<ScoreOutput> =
+            columns.iter().zip(table.short_fractions(columns)).map(output).collect();
+        for (row, excluded) in records.excluded.iter().enumerate() {
+            let is_unread = excluded.is_some() || numbers.failures[row] == Some(FailureReason::Status);
             for output in &mut outputs {
-                output.values[row] = numbers.read(row, output.column)?;
+                let value = &mut output.values.as_mut_slice()[row];
+                if is_unread {
+                    *value = f64::NAN;
+                } else if value.is_nan() {
+                    *value = numbers.read(row, output.column)?;
+                }
             }
         }
         Ok(outputs)

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use cxr_sort::Arrange;
-use cxr_table::{Distinct, InputError, MAX_CLASSES, Mark, Name, Shape, cell, class_key, listed, quoted};
+use cxr_table::{
+    Distinct, Fault, InputError, MAX_CLASSES, Mark, Name, Shape, cell, class_key, listed, quoted,
+};
 
 use crate::interpret::truth::labels::Labels;
 use crate::notice::Notices;
@@ -65,10 +67,12 @@ impl Candidates {
             }
             (&[column], _) => Ok(alone(columns, column, labels, reading)),
             ([], _) => self.names.map(Layout::Single).ok_or_else(|| {
-                table.error(
-                    "No column of scores was found.",
-                    format!("Choose the score column among {}.", listed(table.names())),
-                )
+                table
+                    .error(
+                        "No column of scores was found.",
+                        format!("Choose the score column among {}.", listed(table.names())),
+                    )
+                    .of_kind(Fault::NoScores)
             }),
             _ => Ok(Layout::Wide(picked)),
         }

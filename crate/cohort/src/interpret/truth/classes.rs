@@ -91,21 +91,27 @@ impl Truth<'_> {
             .iter()
             .map(|&member| self.labels.classes[member].labels.as_ref().map_err(Clone::clone));
         let members = members.collect::<Result<Vec<_>, _>>()?;
-        let outcome = |&case: &usize| {
-            let has = |label| members.iter().any(|labels| labels[case] == label);
-            if has(Label::Positive) {
-                Some(true)
-            } else if has(Label::Uncertain) {
-                counts.uncertain += 1;
-                reading.uncertain.outcome()
-            } else if has(Label::Blank) {
-                counts.blank += 1;
-                blank_as.outcome()
-            } else {
-                Some(false)
-            }
+        // A case has the gravest of its members' labels.
+        let gravity = |label: Label| match label {
+            Label::Negative => 0,
+            Label::Blank => 1,
+            Label::Uncertain => 2,
+            Label::Positive => 3,
         };
-        Ok((cases.iter().map(outcome).collect(), counts))
+        let mut gravest = vec![0u8; cases.len()];
+        for labels in members.into_iter().map(Vec::as_slice) {
+            for (own, &case) in gravest.iter_mut().zip(cases) {
+                *own = gravity(labels[case]).max(*own);
+            }
+        }
+        let meanings = [Some(false), blank_as.outcome(), reading.uncertain.outcome(), Some(true)];
+        let mut outcomes = vec![None; cases.len()];
+        for (outcome, &own) in outcomes.iter_mut().zip(&gravest) {
+            *outcome = meanings[usize::from(own)];
+            counts.blank += u32::from(own == gravity(Label::Blank));
+            counts.uncertain += u32::from(own == gravity(Label::Uncertain));
+        }
+        Ok((outcomes, counts))
     }
 
     /// Warns if the table is the reading room's or `agree`'s, and says that the model had a hand in its labels.

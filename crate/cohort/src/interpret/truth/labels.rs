@@ -81,9 +81,19 @@ impl<'a> LabelReader<'a> {
     }
 
     fn yes_or_no(&self, column: usize) -> Result<Vec<Label>, InputError> {
+        self.yes_or_no_of(column, &self.columns.table.single_bytes(&[column])[0])
+    }
+
+    /// `bytes` are the column's cells of one byte, whose meaning is looked up once.
+    fn yes_or_no_of(&self, column: usize, bytes: &[u8]) -> Result<Vec<Label>, InputError> {
         let (table, words) = (self.columns.table, self.words());
         table.check_unique(column)?;
-        self.merge.labels(column, &|row| words.read(table, row, column).map(Some))
+        let mut meanings = [None; 256];
+        for flag in ["0", "1"] {
+            meanings[usize::from(flag.as_bytes()[0])] = words.meaning(flag);
+        }
+        let known: Vec<Option<Label>> = bytes.iter().map(|&byte| meanings[usize::from(byte)]).collect();
+        self.merge.labels_knowing(column, &known, &|row| words.read(table, row, column).map(Some))
     }
 
     /// Refuses a positive value that no cell holds, since every case would be negative.
@@ -121,11 +131,12 @@ impl<'a> LabelReader<'a> {
         self.check_size(columns.len())?;
         self.check_positive(columns)?;
         let given = Some(&self.reading.classes).filter(|names| names.len() == columns.len());
+        let bytes = table.single_bytes(columns);
         let class = |(at, &column): (usize, &usize)| {
             let own = &table.column(column).name;
             let has_prefix = own.mark == Some(Mark::Truth) || tick_box(table.name(column)).is_some();
             let spelt = if has_prefix && !own.class.is_empty() { &own.class } else { table.name(column) };
-            let labels = self.yes_or_no(column);
+            let labels = self.yes_or_no_of(column, &bytes[at]);
             let is_numbered = given.is_some() && own.key.parse() == Ok(at);
             match (table.column(column).is_unnamed() || is_numbered, given) {
                 (false, _) => TruthClass::new(Some(spelt), column, labels),

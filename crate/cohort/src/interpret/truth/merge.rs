@@ -1,7 +1,7 @@
 //! Several rows to one case: repeats must agree, and boxes and readers collapse by a rule.
 
 use cxr_sort::Arrange;
-use cxr_table::{Choice, Groups, InputError, Label, Table, quoted};
+use cxr_table::{Choice, Fault, Groups, InputError, Label, Table, quoted};
 
 use crate::notice::Notices;
 use crate::read::Columns;
@@ -13,6 +13,7 @@ pub(super) type RowLabel<'a> = &'a dyn Fn(usize) -> Result<Option<Label>, InputE
 pub(super) struct Merge<'a> {
     table: &'a Table,
     pub rows: &'a Groups,
+    only_rows: Vec<u32>,
     removed: Groups,
     id_column: Option<usize>,
     pub collapse: Option<Collapse>,
@@ -52,14 +53,28 @@ impl<'a> Merge<'a> {
             let text = "There is a row for each box or reader. A case is positive when any of its rows is.";
             notices.offer(table.file(), text.to_owned(), collapse_choices().split_off(1));
         }
-        Self { table, rows, removed, id_column, collapse, reader, has_boxes }
+        Self { table, rows, only_rows: rows.only_members(), removed, id_column, collapse, reader, has_boxes }
     }
 
     /// Each case's label for one class, whose cells are in `column`.
     pub fn labels(&self, column: usize, label_of: RowLabel<'_>) -> Result<Vec<Label>, InputError> {
-        let mut labels = Vec::with_capacity(self.rows.count());
-        for case in 0..self.rows.count() {
-            labels.push(match (self.rows.of(case), self.collapse) {
+        self.labels_knowing(column, &[], label_of)
+    }
+
+    /// The same, without asking about the rows whose label is `known`.
+    pub fn labels_knowing(
+        &self,
+        column: usize,
+        known: &[Option<Label>],
+        label_of: RowLabel<'_>,
+    ) -> Result<Vec<Label>, InputError> {
+        let mut labels = vec![Label::Blank; self.rows.count()];
+        for (case, (label, &only)) in labels.iter_mut().zip(&self.only_rows).enumerate() {
+            if let Some(&Some(own)) = known.get(only as usize) {
+                *label = own;
+                continue;
+            }
+            *label = match (self.rows.of(case), self.collapse) {
                 // Removed cases are only counted, so nothing in them is refused.
                 ([], rule) => {
                     let readable = |row| Ok(label_of(row).unwrap_or_default());
@@ -68,7 +83,7 @@ impl<'a> Merge<'a> {
                 (&[row], _) => label_of(row as usize)?.unwrap_or(Label::Blank),
                 (rows, None) => self.agreed(rows, column, label_of)?,
                 (rows, Some(rule)) => self.collapsed(rows, rule, label_of)?,
-            });
+            };
         }
         Ok(labels)
     }
@@ -124,12 +139,12 @@ pub(crate) fn disagreement(
     fix: &str,
 ) -> InputError {
     let problem = format!(
-        "{} has {} here, but {} on line {}.",
+        "{} has {} here, but {} on {}.",
         id_column
             .map_or("The same case".to_owned(), |id| format!("The id {}", quoted(table.cell(second, id)))),
         quoted(table.cell(second, column)),
         quoted(table.cell(first, column)),
-        table.line(first)
+        table.cite(first, second)
     );
-    table.cell_error(second, column, problem, fix)
+    table.cell_error(second, column, problem, fix).of_kind(Fault::RepeatedId)
 }

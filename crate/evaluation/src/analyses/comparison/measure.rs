@@ -193,7 +193,7 @@ fn value(model: &Scored, scope: Scope, metric: Metric) -> Option<f64> {
 fn entrants(models: &[Scored], ranked: &[usize], scope: Scope, metrics: &[Metric]) -> Vec<Entrant> {
     let field = || ranked.iter().map(|&model| &models[model]);
     let jointly = field().any(|model| model.every_case().truths.len() > 1);
-    let patients = |model: usize| &models[model].every_case().patients;
+    let patients = |model: usize| &models[model].every_case().patients.of_case;
     let are_paired = ranked.len() > 1 && ranked.iter().all(|&model| patients(model) == patients(ranked[0]));
     let merit = |model: &Scored, metric: Metric| {
         let resampled = (are_paired && metric != Metric::FailureRate).then(|| {

@@ -1,6 +1,6 @@
 //! Many submissions joined to one truth, where one that is refused stops no other.
 
-use cxr_cohort::{InputError, Inputs, PredictionSource, Source, file_stem};
+use cxr_cohort::{Fault, InputError, Inputs, PredictionSource, Source, file_stem};
 
 use super::names::{folders, names};
 use super::result::{RefusedSubmission, SubmissionFault};
@@ -139,19 +139,6 @@ fn commonest(mut turned: Vec<Turned>) -> Refusal {
     turned.swap_remove(at).refusal
 }
 
-/// How the message of each kind of fault starts.
-const OPENINGS: [(&str, SubmissionFault); 9] = [
-    ("This is not a table", SubmissionFault::NotATable),
-    ("This row has", SubmissionFault::BrokenRow),
-    ("No id column", SubmissionFault::NoIds),
-    ("No id matches", SubmissionFault::OtherIds),
-    ("The id ", SubmissionFault::RepeatedId),
-    ("No column of scores", SubmissionFault::NoScores),
-    ("No output is named", SubmissionFault::NoScores),
-    ("Predictions are missing", SubmissionFault::MissingCases),
-    ("It lacks", SubmissionFault::MissingClasses),
-];
-
 impl Turned {
     /// The error, if it is about this file.
     fn own_error(&self) -> Option<&InputError> {
@@ -164,12 +151,19 @@ impl Turned {
 
     fn fault(&self) -> SubmissionFault {
         let Some(error) = self.own_error() else { return SubmissionFault::Other };
-        match OPENINGS.iter().find(|(opening, _)| error.problem.starts_with(opening)) {
-            Some(&(_, fault)) => fault,
-            None if !self.was_read => SubmissionFault::NotATable,
-            None if error.problem.ends_with("is not a finite number.") => SubmissionFault::NotANumber,
-            None if !error.choices.is_empty() => SubmissionFault::Ambiguous,
-            None => SubmissionFault::Other,
+        match error.fault {
+            Fault::NotATable | Fault::NoRows => SubmissionFault::NotATable,
+            Fault::BrokenRow => SubmissionFault::BrokenRow,
+            Fault::NotANumber => SubmissionFault::NotANumber,
+            Fault::NoIds => SubmissionFault::NoIds,
+            Fault::OtherIds => SubmissionFault::OtherIds,
+            Fault::RepeatedId => SubmissionFault::RepeatedId,
+            Fault::NoScores => SubmissionFault::NoScores,
+            Fault::MissingCases => SubmissionFault::MissingCases,
+            Fault::MissingClasses => SubmissionFault::MissingClasses,
+            _ if !self.was_read => SubmissionFault::NotATable,
+            _ if !error.choices.is_empty() => SubmissionFault::Ambiguous,
+            _ => SubmissionFault::Other,
         }
     }
 

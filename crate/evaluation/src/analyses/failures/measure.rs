@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cxr_cohort::{Cohort, InputError, Inputs, ScoreKind, allow_missing_choice};
+use cxr_cohort::{Cohort, Fault, InputError, Inputs, ScoreKind, allow_missing_choice};
 use cxr_sort::Arrange;
 use cxr_stats::{Scope, Share};
 
@@ -92,6 +92,7 @@ pub(crate) fn check_tasks(
                 return Err(InputError {
                     choices,
                     ..InputError::new(inputs.predictions[run.file].source.name(), problem, fix)
+                        .of_kind(Fault::MissingClasses)
                 });
             }
         }

@@ -1,6 +1,7 @@
 //! The results for each subgroup, its difference from the rest, and the gaps that chance does not explain.
 
 use cxr_sort::Arrange;
+use cxr_stats::threads::in_order;
 use cxr_stats::{Metric, MetricUnit, Scope, contrast, holm, shortfall_p};
 
 use super::levels::Levels;
@@ -11,6 +12,8 @@ use crate::scoring::summary::distinct_patients;
 
 /// With fewer positive patients, a group could miss half of them and not stand out.
 const FEWEST_POSITIVES: u32 = 10;
+
+const SCORES_AT_ONCE: usize = 2_000_000;
 
 const TESTED: [Metric; 4] = [Metric::Sensitivity, Metric::Specificity, Metric::Auroc, Metric::FailureRate];
 
@@ -31,18 +34,19 @@ pub(crate) fn break_down(models: &[Scored], columns: &[Levels], counted: &[bool]
         for model in models {
             let part =
                 |level: usize, inside: bool| model.only(|case| (levels.of_case[case] == level) == inside);
-            let mut add = |level: usize, own: &Scored, rest: &Scored| {
-                rows[level].models.push(against(own, rest, levels))
-            };
-            if levels.values.len() == 2 {
+            if let [first, second] = &mut rows[..] {
                 // Each of two levels is the other's rest.
                 let (one, other) = (part(0, true), part(1, true));
-                add(0, &one, &other);
-                add(1, &other, &one);
-            } else {
-                (0..levels.values.len())
-                    .for_each(|level| add(level, &part(level, true), &part(level, false)));
+                first.models.push(against(&one, &other, levels));
+                second.models.push(against(&other, &one, levels));
+                continue;
             }
+            // A large cohort's levels go one at a time, which saves memory; their resamples keep the threads busy.
+            let at_once = (SCORES_AT_ONCE / (counted.len() * setup.scopes.classes).max(1)).max(1);
+            let measure = |&level: &usize| against(&part(level, true), &part(level, false), levels);
+            in_order(&Vec::from_iter(0..rows.len()), at_once, measure, |&level, own| {
+                rows[level].models.push(own)
+            });
         }
         SubgroupColumn { column: levels.column.clone(), levels: rows, hidden: 0, hidden_unmet: Vec::new() }
     };
