@@ -26,7 +26,9 @@ for (const [title, check, count, allowed] of checks) {
 
 for (const [codec, count] of [
   ["JPEG-LS", 110],
-  ["HTJ2K", 25],
+  ["HTJ2K", 35],
+  ["lossy HTJ2K", 20],
+  ["JPEG 2000", 65],
 ]) {
   test(`${codec} gives the exact pixels, whatever the depth, size and content`, () => {
     const verdicts = Object.entries(JSON.parse(python(["-B", "tests/oracle/pixels_codecs.py", binary, codec])));

@@ -1,6 +1,9 @@
 //! JPEG 2000 and its high-throughput form, inside DICOM.
 //!
-//! Both libraries allocate for whatever the codestream's headers call for, so those are read here first.
+//! The usual kinds have a decoder of our own, and the rest go to libraries. All allocate for whatever the
+//! codestream's headers call for, so those are read here first.
+
+mod grey;
 
 use std::borrow::Cow;
 
@@ -27,8 +30,6 @@ struct Survey {
     bits: u32,
     signed: bool,
     high_throughput: bool,
-    /// Whether any coding style has the 9-7 wavelet.
-    irreversible: bool,
     colour_transform: bool,
     tiles: [u64; 2],
     /// Where the last tile starts, and where the end marker is, unless that tile states no length.
@@ -82,8 +83,8 @@ pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
     let lowest = if survey.signed { -half } else { 0 };
     let word = |value: i32| value.clamp(lowest, lowest + 2 * half - 1) as u16;
     let mut planar = Vec::new();
-    if survey.high_throughput && !survey.irreversible {
-        return reversible_high_throughput(codestream, frame, &survey, lowest);
+    if let Some(words) = grey::decode(codestream) {
+        planar = words;
     } else if survey.high_throughput {
         let image = oxideav_jpeg2000::decode_j2k(codestream).map_err(|error| match error {
             Jpeg2000Error::Unsupported(_) | Jpeg2000Error::LimitExceeded(_) => rare(),
@@ -119,33 +120,6 @@ pub(crate) fn decode(data: &[u8], frame: Frame) -> Result<Samples, ImageError> {
     }
     let words = if frame.channels == 1 { planar } else { interleave(&planar, frame.channels) };
     Ok(Samples { words, bits: survey.bits, made_rgb: survey.colour_transform })
-}
-
-fn reversible_high_throughput(
-    codestream: &[u8],
-    frame: Frame,
-    survey: &Survey,
-    lowest: i32,
-) -> Result<Samples, ImageError> {
-    use dicom_toolkit_jpeg2000::{DecodeError, DecodeSettings, DecodingError, Image, MarkerError};
-
-    let settings = DecodeSettings { strict: true, ..DecodeSettings::default() };
-    let raw =
-        Image::new(codestream, &settings).and_then(|image| image.decode_native()).map_err(
-            |error| match error {
-                DecodeError::Marker(MarkerError::Unsupported)
-                | DecodeError::Decoding(DecodingError::UnsupportedFeature(_)) => rare(),
-                _ => damaged(),
-            },
-        )?;
-    // As hayro does, it shifts signed samples up.
-    let word = |shifted: u16| shifted.wrapping_add(lowest as u16);
-    let words: Vec<u16> = match raw.bytes_per_sample {
-        1 => raw.data.iter().map(|&byte| word(byte.into())).collect(),
-        _ => raw.data.as_chunks().0.iter().map(|&pair| word(u16::from_le_bytes(pair))).collect(),
-    };
-    let samples = Samples { words, bits: survey.bits, made_rgb: survey.colour_transform };
-    if samples.words.len() == frame.samples() { Ok(samples) } else { Err(damaged()) }
 }
 
 fn big_endian(bytes: &[u8]) -> usize {
@@ -230,7 +204,6 @@ impl Survey {
             COMPONENT_STYLE => contents.get(2..)?,
             _ => return Some(()),
         };
-        self.irreversible |= *style.get(4)? == 0;
         let &[levels @ 0..=32, block_width @ 0..=8, block_height @ 0..=8, block_style, _, ref sizes @ ..] =
             style
         else {
@@ -248,5 +221,26 @@ impl Survey {
         self.precincts = self.precincts.max(precincts);
         self.code_blocks = self.code_blocks.max(code_blocks);
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A library would give the same pixels, only slower, so no test of pixels could tell.
+    #[test]
+    fn our_own_decoder_takes_the_usual_kinds_and_declines_the_rest() {
+        let usual =
+            ["j2k", "j2k-signed", "j2k-jp2", "htj2k", "htj2k-signed", "htj2k-lossy"].map(|name| (name, true));
+        for (name, is_taken) in usual.into_iter().chain([("j2k-lossy", false), ("j2k-colour", false)]) {
+            let file = std::fs::read(format!(
+                "{}/../../tests/fixtures/imaging/files/{name}.dcm",
+                env!("CARGO_MANIFEST_DIR")
+            ))
+            .unwrap();
+            let start = file.windows(START.len()).position(|bytes| bytes == START).unwrap();
+            assert_eq!(grey::decode(&file[start..]).is_some(), is_taken, "{name}");
+        }
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! It is our own because the libraries in Rust take three times as long as CharLS.
 
+use std::hint::black_box;
+
 use crate::ImageError;
 use crate::ImageFormat::Dicom;
 
@@ -42,10 +44,11 @@ pub(super) fn decode(
         }
     }
     let coding = near.and_then(|near| Coding::new(bits, near, presets)).ok_or_else(damaged)?;
+    let (windows, length) = unstuff(coded);
     let words = if coding.near == 0 {
-        Scan::<true>::new(coding, coded).decode(width, height)
+        Scan::<true>::new(coding, &windows).decode(width, height, length)
     } else {
-        Scan::<false>::new(coding, coded).decode(width, height)
+        Scan::<false>::new(coding, &windows).decode(width, height, length)
     };
     words.ok_or_else(damaged)
 }
@@ -87,6 +90,21 @@ impl Coding {
         is_valid.then_some(Self { highest, near, range, error_bits, limit, thresholds, reset })
     }
 
+    /// What the line above adds to the kind of each sample's neighbourhood. This part is done in vectors.
+    fn look_above(&self, above: &[u16], kinds: &mut [i16]) {
+        let [t1, t2, t3] = self.thresholds;
+        let [near, t1, t2, t3] = [self.near, t1 - 1, t2 - 1, t3 - 1].map(|most| most.max(self.near) as u16);
+        let region = |from: u16, to: u16| {
+            let size = to.abs_diff(from);
+            let region =
+                i16::from(size > near) + i16::from(size > t1) + i16::from(size > t2) + i16::from(size > t3);
+            if to < from { -region } else { region }
+        };
+        for (((kind, &c), &b), &d) in kinds.iter_mut().zip(above).zip(&above[1..]).zip(&above[2..]) {
+            *kind = 81 * region(b, d) + 9 * region(c, b);
+        }
+    }
+
     /// The region, from -4 to 4, of every difference of two samples. A difference's index is its low 17 bits.
     fn regions(&self) -> Box<[i8; 1 << 17]> {
         let mut regions = Box::new([0; 1 << 17]);
@@ -98,77 +116,91 @@ impl Coding {
     }
 }
 
-/// Coded bits, the next one highest. The byte after 0xFF holds seven, and after a marker there are only zeros.
+/// The coded bits without their stuffing, and how many there are: the byte after 0xFF holds seven, and a marker ends them.
+/// Window `i` has the 64 from bit `32 i` on, so that reading needs no branch to refill.
+fn unstuff(mut rest: &[u8]) -> (Vec<u64>, u64) {
+    let (mut windows, mut held, mut count, mut after_ones) =
+        (Vec::with_capacity(rest.len() / 4 + 2), 0, 0, false);
+    loop {
+        let four = rest.first_chunk().map(|&four| u32::from_be_bytes(four));
+        let (bits, length, bytes) = match (four, rest) {
+            (Some(word), _) if !after_ones && (!word).wrapping_sub(0x0101_0101) & word & 0x8080_8080 == 0 => {
+                (word, 32, 4)
+            }
+            (_, [] | [0xFF] | [0xFF, 0x80..=0xFF, ..]) => break,
+            (_, &[byte, ..]) => (byte.into(), 8 - u32::from(after_ones), 1),
+        };
+        (after_ones, rest, count) = (rest[0] == 0xFF, &rest[bytes..], count + length);
+        held |= u64::from(bits) << (64 - count);
+        if count >= 32 {
+            windows.push(held >> 32 << 32);
+            (held, count) = (held << 32, count - 32);
+        }
+    }
+    let length = 32 * windows.len() as u64 + u64::from(count);
+    windows.push(held);
+    (1..windows.len()).for_each(|at| windows[at - 1] |= windows[at] >> 32);
+    (windows, length)
+}
+
+/// A place in the coded bits. After their end there are only zeros.
+#[derive(Clone, Copy)]
 struct Bits<'a> {
-    rest: &'a [u8],
-    held: u64,
-    /// Negative once more was taken than there is.
-    count: i32,
-    after_ones: bool,
+    windows: &'a [u64],
+    place: u64,
 }
 
 impl Bits<'_> {
-    /// Holds at least 32 bits, unless the data ends.
+    /// At least 32 bits, the next one highest.
     #[inline(always)]
-    fn fill(&mut self) {
-        if self.count >= 32 {
-            return;
-        }
-        if let Some((&four, rest)) = self.rest.split_first_chunk() {
-            let word = u32::from_be_bytes(four);
-            let has_ones = (!word).wrapping_sub(0x0101_0101) & word & 0x8080_8080 != 0;
-            if !(has_ones || self.after_ones) {
-                self.held |= u64::from(word) << (32 - self.count);
-                (self.count, self.rest) = (self.count + 32, rest);
-                return;
-            }
-        }
-        while self.count < 32 {
-            let [byte, rest @ ..] = self.rest else { return };
-            if *byte == 0xFF && rest.first().is_none_or(|&next| next >= 0x80) {
-                self.rest = &[];
-                return;
-            }
-            self.count += 8 - i32::from(self.after_ones);
-            self.held |= u64::from(*byte) << (64 - self.count);
-            (self.after_ones, self.rest) = (*byte == 0xFF, rest);
-        }
+    fn peek(&self) -> u64 {
+        self.windows.get((self.place / 32) as usize).map_or(0, |window| window << (self.place % 32))
     }
 
-    /// Up to 32 bits that are already held.
+    /// Up to 32 bits.
     #[inline(always)]
     fn take(&mut self, count: u32) -> u32 {
-        let value = self.held >> 1 >> (63 - count);
-        (self.held, self.count) = (self.held << count, self.count - count as i32);
+        let value = self.peek() >> 1 >> (63 - count);
+        self.place += u64::from(count);
         value as u32
     }
 
     /// A Golomb code of at most `limit` bits (A.5.3).
     #[inline(always)]
     fn golomb(&mut self, k: u32, limit: u32, error_bits: u32) -> Option<i32> {
-        self.fill();
-        let (mut zeros, escape) = (self.held.leading_zeros(), limit.saturating_sub(error_bits + 1));
-        if zeros < escape && zeros + k < 24 {
-            self.take(zeros + 1);
-            return Some((zeros << k | self.take(k)) as i32);
+        let (next, escape) = ((self.peek() >> 32) as u32, limit.saturating_sub(error_bits + 1));
+        let zeros = next.leading_zeros();
+        if zeros + k < escape.min(24) {
+            // The code is a 1 and the remainder, after its zeros.
+            let length = zeros + 1 + k;
+            self.place += u64::from(length);
+            return Some((next >> (32 - length)) as i32 + ((zeros as i32 - 1) << k));
         }
-        zeros = 0;
+        let value;
+        (value, self.place) = self.long_golomb(k, escape, error_bits)?;
+        Some(value)
+    }
+
+    /// Also gives the place after it.
+    #[cold]
+    #[inline(never)]
+    fn long_golomb(mut self, k: u32, escape: u32, error_bits: u32) -> Option<(i32, u64)> {
+        let mut zeros = 0;
         while zeros <= escape && self.take(1) == 0 {
             zeros += 1;
-            self.fill();
         }
-        self.fill();
         let value = if zeros < escape {
             u64::from(zeros) << k | u64::from(self.take(k))
         } else {
             u64::from(self.take(error_bits)) + 1
         };
-        (zeros <= escape && value <= 1 << 17).then_some(value as i32)
+        (zeros <= escape && value <= 1 << 17).then_some((value as i32, self.place))
     }
 }
 
 /// What has been learnt of the errors in one kind of neighbourhood. After a run, `b` counts the negative ones.
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 struct Context {
     a: u32,
     b: i32,
@@ -185,6 +217,7 @@ fn golomb_order(n: i32, a: u32) -> u32 {
     (k + u32::from((n as u32) << k < a)).min(24)
 }
 
+#[derive(Clone, Copy)]
 struct Scan<'a, const LOSSLESS: bool> {
     coding: Coding,
     bits: Bits<'a>,
@@ -192,47 +225,68 @@ struct Scan<'a, const LOSSLESS: bool> {
 }
 
 impl<'a, const LOSSLESS: bool> Scan<'a, LOSSLESS> {
-    fn new(coding: Coding, coded: &'a [u8]) -> Self {
-        Self { coding, bits: Bits { rest: coded, held: 0, count: 0, after_ones: false }, run_index: 0 }
+    fn new(coding: Coding, windows: &'a [u64]) -> Self {
+        Self { coding, bits: Bits { windows, place: 0 }, run_index: 0 }
     }
 
-    fn decode(mut self, width: usize, height: usize) -> Option<Vec<u16>> {
+    fn decode(mut self, width: usize, height: usize, length: u64) -> Option<Vec<u16>> {
         let a = ((self.coding.range + 32) / 64).max(2) as u32;
         let fresh = Context { a, b: 0, c: 0, n: 1, k: golomb_order(1, a) };
         let (mut contexts, mut after_runs, regions) = ([fresh; 512], [fresh; 2], self.coding.regions());
-        let region = |difference: i32| i32::from(regions[difference as usize & ((1 << 17) - 1)]);
         // Each line has a sample more on either side.
         let (mut above, mut line) = (vec![0_u16; width + 2], vec![0_u16; width + 2]);
-        let mut words = Vec::with_capacity(width * height);
+        let (mut words, mut kinds) = (Vec::with_capacity(width * height), vec![0; width]);
         for _ in 0..height {
             (above[width + 1], line[0]) = (above[width], above[1]);
-            let (mut x, mut a) = (0, i32::from(line[0]));
-            while let Some(&[c, b, d, ..]) = above.get(x..) {
-                let [c, b, d] = [c, b, d].map(i32::from);
-                let kind = 81 * region(d - b) + 9 * region(b - c) + region(c - a);
-                if kind != 0 {
-                    let median = (a + b - c).max(a.min(b)).min(a.max(b));
-                    a =
-                        self.regular(&mut contexts[kind.unsigned_abs() as usize % 512], median, kind >> 31)?;
-                } else {
-                    let run = self.run(width - x)?;
-                    line[x + 1..][..run].fill(a as u16);
-                    x += run;
-                    if x == width {
-                        break;
-                    }
-                    a = self.interruption(&mut after_runs, a, above[x + 1].into())?;
+            self.coding.look_above(&above, &mut kinds);
+            let mut x = 0;
+            while x < width {
+                x += self.stretch(&mut contexts, &regions, &above[x..], &kinds[x..], &mut line[x..])?;
+                let left = line[x];
+                let run = if x < width { self.run(width - x)? } else { 0 };
+                line[x + 1..][..run].fill(left);
+                x += run;
+                if x < width {
+                    x += 1;
+                    line[x] = self.interruption(&mut after_runs, left.into(), above[x].into())? as u16;
                 }
-                x += 1;
-                line[x] = a as u16;
             }
-            if self.bits.count < 0 {
+            if self.bits.place > length {
                 return None;
             }
             words.extend_from_slice(&line[1..=width]);
             std::mem::swap(&mut above, &mut line);
         }
         Some(words)
+    }
+
+    /// Decodes samples in regular mode up to a run or the line's end, and counts them. `above` and `line` start a sample
+    /// before. As a function of its own, and on a copy of the scan, its values mostly stay in registers.
+    #[inline(never)]
+    fn stretch(
+        &mut self,
+        contexts: &mut [Context; 512],
+        regions: &[i8; 1 << 17],
+        above: &[u16],
+        kinds: &[i16],
+        line: &mut [u16],
+    ) -> Option<usize> {
+        let (mut own, mut a, mut x) = (*self, i32::from(line[0]), 0);
+        let (corners, above, line) =
+            (&above[..kinds.len()], &above[1..][..kinds.len()], &mut line[1..][..kinds.len()]);
+        while x < kinds.len() {
+            let (c, b) = (i32::from(corners[x]), i32::from(above[x]));
+            let kind = i32::from(kinds[x]) + i32::from(regions[(c - a) as usize % regions.len()]);
+            if kind == 0 {
+                break;
+            }
+            let median = a + b - c.max(a.min(b)).min(a.max(b));
+            a = own.regular(&mut contexts[kind.unsigned_abs() as usize % 512], median, kind >> 31)?;
+            line[x] = a as u16;
+            x += 1;
+        }
+        self.bits.place = own.bits.place;
+        Some(x)
     }
 
     #[inline(always)]
@@ -257,20 +311,29 @@ impl<'a, const LOSSLESS: bool> Scan<'a, LOSSLESS> {
     fn regular(&mut self, context: &mut Context, median: i32, flip: i32) -> Option<i32> {
         let Context { mut a, mut b, mut c, mut n, k } = *context;
         let Coding { highest, limit, error_bits, reset, .. } = self.coding;
-        let predicted = (median + ((c ^ flip) - flip)).max(0).min(highest);
+        let mut predicted = median + ((c ^ flip) - flip);
+        // What is rare is kept to branches, where the compiler would otherwise make every sample pay for it.
+        if predicted as u32 > highest as u32 {
+            predicted = black_box(predicted.clamp(0, highest));
+        }
         let mapped = self.bits.golomb(k, limit, error_bits)?;
-        let is_swapped = LOSSLESS & (k == 0) & (2 * b <= -n);
-        let error = (mapped >> 1) ^ -(mapped & 1) ^ -i32::from(is_swapped);
+        let mut error = (mapped >> 1) ^ -(mapped & 1);
+        if LOSSLESS && k == 0 {
+            error = black_box(error ^ -i32::from(2 * b <= -n));
+        }
 
         a = a.saturating_add(error.unsigned_abs());
         b = b.wrapping_add(error.wrapping_mul(2 * self.near() + 1));
         if n == reset {
-            (a, b, n) = (a >> 1, b >> 1, n >> 1);
+            (a, b, n) = (a >> 1, b >> 1, black_box(n >> 1));
         }
         n += 1;
         let step = i32::from(b > 0) - i32::from(b <= -n);
         b = (b - step * n).max(1 - n).min(0);
-        c = (c + step).clamp(-128, 127);
+        c += step;
+        if c != i32::from(c as i8) {
+            c = black_box(c - step);
+        }
         *context = Context { a, b, c, n, k: golomb_order(n, a) };
         (error.abs() <= self.coding.range).then(|| self.reconstruct(predicted, (error ^ flip) - flip))
     }
@@ -280,7 +343,6 @@ impl<'a, const LOSSLESS: bool> Scan<'a, LOSSLESS> {
     fn run(&mut self, room: usize) -> Option<usize> {
         let mut length = 0;
         loop {
-            self.bits.fill();
             let order = J[self.run_index];
             if self.bits.take(1) == 0 {
                 length += self.bits.take(order) as usize;

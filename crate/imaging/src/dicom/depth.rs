@@ -27,7 +27,7 @@ impl Depth {
         let Samples { words, bits, .. } = samples;
         let (mut shift, mut kept, mut stored, mut doubt) = (0, *bits, self.stored, None);
         if compression.has_own_depth && *bits > stored {
-            let reach = words.iter().map(|&word| self.reach(word, *bits)).max().unwrap_or(0);
+            let reach = self.reach(words, *bits);
             // Lossy compression can overshoot the stored range a little, which must clamp and not deepen the image.
             let overshoot = if compression.lossy { 1 << stored >> 3 } else { 0 };
             if reach >= (1 << stored) + overshoot {
@@ -61,11 +61,14 @@ impl Depth {
         (stored, doubt)
     }
 
-    /// An unsigned number that needs as many bits as the value of this word does.
-    fn reach(self, word: u16, bits: u32) -> u32 {
-        let top = word << (16 - bits);
-        let value = i32::from(top as i16 >> (16 - bits));
-        if self.signed { 2 * value.max(!value) as u32 + 1 } else { u32::from(top >> (16 - bits)) }
+    /// An unsigned number that needs as many bits as the furthest value does.
+    fn reach(self, words: &[u16], bits: u32) -> u32 {
+        let unused = 16 - bits;
+        if !self.signed {
+            return words.iter().fold(0, |most, &word| most.max(word << unused >> unused)).into();
+        }
+        let values = words.iter().map(|&word| (word << unused) as i16 >> unused);
+        2 * values.fold(0, |most, value| most.max(value.max(!value))) as u32 + 1
     }
 
     /// The bits of a word that are set outside the stored ones, other than to extend a sign.
