@@ -30,7 +30,7 @@ for (const [codec, count] of [
   ["lossy HTJ2K", 20],
   ["JPEG 2000", 65],
 ]) {
-  test(`${codec} gives the exact pixels, whatever the depth, size and content`, () => {
+  test(`${codec} gives its library's pixels, whatever the depth, size and content`, () => {
     const verdicts = Object.entries(JSON.parse(python(["-B", "tests/oracle/pixels_codecs.py", binary, codec])));
     assert.deepEqual(
       verdicts.filter(([, verdict]) => verdict !== "exact"),

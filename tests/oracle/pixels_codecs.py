@@ -92,7 +92,7 @@ def main(binary: str, codec: str) -> None:
             made["PixelData"].VR = "OB"
             command = [binary, "tensor", save(path, made, syntax), "--stored", "--out", out]
             done = subprocess.run(command, capture_output=True, text=True)
-            is_exact = done.returncode == 0 and np.abs(np.load(out).reshape(expected.shape) - expected).max() <= tolerance
+            is_exact = done.returncode == 0 and np.abs(np.load(out).ravel() - expected.ravel()).max() <= tolerance
             verdicts[name] = "exact" if is_exact else done.stderr or "other pixels"
     print(json.dumps(verdicts))
 

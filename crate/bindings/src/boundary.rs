@@ -20,7 +20,7 @@ pub struct ScoringError {
     /// What is wrong with that field and the fix, without its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
-    advice: Option<String>,
+    advice: Option<Box<str>>,
     /// When not empty the error is a question, and these are its answers.
     choices: Vec<Choice>,
     /// The scoring module cannot do this, and the study module can.
@@ -55,7 +55,7 @@ impl From<Refusal> for ScoringError {
                 Self { file: Some(file).filter(|file| !file.is_empty()), choices, ..plain }
             }
             Refusal::Setting { field, problem, fix } => {
-                Self { setting: Some(field), advice: Some(format!("{problem} {fix}")), ..plain }
+                Self { setting: Some(field), advice: Some(format!("{problem} {fix}").into()), ..plain }
             }
             Refusal::Saved { file, .. } => Self { file: Some(file), ..plain },
         }

@@ -89,7 +89,9 @@ pub fn evaluate(mut args: Args, caller: &Caller) -> Result<Evaluation, Failure> 
     submissions.remarks.iter().for_each(|remark| tell("refused", remark));
     tell_findings(study.cohort(), tell);
     let workers = rayon::ThreadPoolBuilder::new().num_threads(args.workers.map_or(0, usize::from));
-    let mut evaluation = workers.build().map_err(Failure::refused)?.install(|| study.evaluate(Depth::Full));
+    let evaluate = || study.evaluate(Depth::Full);
+    // Where no thread may be started, this one does the work.
+    let mut evaluation = workers.build().map_or_else(|_| evaluate(), |pool| pool.install(evaluate));
     submissions.list(&mut evaluation);
     if let Some(readings) = readings {
         step::guess_lines(&readings.guesses).iter().for_each(|line| tell("guess", line));

@@ -1,5 +1,7 @@
 //! The cells of one sheet, stored as one string and their offsets.
 
+use std::ops::Range;
+
 use crate::error::InputError;
 use crate::export::without_guard;
 use crate::limits::{MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, within};
@@ -26,8 +28,8 @@ pub struct TextForm {
 pub(crate) struct Remarks {
     pub form: TextForm,
     /// Ascending ranges.
-    pub hidden_lines: Vec<std::ops::Range<u32>>,
-    pub hidden_columns: Vec<std::ops::Range<u32>>,
+    pub hidden_lines: Vec<Range<u32>>,
+    pub hidden_columns: Vec<Range<u32>>,
     /// The line and column of each formula without a result.
     pub uncalculated: Vec<(u32, u32)>,
     /// What was done to make a table of the file, as sentences.
@@ -38,10 +40,12 @@ pub(crate) struct Remarks {
 #[derive(Debug)]
 pub(crate) struct Grid {
     text: String,
-    /// Cell `i` is `text[bounds[i]..bounds[i + 1]]`.
-    bounds: Vec<u32>,
-    /// Row `r` is cells `starts[r]..starts[r + 1]`.
-    starts: Vec<u32>,
+    /// Where each cell ends, counted from the start of its row's text: the low 16 bits.
+    ends: Vec<u16>,
+    /// The high bits, as far as the last cell that has any.
+    high_ends: Vec<u16>,
+    /// The first cell and the first byte of each row, and of the one being pushed.
+    starts: Vec<[u32; 2]>,
     lines: Vec<u32>,
     widest: usize,
     pub first_row: FirstRow,
@@ -50,21 +54,40 @@ pub(crate) struct Grid {
     pub remarks: Remarks,
 }
 
-/// One row, for the loops that visit every cell of a large file.
+/// The cells of one row.
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
+    /// From the row's start on.
     text: &'a str,
-    bounds: &'a [u32],
+    ends: &'a [u16],
+    high_ends: &'a [u16],
 }
 
 impl<'a> Row<'a> {
-    /// A cell, or nothing beyond the row's end.
+    #[inline(always)]
+    fn end(self, column: usize) -> usize {
+        let high = if column < self.high_ends.len() { usize::from(self.high_ends[column]) } else { 0 };
+        high << 16 | usize::from(self.ends[column])
+    }
+
+    /// Empty beyond the row's end.
+    #[inline(always)]
+    fn span(self, column: usize) -> Range<usize> {
+        match column {
+            _ if column >= self.ends.len() => 0..0,
+            0 => 0..self.end(0),
+            _ => self.end(column - 1)..self.end(column),
+        }
+    }
+
+    /// For the loops that visit every cell of a large file.
     #[inline(always)]
     pub fn bytes(self, column: usize) -> &'a [u8] {
-        if column + 1 >= self.bounds.len() {
-            return &[];
-        }
-        &self.text.as_bytes()[self.bounds[column] as usize..self.bounds[column + 1] as usize]
+        &self.text.as_bytes()[self.span(column)]
+    }
+
+    fn cell(self, column: usize) -> &'a str {
+        &self.text[self.span(column)]
     }
 }
 
@@ -73,8 +96,9 @@ impl Grid {
         let (text, lines) = (String::new(), Vec::new());
         Self {
             text,
-            bounds: vec![0],
-            starts: vec![0],
+            ends: Vec::new(),
+            high_ends: Vec::new(),
+            starts: vec![[0; 2]],
             lines,
             widest: 0,
             first_row,
@@ -90,7 +114,7 @@ impl Grid {
 
     pub fn reserve(&mut self, bytes: usize, cells: usize) {
         self.text.reserve_exact(bytes);
-        self.bounds.reserve_exact(cells);
+        self.ends.reserve_exact(cells);
     }
 
     pub fn push(&mut self, cell: &str) -> Result<(), InputError> {
@@ -106,29 +130,35 @@ impl Grid {
         within("", self.open_cells() + 1, MAX_COLUMNS, "columns")?;
         within("", self.text.len() + cell.len(), MAX_FILE_BYTES, "bytes of text")?;
         self.text.push_str(cell);
-        self.bounds.push(self.text.len() as u32);
+        self.push_end(self.open_bytes());
         Ok(())
     }
 
-    /// Pushes cells that need no trimming, given run together and by where each ends.
-    pub fn push_plain(&mut self, text: &str, ends: &[u32]) -> Result<(), InputError> {
-        within("", self.open_cells() + ends.len(), MAX_COLUMNS, "columns")?;
+    fn push_end(&mut self, end: usize) {
+        if end > usize::from(u16::MAX) {
+            self.high_ends.resize(self.ends.len(), 0);
+            self.high_ends.push((end >> 16) as u16);
+        }
+        self.ends.push(end as u16);
+    }
+
+    /// Starts a row with cells that need no trimming, given run together and by where each ends.
+    pub fn push_plain(&mut self, text: &str, ends: &[u16]) -> Result<(), InputError> {
+        within("", ends.len(), MAX_COLUMNS, "columns")?;
         within("", self.text.len() + text.len(), MAX_FILE_BYTES, "bytes of text")?;
-        let start = self.text.len() as u32;
         self.text.push_str(text);
-        self.bounds.extend(ends.iter().map(|end| start + end));
+        self.ends.extend_from_slice(ends);
         Ok(())
     }
 
     /// Closes the row being pushed, or drops it if it is empty.
     pub fn end_row(&mut self, line: u32) -> Result<(), InputError> {
-        let start = self.starts[self.lines.len()] as usize;
-        if self.bounds[start] as usize == self.text.len() {
-            self.bounds.truncate(start + 1);
+        if self.open_bytes() == 0 {
+            self.ends.truncate(self.ends.len() - self.open_cells());
             return Ok(());
         }
         self.widest = self.widest.max(self.open_cells());
-        self.starts.push(self.bounds.len() as u32 - 1);
+        self.starts.push([self.ends.len() as u32, self.text.len() as u32]);
         self.lines.push(line);
         within("", self.lines.len(), MAX_ROWS, "rows")?;
         within("", self.area(), MAX_CELLS, "cells")
@@ -141,7 +171,11 @@ impl Grid {
 
     /// The number of cells in the row being pushed.
     fn open_cells(&self) -> usize {
-        self.bounds.len() - 1 - self.starts[self.lines.len()] as usize
+        self.ends.len() - self.starts[self.lines.len()][0] as usize
+    }
+
+    fn open_bytes(&self) -> usize {
+        self.text.len() - self.starts[self.lines.len()][1] as usize
     }
 
     pub fn row_count(&self) -> usize {
@@ -161,7 +195,11 @@ impl Grid {
     }
 
     pub fn held_bytes(&self) -> usize {
-        self.text.len() + size_of::<u32>() * (self.bounds.len() + self.starts.len() + self.lines.len())
+        self.text.len()
+            + size_of_val(&self.ends[..])
+            + size_of_val(&self.high_ends[..])
+            + size_of_val(&self.starts[..])
+            + size_of_val(&self.lines[..])
     }
 
     pub fn line(&self, row: usize) -> u32 {
@@ -169,28 +207,48 @@ impl Grid {
     }
 
     pub fn width(&self, row: usize) -> usize {
-        (self.starts[row + 1] - self.starts[row]) as usize
+        (self.starts[row + 1][0] - self.starts[row][0]) as usize
     }
 
+    #[inline(always)]
     pub fn row(&self, row: usize) -> Row<'_> {
-        Row {
-            text: &self.text,
-            bounds: &self.bounds[self.starts[row] as usize..=self.starts[row + 1] as usize],
-        }
+        let ([first, byte], [next, _]) = (self.starts[row], self.starts[row + 1]);
+        let (ends, high_ends) =
+            (&self.ends[first as usize..next as usize], self.high_ends.get(first as usize..));
+        Row { text: &self.text[byte as usize..], ends, high_ends: high_ends.unwrap_or_default() }
     }
 
     /// A cell, or nothing beyond the row's end.
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        let Row { text, bounds } = self.row(row);
-        bounds.get(column + 1).map_or("", |&end| &text[bounds[column] as usize..end as usize])
+        self.row(row).cell(column)
     }
 
     pub fn cells(&self, row: usize) -> impl Iterator<Item = &str> + Clone {
-        self.row(row).bounds.windows(2).map(|cell| &self.text[cell[0] as usize..cell[1] as usize])
+        let row = self.row(row);
+        (0..row.ends.len()).map(move |column| row.cell(column))
     }
 
     /// The number of cells in a row that are not empty.
     pub fn filled(&self, row: usize) -> usize {
         self.cells(row).filter(|cell| !cell.is_empty()).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_come_back_whole_from_rows_of_any_length() {
+        let mut random = fastrand::Rng::with_seed(11);
+        let mut cell = || "é".repeat([0, 0, 1, 7, 32_767, 32_768, 70_000][random.usize(..7)]);
+        let rows: Vec<Vec<String>> = (0..60).map(|row| (0..row % 5).map(|_| cell()).collect()).collect();
+        let mut grid = Grid::new(FirstRow::Data);
+        for row in &rows {
+            grid.push_row(&Vec::from_iter(row.iter().map(String::as_str)), 1).unwrap();
+        }
+        let filled = rows.iter().filter(|row| row.iter().any(|cell| !cell.is_empty()));
+        assert_eq!(grid.row_count(), filled.clone().count());
+        assert!(filled.enumerate().all(|(at, row)| grid.cells(at).eq(row) && grid.cell(at, 5).is_empty()));
     }
 }

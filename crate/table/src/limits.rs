@@ -19,7 +19,7 @@ pub const MAX_LEFT_OUT: usize = 4_000_000;
 pub(crate) const MAX_KEPT_BYTES: usize = 64 << 20;
 /// Bytes in one that is kept even though it is ASCII and holds one kind of separator.
 pub(crate) const ALWAYS_KEPT_BYTES: usize = 4 << 20;
-/// The memory that all the tables of one job may take together: their text, and 4 bytes for each cell.
+/// The memory that all the tables of one job may take together: their text, and 2 bytes for each cell.
 const MAX_HELD_BYTES: usize = ROOM << 30;
 /// Cells in an .xls or .ods workbook, whose reader holds them all at once.
 pub(crate) const MAX_DENSE_CELLS: usize = 10_000_000;

@@ -273,6 +273,17 @@ mod tests {
     }
 
     #[test]
+    fn a_label_that_equals_its_heading_is_kept_and_a_repeated_header_is_not() {
+        let cells = |text: &str| {
+            let table = Source::open("f", text.as_bytes()).unwrap().tables[0].with_header_line(1);
+            Vec::from_iter(table.cells(0)).join(" ")
+        };
+        assert_eq!(cells("Pneumonia\nNormal\nPneumonia\nNormal\n"), "Normal Pneumonia Normal");
+        assert_eq!(cells("score\n0.2\nscore\n0.7\n"), "0.2 0.7");
+        assert_eq!(cells("id,label\na,yes\nid,label\nb,no\n"), "a b");
+    }
+
+    #[test]
     fn the_file_that_makes_too_many_is_named() {
         assert!(within_memory("last.csv", 2 << 30).is_ok());
         assert!(within_memory("last.csv", (2 << 30) + 1).unwrap_err().to_string().starts_with("last.csv"));

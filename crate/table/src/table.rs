@@ -279,8 +279,12 @@ impl Frame {
         let start = Start::find(grid, header_line);
         let end = end_of_data(grid, start);
         let mut header: Vec<&str> = start.header.map_or(Vec::new(), |row| grid.cells(row).collect());
-        // Files that were joined end to end repeat their header.
-        let is_data = |&row: &usize| header.is_empty() || !grid.cells(row).eq(header.iter().copied());
+        // Files that were joined end to end repeat their header. In one column of words, that may as well be a label.
+        let is_header = |row: usize| grid.cells(row).eq(header.iter().copied());
+        let mut others = (start.data..end).filter(|&row| !is_header(row));
+        let repeats = !header.is_empty()
+            && (grid.widest() > 1 || others.any(|row| Shape::of(grid.cell(row, 0)).is_number()));
+        let is_data = |&row: &usize| !(repeats && is_header(row));
         let rows: Vec<u32> = (start.data..end).filter(is_data).map(|row| row as u32).collect();
         let all_rows = || rows.iter().map(|&row| row as usize);
 

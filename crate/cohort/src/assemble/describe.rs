@@ -1,7 +1,5 @@
 //! What a cohort keeps of its tables besides labels and scores: previews, ids and other columns.
 
-use std::collections::BTreeSet;
-
 use cxr_table::{Groups, Table};
 
 use crate::attributes::{Attributes, CaseRows};
@@ -157,5 +155,8 @@ pub(super) fn case_rows(columns: &Columns<'_>, preview: &Preview, rows: Groups) 
 }
 
 fn sorted_ids<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<String> {
-    ids.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+    let mut ids: Vec<&str> = ids.collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids.iter().map(|&id| id.to_owned()).collect()
 }

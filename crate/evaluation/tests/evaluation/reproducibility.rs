@@ -1,6 +1,6 @@
-use cxr_evaluation::{ExportForm, Protocol};
+use cxr_evaluation::{Depth, ExportForm, Protocol};
 
-use crate::cohorts::{Tables, by, clinical};
+use crate::cohorts::{Tables, by, clinical, study};
 
 #[test]
 fn the_order_of_rows_changes_no_byte() {
@@ -14,6 +14,24 @@ fn the_order_of_rows_changes_no_byte() {
         for form in [ExportForm::ResultsCsv, ExportForm::ComparisonsCsv, ExportForm::Text] {
             assert_eq!(after.export(form), before.export(form));
         }
+    }
+}
+
+#[test]
+fn neither_threads_nor_earlier_point_estimates_change_a_result() {
+    let mut protocol = Protocol { subgroups: vec![by("site")], ..clinical() };
+    // Five blocks of resamples, the last of them short.
+    protocol.statistics.resamples = 1_101;
+    for images in [1, 3] {
+        let [truth, a, b] = Tables::draw(4, images).0.map(|rows| rows.join("\n"));
+        let study = study(&truth, &[("a.csv", &a), ("b.csv", &b)], &protocol);
+        let alone = study.evaluate(Depth::Full);
+        for threads in [2, 7] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            assert!(pool.install(|| study.evaluate(Depth::Full)) == alone, "{threads} threads");
+        }
+        let points = study.evaluate(Depth::Points);
+        assert!(study.evaluate(Depth::Points) == points && study.evaluate(Depth::Full) == alone);
     }
 }
 

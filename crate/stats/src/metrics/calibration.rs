@@ -44,7 +44,7 @@ impl Edges {
         self.edges.windows(2)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bin(&self, probability: f64) -> usize {
         let bins = self.edges.len() - 1;
         match self.binning {
@@ -110,6 +110,9 @@ fn visit_terms(task: Task, edges: &Edges, mut visit: impl FnMut(Term)) {
     }
 }
 
+/// The sums of a bin's gaps and of its probabilities, and each patient's positives and cases in it.
+type Bin = (f64, f64, Vec<(u32, u32)>);
+
 /// A task's probabilities in their bins.
 #[derive(Clone)]
 pub(crate) struct Calibration {
@@ -140,7 +143,7 @@ impl Calibration {
                 patients.push((term.positives, term.cases));
             }
         });
-        let describe = |((_, expected, patients), edges): (&(f64, f64, Vec<(u32, u32)>), &[f64])| {
+        let describe = |((_, expected, patients), edges): (&Bin, &[f64])| {
             let observed = Proportion::of(patients.iter().copied());
             let (lower, upper) = observed.ends(z.filter(|_| observed.cases > 0)?);
             Some(ReliabilityBin {

@@ -143,7 +143,7 @@ struct PlainCells {
     /// 0 for a byte of a cell, 1 for the delimiter, and 2 for anything else.
     kinds: [u8; 256],
     text: [u8; PLAIN_BYTES],
-    ends: [u32; PLAIN_BYTES],
+    ends: [u16; PLAIN_BYTES],
 }
 
 impl PlainCells {
@@ -166,10 +166,10 @@ impl PlainCells {
             if kind > 1 {
                 break;
             }
-            (self.text[length % PLAIN_BYTES], self.ends[cells % PLAIN_BYTES]) = (byte, length as u32);
+            (self.text[length % PLAIN_BYTES], self.ends[cells % PLAIN_BYTES]) = (byte, length as u16);
             (length, cells) = (length + 1 - kind, cells + kind);
         }
-        let length = self.ends[..cells].last().map_or(0, |&end| end as usize);
+        let length = self.ends[..cells].last().map_or(0, |&end| usize::from(end));
         let Ok(text) = str::from_utf8(&self.text[..length]) else { return Ok(0) };
         grid.push_plain(text, &self.ends[..cells])?;
         Ok(length + cells)

@@ -22,6 +22,7 @@ const KINDS: [(ScoreKind, &str); 4] = [
     (ScoreKind::Decision, "yes/no decisions"),
 ];
 
+#[inline(always)]
 fn fits(kind: ScoreKind, value: f64) -> bool {
     match kind {
         _ if value.is_nan() => true,
@@ -34,10 +35,8 @@ fn fits(kind: ScoreKind, value: f64) -> bool {
 /// The place of the first value that does not fit.
 fn misfit(kind: ScoreKind, values: &[f64]) -> Option<usize> {
     match kind {
-        ScoreKind::Probability => {
-            values.iter().position(|&value| value < -ROUNDING || value > 1.0 + ROUNDING)
-        }
-        ScoreKind::Decision => values.iter().position(|&value| !fits(kind, value)),
+        ScoreKind::Probability => values.iter().position(|&value| !fits(ScoreKind::Probability, value)),
+        ScoreKind::Decision => values.iter().position(|&value| !fits(ScoreKind::Decision, value)),
         ScoreKind::Logit | ScoreKind::Score => None,
     }
 }
