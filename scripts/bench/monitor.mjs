@@ -1,19 +1,15 @@
 /** Following a model over five years of 200,000 synthetic studies a year, against one year of them. */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Random } from "../examples/random.mjs";
+import { timeProcess } from "./harness/process.mjs";
 import { duration, times } from "./harness/timing.mjs";
 
 /** @typedef {import("./harness/bench.mjs").Bench} Bench */
 
 const STUDIES_A_MONTH = 16_667;
 const CLASSES = Array.from({ length: 14 }, (_, index) => `prob_finding_${index + 1}`);
-/** Runs a program, and prints its output and then its peak memory in kilobytes (on macOS, bytes). */
-const WITH_PEAK = `import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)`;
 
 /**
  * Writes one export for each month. In the last three, one of four scanners raises the scores.
@@ -51,11 +47,9 @@ export async function measure(bench) {
     if (!existsSync(join(folder, `${months}.csv`))) writeExports(folder, months);
     const bytes = readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
     return () => {
-      const command = ["-c", WITH_PEAK, binary, "monitor", "--predictions", folder];
-      const printed = execFileSync(python, command, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
-      assert.match(printed, /scanner "D" account for it/);
-      const peak = Number(printed.trim().split("\n").at(-1)) * (process.platform === "darwin" ? 1 : 1024);
-      return { result: `${Math.round(peak / 1e6)} MB for ${Math.round(bytes / 1e6)} MB of files` };
+      const { ms, result } = timeProcess(python, [binary, "monitor", "--predictions", folder]);
+      assert.match(result.printed, /scanner "D" account for it/);
+      return { ms, result: `${result.megabytes} MB for ${Math.round(bytes / 1e6)} MB of files` };
     };
   };
   const { one, five } = await bench.interleave({ one: contender(12), five: contender(60) }, { rounds: 3 });

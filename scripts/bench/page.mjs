@@ -21,7 +21,19 @@ export async function measure(bench) {
       await part(bench, browser);
       await bench.closeAll();
     }
+    for (const part of browser === "firefox" ? [scoring, running] : []) {
+      await part(bench, browser, true);
+      await bench.closeAll();
+    }
   }
+}
+
+/**
+ * @param {BrowserName} browser
+ * @param {boolean} screenReader
+ */
+function title(browser, screenReader) {
+  return browserTitle(browser) + (screenReader ? " with the accessibility tree" : "");
 }
 
 /**
@@ -76,13 +88,13 @@ async function opening(bench, browser) {
  * @param {Bench} bench
  * @param {BrowserName} browser
  */
-async function scoring(bench, browser) {
+async function scoring(bench, browser, screenReader = false) {
   const [blocking, slider] = [
     "Longest main-thread task while scoring CheXNet",
     "Threshold slider on CheXNet, per frame",
-  ].map((work) => `${work}, ${browserTitle(browser)}`);
+  ].map((work) => `${work}, ${title(browser, screenReader)}`);
   if (!bench.wants(blocking) && !bench.wants(slider)) return;
-  const app = await bench.productPage(browser);
+  const app = await bench.productPage(browser, { screenReader });
   await settle();
   await reportLongestTask(bench, blocking, app, async () => {
     await addUnseen(app, [bench.data("chexnet/truth.csv"), bench.data("chexnet/preds.csv")]);
@@ -100,10 +112,10 @@ async function scoring(bench, browser) {
  * @param {Bench} bench
  * @param {BrowserName} browser
  */
-async function running(bench, browser) {
-  const work = `Longest main-thread task while running a model on 103 radiographs, ${browserTitle(browser)}`;
+async function running(bench, browser, screenReader = false) {
+  const work = `Longest main-thread task while running a model on 103 radiographs, ${title(browser, screenReader)}`;
   if (!bench.wants(work)) return;
-  const app = await bench.productPage(browser);
+  const app = await bench.productPage(browser, { screenReader });
   await settle();
   await reportLongestTask(bench, work, app, async () => {
     await addUnseen(app, [bench.data("covid3-cnn/model.onnx"), bench.data("cohen/images")]);

@@ -88,6 +88,7 @@ export async function launchBrowser(name, downloads, options = {}) {
         "browser.download.dir": downloads ?? tmpdir(),
         "browser.download.folderList": 2,
         "browser.download.alwaysOpenPanel": false,
+        ...options.extraPrefsFirefox,
       },
     });
   }

@@ -91,12 +91,17 @@ export class Bench {
   /**
    * Opens the built page from its file, as the end-to-end tests do.
    * @param {import("../../setup/browsers.mjs").BrowserName} name
+   * @param {{ screenReader?: boolean }} [options] With a screen reader, Firefox keeps its accessibility tree.
    * @returns {Promise<any>} The `App` of tests/support/browser.mjs.
    */
-  async productPage(name) {
+  async productPage(name, { screenReader = false } = {}) {
     const { openPage } = await import(new URL("../../../tests/support/browser.mjs", import.meta.url).href);
-    const app = await openPage(name);
+    const app = await openPage(name, {
+      launch: screenReader ? { extraPrefsFirefox: { "accessibility.force_disabled": -1 } } : {},
+    });
     await this.#keep(name, app.browser, () => app.close());
+    // One look by name builds the tree. Each look walks all of it in one task, so none is made while timing.
+    if (screenReader) await app.page.$("::-p-aria(Protocol)");
     return app;
   }
 

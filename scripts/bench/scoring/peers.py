@@ -1,7 +1,8 @@
 """Bootstraps AP and AUROC of the CheXNet file by patient, as a statistician would in Python.
 
 Usage: peers.py loop|numpy CHEXNET_FOLDER CACHE_FOLDER SEED. Prints JSON. The resamples are the product's own, so
-that the intervals can be compared; drawing them is not timed.
+that the intervals can be compared; drawing them is not timed. `peers.py large TRUTH PREDICTIONS` runs the loop on the
+long-tailed cohort, with resamples of NumPy's own.
 """
 
 import json
@@ -17,6 +18,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 RESAMPLES = 1000
 # The loop takes minutes, and each turn of it the same time: this many are timed, and scaled up.
 TIMED_IN_LOOP = 20
+TIMED_IN_LARGE = 2
 
 
 def read(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -71,16 +73,25 @@ def sort_once(truth: np.ndarray, score: np.ndarray, patient: np.ndarray, weights
     return np.mean(found, axis=0).T
 
 
+def read_large(truth: str, predictions: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    labels, scores = (pd.read_csv(path, index_col=0, float_precision="round_trip") for path in (truth, predictions))
+    return labels.to_numpy().T, scores.loc[labels.index, labels.columns].to_numpy().T, np.arange(len(labels))
+
+
 def main() -> None:
-    peer, folder, cache, seed = sys.argv[1:]
+    peer, *values = sys.argv[1:]
     start = time.perf_counter()
-    truth, score, patient = read(Path(folder))
-    reading = time.perf_counter() - start
-    weights = patient_weights(patient.max() + 1, int(seed), Path(cache))
-    timed = weights[: TIMED_IN_LOOP + 1] if peer == "loop" else weights
+    truth, score, patient = read_large(*values) if peer == "large" else read(Path(values[0]))
+    reading, patients = time.perf_counter() - start, patient.max() + 1
+    if peer == "large":
+        drawn = np.random.default_rng(1).integers(patients, size=(TIMED_IN_LARGE, patients))
+        timed = np.array([np.ones(patients, int), *(np.bincount(own, minlength=patients) for own in drawn)])
+    else:
+        weights = patient_weights(patients, int(values[2]), Path(values[1]))
+        timed = weights[: TIMED_IN_LOOP + 1] if peer == "loop" else weights
     start = time.perf_counter()
-    means = (loop if peer == "loop" else sort_once)(truth, score, patient, timed)
-    seconds = reading + (time.perf_counter() - start) * len(weights) / len(timed)
+    means = (sort_once if peer == "numpy" else loop)(truth, score, patient, timed)
+    seconds = reading + (time.perf_counter() - start) * (RESAMPLES + 1) / len(timed)
     result = {"means": means.tolist(), "ends": np.quantile(means[1:], [0.025, 0.975], axis=0).tolist()}
     versions = {"scikit-learn": sklearn.__version__, "NumPy": np.__version__}
     print(json.dumps({"ms": 1000 * seconds, "result": result | {"versions": versions}}))
