@@ -24,8 +24,7 @@
 //! Each class is ranked once. A resample is then a weight for each patient, and one sweep carries 256 of
 //! them in SIMD lanes; the estimate itself is the sweep with every weight 1. Results are the same to the
 //! bit on every platform, and on any number of threads of the Rayon pool that the caller may run in:
-//! sums run in a fixed order, no multiply is fused with an add, and other functions
-//! come from `libm`.
+//! sums run in a fixed order, no multiply is fused with an add, and other functions come from `libm`.
 
 #![forbid(unsafe_code)]
 

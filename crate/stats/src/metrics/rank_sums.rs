@@ -81,9 +81,9 @@ impl RankSums {
             let Some(block) = block else { return sum.count(run) };
             added += run.len();
             if added > fetched {
-                let next = patients.len().min(fetched.max(added - run.len()) + FETCHED);
-                prefetch(&patients[fetched.max(added - run.len())..next], &block.rows);
-                fetched = next;
+                let from = fetched.max(added - run.len());
+                fetched = patients.len().min(from + FETCHED);
+                prefetch(&patients[from..fetched], &block.rows);
             }
             sum.add(run, &block.rows)
         };

@@ -88,13 +88,10 @@ fn sweep_all(singles: &[Single], pooled: Option<&Sweep>, block: &Block) -> Vec<V
 
 /// Gives each class its average precision without each group of the jackknife.
 pub(crate) fn leave_groups_out(singles: &[Single], block: &Block, classes: &mut [Summary]) {
-    let mut classes = classes.iter_mut();
     in_order(
-        &singles[..classes.len()],
+        &Vec::from_iter(0..classes.len()),
         usize::MAX,
-        |single| single.sweep.runs.as_ref().map(|runs| RankSums::average_precisions(runs, block)),
-        |_, values| {
-            classes.next().into_iter().for_each(|class| class.jackknifed = values.clone().unwrap_or_default())
-        },
+        |&class| singles[class].sweep.runs.as_ref().map(|runs| RankSums::average_precisions(runs, block)),
+        |&class, values| classes[class].jackknifed = values.unwrap_or_default(),
     );
 }

@@ -65,23 +65,17 @@ impl<'a> Task<'a> {
         })
     }
 
-    /// Visits the scored cases at these places, class by class.
+    /// Visits every scored case, class by class.
     #[inline(always)]
-    pub(crate) fn visit(self, places: Range<usize>, mut visit: impl FnMut(Case<'a>)) {
+    pub(crate) fn visit_all(self, mut visit: impl FnMut(Case<'a>)) {
         for class in self.classes {
-            let cases = class.truth[places.clone()].iter().zip(&self.patients[places.clone()]);
-            for (index, (&truth, &patient)) in places.clone().zip(cases) {
+            let cases = class.truth[..self.patients.len()].iter().zip(self.patients);
+            for (index, (&truth, &patient)) in cases.enumerate() {
                 if let Some(positive) = truth {
                     visit(Case { class, index, patient, positive });
                 }
             }
         }
-    }
-
-    /// Visits every scored case, class by class.
-    #[inline(always)]
-    pub(crate) fn visit_all(self, visit: impl FnMut(Case<'a>)) {
-        self.visit(0..self.patients.len(), visit);
     }
 }
 

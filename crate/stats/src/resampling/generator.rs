@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn four_streams_together_draw_what_each_does_alone() {
-        // The last size rejects about 130 draws in each stream.
+        // The last size rejects about 220 draws in each stream.
         for places in [1, 2, 255, 257, 1_000_003] {
             let (mut together, mut alone) = (vec![[0; 4]; places], vec![[0; 4]; places]);
             count_four_draws(42, 8, &mut together);
