@@ -254,7 +254,7 @@ pageTest("full storage ends the keeping, and not the run", CHROMIUM, async (app)
   await session.send("Storage.overrideQuotaForOrigin", { origin: "file://", quotaSize: 1 });
   await prepare(app);
   await unfold(app, /Long runs/);
-  await (await app.page.waitForSelector("label::-p-text(Keep the run)")).click();
+  await app.clickFirst("label::-p-text(Keep the run)");
   assert.equal(parseCsv(await run(app)).length, expected.ids.length);
   await app.waitForText("storage is full");
 });

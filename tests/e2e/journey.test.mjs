@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { writeExamples } from "../../scripts/examples/index.mjs";
 import { pageTest } from "../support/browser.mjs";
 import { cli, findRow, parseCsv, scratch } from "../support/index.mjs";
+import { clickOn } from "../support/pointer.mjs";
 import { assertAccessible, drawn, inSettings, press, restart, results } from "./steps.mjs";
 
 /** onnxruntime gives these counts for the example's images and model. */
@@ -63,8 +64,8 @@ pageTest("journey", async (app, t) => {
       await app.click("Close");
       await app.click("Settings", "button");
       for (const page of await app.page.$$("dialog nav button")) {
-        await page.click();
-        for (const add of await app.page.$$("dialog button:enabled ::-p-text(Add a)")) await add.click();
+        await clickOn(page);
+        for (const add of await app.page.$$("dialog button:enabled ::-p-text(Add a)")) await clickOn(add);
         await app.assertAccessible();
         await app.page.$eval("dialog ::-p-text(Undo all changes)", (button) => button.click());
       }

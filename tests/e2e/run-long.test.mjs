@@ -37,7 +37,7 @@ pageTest("a run that was paused, cancelled, saved or lost ends as an unbroken on
   await restart(app);
   await prepare(app, files);
   await unfold(app, /Long runs/);
-  await (await app.page.waitForSelector("label::-p-text(Keep the run)")).click();
+  await app.clickFirst("label::-p-text(Keep the run)");
   await runAndPause(app);
   const atPause = await done(app);
   await app.assertAccessible();

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pageTest } from "../support/browser.mjs";
 import { assertClose, data, findRow, needsData, parseCsv, scratch } from "../support/index.mjs";
+import { clickOn } from "../support/pointer.mjs";
 import { csv, drawn, inSettings, press, restart, results } from "./steps.mjs";
 
 const table = (...path) => parseCsv(readFileSync(data(...path), "utf8"));
@@ -16,7 +17,7 @@ pageTest("statistics", { ...needsData, browsers: ["chromium"] }, async (app, t) 
     await app.addFiles([data("asah", "aSAH.csv")]);
     await inSettings(app, "Columns", async () => {
       const tick = async (list, name) =>
-        (await app.until(name, async () => (await app.findAll(name, "checkbox"))[list])).click();
+        clickOn(await app.until(name, async () => (await app.findAll(name, "checkbox"))[list]));
       await tick(0, "outcome");
       for (const marker of ["s100b", "wfns", "ndka"]) await tick(1, marker);
     });

@@ -1,5 +1,6 @@
 /** Steps that several page tests take. */
 import { parseCsv } from "../support/index.mjs";
+import { clickOn } from "../support/pointer.mjs";
 
 /** The results CSV, once it is final. */
 export const results = async (app) => parseCsv((await app.download("Results (CSV)")).text);
@@ -29,7 +30,7 @@ export async function assertAccessible(app) {
 /** Opens one page of the settings, lets `change` work on it, and closes them. */
 export async function inSettings(app, page, change) {
   await app.click("Settings", "button");
-  await (await app.page.waitForSelector(`dialog ::-p-aria([name="${page}"][role="button"])`)).click();
+  await app.clickFirst(`dialog ::-p-aria([name="${page}"][role="button"])`);
   await change();
   await app.click("Done");
 }
@@ -41,7 +42,7 @@ export async function press(app, pattern) {
       if (pattern.test(await button.evaluate((element) => element.textContent))) return button;
     }
   });
-  await found.click();
+  await clickOn(found);
 }
 
 // By hand: at 0.5, a and b are found, c is missed and d is a false alarm. Of the 12 pairs, c loses to d and g.

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { writeExamples } from "../../scripts/examples/index.mjs";
 import { pageTest } from "../support/browser.mjs";
 import { cli, parseCsv, scratch } from "../support/index.mjs";
+import { clickOn } from "../support/pointer.mjs";
 import { openReport, saved } from "./report-steps.mjs";
 import { assertAccessible, csv, drawn, inSettings, press, restart, results } from "./steps.mjs";
 
@@ -20,7 +21,7 @@ const rowsOf = (...args) => parseCsv(cli([...args, "--format", "csv"]).stdout);
 const offeredForReading = async (app) => (await app.find("Cases to read", "combobox")).evaluate(({ value }) => value);
 
 async function goToStep(app, name) {
-  await (await app.page.waitForSelector(`.step-bar ::-p-aria([name="${name}"][role="button"])`)).click();
+  await app.clickFirst(`.step-bar ::-p-aria([name="${name}"][role="button"])`);
 }
 
 pageTest("a sample is drawn, read, agreed on and scored with its weights, with no download between", async (app, t) => {
@@ -198,7 +199,7 @@ pageTest("Undo is at hand in a dialog, for what was done there", async (app) => 
     assert.doesNotMatch(await app.text("dialog .dialog-head"), /Undo/);
     await app.fill("Seed", 7);
     const undo = await app.page.waitForSelector("dialog .dialog-head button[title^=Undo]");
-    await undo.click();
+    await clickOn(undo);
     await app.until("Undo to be spent", () => undo.evaluate((button) => button.disabled));
     assert.match(await app.text("dialog .dialog-head"), /Undid the change of a setting/);
   });

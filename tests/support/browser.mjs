@@ -9,6 +9,7 @@ import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { BROWSERS, launchBrowser } from "../../scripts/setup/browsers.mjs";
 import { builtPage } from "../../scripts/setup/paths.mjs";
+import { clickOn } from "./pointer.mjs";
 
 /** How long to wait for the page before giving up. It detects a hang; it does not measure speed. */
 const PATIENCE_MS = 1000 * Number(process.env.CXR_EVAL_WAIT_SECONDS || 180);
@@ -131,10 +132,12 @@ class App {
   /** Waits until the control is enabled, then clicks it. */
   async click(name, role) {
     await this.until(`"${name}" to be enabled`, () => this.isEnabled(name, role));
-    const control = await this.find(name, role);
-    // Puppeteer takes a control under the sticky header for visible, and would click the header.
-    await control.evaluate((element) => element.scrollIntoView({ block: "center", behavior: "instant" }));
-    await control.click();
+    await clickOn(await this.find(name, role));
+  }
+
+  /** Waits for the first element that a selector finds, then clicks it. */
+  async clickFirst(selector) {
+    await clickOn(await this.page.waitForSelector(selector));
   }
 
   /** Chooses an option by its value. */

@@ -30,6 +30,8 @@ export function Models(props: SectionProps): JSX.Element {
           options={models.map(({ source_name, name }) => [source_name, name] as const)}
           onChange={(name) => changeProtocol(({ comparison }) => (comparison.reference = name))}
         />
+        {/* Below the figures, which arrive last, it would move just as it could be pressed. */}
+        <ExportButton label="Comparisons (CSV)" form="comparisons_csv" file="comparisons.csv" />
       </Heading>
       <div class="stack tight wrap">{sentences.slice(0, lead)}</div>
       <Tables untitled tables={tablesOn("leaderboard", props)} />
@@ -39,9 +41,6 @@ export function Models(props: SectionProps): JSX.Element {
         {sentences.length > lead && <div class="stack tight wrap">{sentences.slice(lead)}</div>}
         <Tables tables={tablesOn("comparisons", props)} />
       </Disclosure>
-      <div class="row">
-        <ExportButton label="Comparisons (CSV)" form="comparisons_csv" file="comparisons.csv" />
-      </div>
     </>
   );
 }
