@@ -146,3 +146,22 @@ test("a bad workspace is named and changes nothing, and a good one can be undone
   await workspace.undo();
   assert.equal(await exported(workspace), before);
 });
+
+test("a refused file is named once, whichever part of the page refuses it", async (t) => {
+  const saved = (format) => JSON.stringify({ format: `cxr-eval-${format}`, version: 999 });
+  const formats = ["protocol", "evaluation", "marks", "workspace", "recipe", "worklist"];
+  const files = [
+    ...formats.map((format) => ["refused.json", saved(format)]),
+    ["refused.csv", 'id,score\n"a,1\n'],
+    ["refused.onnx", "no model"],
+    ["refused.zip", "PK\x03\x04 cut short"],
+  ];
+  for (const [name, content] of files) {
+    const { problems } = await opened(t, { [name]: content });
+    assert.deepEqual(
+      problems.value.map((text) => text.split(name).length - 1),
+      [1],
+      `${content}: ${problems.value}`,
+    );
+  }
+});

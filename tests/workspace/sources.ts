@@ -1,7 +1,7 @@
 /** What the tests take from the page's source. One entry gives them one copy of each module. */
 export { imageFinder } from "../../www/cases/matching";
 export * as runBindings from "../../www/generated/run/run.js";
-export { calls } from "../../www/run/calls";
+export { answer } from "../../www/run/calls";
 export { STUDY_WANTED } from "../../www/scoring/messages";
 export { createServer } from "../../www/scoring/server";
 export { ownerOf } from "../../www/state/joining";

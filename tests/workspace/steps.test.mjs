@@ -117,6 +117,20 @@ test("a step can do without a setting that fits only the scored tables", async (
   assert.equal(tp + fn, 10);
 });
 
+test("the setting that a step cannot meet is found whatever its column is called, and no other is offered", async (t) => {
+  const column = `the "site" at which the film was taken, as the archive's export names it`;
+  const workspace = await at(t, "agree", { "a.csv": sitting("A", "unaided", 7), "b.csv": sitting("B", "unaided", 11) });
+  workspace.changeProtocol(({ reading, statistics }) => {
+    reading.filters = [{ column, test: "is", value: "north" }];
+    statistics.seed = 7;
+  });
+  const { failure, misfits } = (await settled(workspace)).steps.agree;
+  assert.deepEqual(
+    misfits(failure.value).map(({ path }) => path),
+    [["reading", "filters"]],
+  );
+});
+
 test("a step can be stopped, and tried again", async (t) => {
   const workspace = await opened(t, pick("sites.csv"));
   const { failure, outcome, retry, stop } = workspace.steps.pool;

@@ -61,13 +61,8 @@ const runner = {
   start: () =>
     standIn((post) => (message) => {
       if (message instanceof WebAssembly.Module) return page.runBindings.initSync({ module: message });
-      let reply;
-      try {
-        reply = { kind: "value", value: page.calls[message.method](...message.values) };
-      } catch (error) {
-        if (error instanceof Error) throw error;
-        reply = { kind: "refused", error, message: error.message };
-      }
+      const reply = page.answer(message);
+      if (reply.kind === "trapped") throw new Error(`${message.method} trapped`);
       post(reply);
     }),
 };

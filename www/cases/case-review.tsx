@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { CaseQuery, CaseRow, OutcomeCell } from "../generated/score/score.js";
 import { Badge, Button, Checkbox, Dialog, formatCount, Notice } from "../ui";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import { useWorkspace } from "../workspace/context";
 import { CaseBrowser } from "./case-browser";
 import "./cases.css";

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { CaseQuery } from "../generated/score/score.js";
 import { Button, download, Icon, Notice, plural } from "../ui";
 import { openMarks, writeMarks } from "../work/marks";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import { useWorkspace } from "../workspace/context";
 import { marksCsv } from "./marks-csv";
 

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { OcclusionMap } from "../run/pictures";
 import { Button, formatPercent, Notice, Select } from "../ui";
 import type { ImageFile } from "../work/images";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import { useWorkspace } from "../workspace/context";
 import { Bitmap } from "./bitmap";
 

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { GreyWindow, Picture } from "../run/pictures";
 import type { ImageFile } from "../work/images";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import { useWorkspace } from "../workspace/context";
 
 /** An image as last drawn, or why it could not be. Both are absent while it loads. */

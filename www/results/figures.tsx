@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Figure, type LivePoint } from "../figures";
 import type { DrawnFigure, Evaluation, FigurePlan } from "../generated/score/score.js";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import { Notice } from "../ui";
 import { useWorkspace } from "../workspace/context";
 

@@ -6,7 +6,7 @@ import { signal } from "@preact/signals";
 import type { FilmPicture } from "../generated/run/run.js";
 import type { Clients, RunClient } from "../run/client";
 import type { ImageFile } from "../work/images";
-import { messageOf } from "../work/store";
+import { FileError, messageOf } from "../work/errors";
 import { FITTED, type Look, type Size } from "./look";
 
 const WORKERS = 4;
@@ -27,6 +27,8 @@ interface Slot {
 
 export type Lightbox = ReturnType<typeof createLightbox>;
 
+const ARCHIVE_LOST = "Its zip archive cannot be read. It may have been moved or changed: add it again.";
+
 export function createLightbox(clients: Clients) {
   const slots = Array.from({ length: WORKERS }, (): Slot => ({ client: clients.another(), key: 0 }));
   /** Each wanted film as it is first shown. */
@@ -45,7 +47,7 @@ export function createLightbox(clients: Clients) {
       return { picture, screen };
     } catch (error) {
       // An archive's messages name it, and its name may tell as much as a film's.
-      return { problem: messageOf(error).replace("zip" in image.content ? `${image.content.zip.name}: ` : "", "") };
+      return { problem: error instanceof FileError ? ARCHIVE_LOST : messageOf(error) };
     }
   }
 

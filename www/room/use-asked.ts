@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 
 /** A worker's answer, or why there is none. Both are absent while it is awaited. */
 export interface Asked<T> {

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Arm, Scale, WorklistCase } from "../generated/run/run.js";
 import { Button, download, formatCount, Icon, Notice, plural, Select, TextField } from "../ui";
 import type { NamedFile } from "../work/images";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import { useWorkspace } from "../workspace/context";
 import { attachImages, type Attached } from "./attach-images";
 import type { Draft } from "./room";

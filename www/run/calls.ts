@@ -110,7 +110,7 @@ function blob(text: string): Blob {
   return new Blob([text]);
 }
 
-export const calls = {
+const calls = {
   builtInRecipes: wasm.builtInRecipes,
   readRecipe: wasm.readRecipe,
   saveRecipe: wasm.saveRecipe,
@@ -188,5 +188,15 @@ export interface Request {
 export type Reply =
   | { kind: "value"; value: unknown }
   | { kind: "progress"; done: number }
-  | { kind: "refused"; message: string }
+  | { kind: "refused"; message: string; names_file: boolean }
   | { kind: "trapped" };
+
+export function answer({ method, values }: Request): Reply {
+  try {
+    return { kind: "value", value: (calls[method] as (...values: unknown[]) => unknown)(...values) };
+  } catch (error) {
+    // Rust refuses with plain objects. After anything else, such as a trap, the module's state is unsound.
+    const refusal = error instanceof Error ? undefined : (error as Extract<Reply, { kind: "refused" }> | null);
+    return refusal?.message === undefined ? { kind: "trapped" } : { ...refusal, kind: "refused" };
+  }
+}

@@ -1,4 +1,5 @@
 /** The page's end of a run worker. */
+import { FileError } from "../work/errors";
 import type { Workers } from "../work/services";
 import type { Calls, Reply } from "./calls";
 
@@ -100,7 +101,7 @@ export class RunClient {
     if (reply.kind === "trapped") return this.stop();
     if (reply.kind === "progress") return this.current?.onProgress?.(reply.done);
     if (reply.kind === "value") this.current?.resolve(reply.value as never);
-    else this.current?.reject(new Error(reply.message));
+    else this.current?.reject(reply.names_file ? new FileError(reply.message) : new Error(reply.message));
     this.current = undefined;
     this.advance();
   }

@@ -2,7 +2,7 @@
 import { plural } from "../ui/format";
 import { mapInTurns } from "../ui/turns";
 import { fileName, withImages, type AddedFile, type Entry, type NamedFile } from "../work/images";
-import { about } from "../work/store";
+import { about } from "../work/errors";
 import { CUSTOM, NO_MODEL, type Addition } from "../work/work";
 import { holdsWeights, withRecipe } from "./inputs";
 import { isFolderNote, isNamedAsImage } from "./kinds";

@@ -1,7 +1,7 @@
 /** Works through images on several workers. */
 import type { RecordLine } from "../generated/run/run.js";
 import type { ImageFile } from "../work/images";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import type { Content, Job } from "./calls";
 import { Trapped, type Clients, type RunClient } from "./client";
 

@@ -2,7 +2,8 @@
 import { batch, computed, signal, untracked } from "@preact/signals";
 import { formatCount } from "../ui/format";
 import type { ImageFile } from "../work/images";
-import { messageOf, until, type Store } from "../work/store";
+import { messageOf } from "../work/errors";
+import { until, type Store } from "../work/store";
 import type { Job } from "./calls";
 import type { Clients } from "./client";
 import type { Inputs } from "./inputs";

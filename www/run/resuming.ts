@@ -1,7 +1,7 @@
 /** Finds the lines of earlier runs that may spare an image its run. The worker checks each against the image's bytes. */
 import { mapInTurns } from "../ui/turns";
 import type { ImageFile, NamedFile } from "../work/images";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import type { Clients } from "./client";
 import type { Kept, KeptRun } from "./kept";
 import type { Setup } from "./setup";

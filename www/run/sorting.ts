@@ -1,6 +1,6 @@
 /** Sorts a batch of files by kind, reading as little of them as it can, and looks into zip archives. */
 import { fileName, type Entry } from "../work/images";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import type { Clients } from "./client";
 import { extension, HEAD_BYTES, isNamedAsImage, kindOf, kindOfJson, type Kind } from "./kinds";
 

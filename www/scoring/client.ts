@@ -1,3 +1,4 @@
+import { FileError } from "../work/errors";
 import type { ScoringWorkers } from "../work/services";
 import type { Source } from "../work/work";
 import { STUDY_WANTED, type Method, type Reply, type Result, type Values } from "./messages";
@@ -100,7 +101,7 @@ export class ScoringClient {
       return await this.ask("add", source.name, source.file);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      throw new Error(
+      throw new FileError(
         `${source.name} cannot be read. It may have been changed or moved since you added it: add it again.`,
         { cause: error },
       );

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { MonteCarlo } from "../generated/score/score.js";
 import { Button, Checkbox, Dialog, download, Notice, NumberField } from "../ui";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import type { Source } from "../work/work";
 import { useWorkspace } from "../workspace/context";
 import { required, useFields } from "./binding";

@@ -11,7 +11,7 @@ import {
   type Question,
   type Setting,
 } from "../work/settings";
-import { messageOf } from "../work/store";
+import { messageOf } from "../work/errors";
 import type { FinishedRun, Source } from "../work/work";
 
 export interface Predictions {

@@ -5,8 +5,9 @@ import { Stopped } from "../scoring/client";
 import { fileName, type NamedFile } from "../work/images";
 import { latest, untilAborted } from "../work/latest";
 import { filesAt, isStep, PLACES, placesOf, STEPS } from "../work/places";
-import { applied, sameItems, valueAt, type Question, type Setting } from "../work/settings";
-import { messageOf, type Store } from "../work/store";
+import { applied, holdsName, sameItems, valueAt, type Question, type Setting } from "../work/settings";
+import { messageOf } from "../work/errors";
+import { type Store } from "../work/store";
 import type { ProtocolState } from "./protocol";
 import type { Scorer } from "./scorer";
 import type { TableState } from "./tables";
@@ -22,6 +23,8 @@ export interface StepFailure extends Question {
   passing: boolean;
   /** Whether nothing is wrong, but the user has yet to go on. */
   isUnfinished: boolean;
+  /** The protocol's field at fault, or the name in the settings that a table lacks. */
+  about: Pick<Partial<ScoringError>, "setting" | "unmet">;
 }
 
 /** What the steps take from the images. */
@@ -85,7 +88,7 @@ function createStep(
       });
       return outcome;
     } catch (error) {
-      const { file, setting, choices = [] } = error as Partial<ScoringError>;
+      const { file, setting, unmet, choices = [] } = error as Partial<ScoringError>;
       const lacksSize = setting === "size" && !valueAt(plan, ["sample", "size"]);
       const own = halted.aborted ? "You stopped this step." : lacksSize && "Enter how many films can be read.";
       const text =
@@ -97,6 +100,7 @@ function createStep(
         step,
         passing: error instanceof Stopped,
         isUnfinished: Boolean(own),
+        about: { setting: setting ?? null, ...(unmet && { unmet }) },
       };
     }
   }
@@ -132,10 +136,10 @@ function createStep(
     /** The columns that the choices can name. They outlast a refusal, which another choice may have to mend. */
     columns: computed(() => (columns = missing.value.length > 0 ? [] : (outcome.value?.columns ?? columns))),
     /** The settings for all steps that name what a refusal is about, such as a filter on a column that only Score has. */
-    misfits({ text }: StepFailure): Setting[] {
-      const name = /"[^"]+"/.exec(text)?.[0];
-      const names = ({ path, value }: Setting): boolean => JSON.stringify([path.slice(2), value]).includes(name ?? "");
-      return name ? said.value.filter((one) => !one.owner && !isStep(one.path[0]) && names(one)) : [];
+    misfits({ about: { setting, unmet } }: StepFailure): Setting[] {
+      const isMeant = ({ path, value }: Setting): boolean =>
+        unmet ? holdsName([path.slice(2), value], unmet) : path.includes(setting ?? "");
+      return said.value.filter((one) => !one.owner && !isStep(one.path[0]) && isMeant(one));
     },
     /** Has this step alone go on without a setting. */
     exempt({ path }: Setting, { owner }: StepFailure): void {

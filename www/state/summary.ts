@@ -2,7 +2,8 @@
 import { signal } from "@preact/signals";
 import type { Choice, ScoringError, StepOutcome } from "../generated/score/score.js";
 import { latest, untilAborted } from "../work/latest";
-import { messageOf, type Store } from "../work/store";
+import { messageOf } from "../work/errors";
+import { type Store } from "../work/store";
 import type { Analysis } from "./analysis";
 import type { Scorer } from "./scorer";
 import type { Steps } from "./steps";

@@ -1,5 +1,6 @@
 import { signal, untracked, type ReadonlySignal } from "@preact/signals";
-import { messageOf, type Store } from "./store";
+import { messageOf } from "./errors";
+import { type Store } from "./store";
 
 /** The answer to the latest question. */
 export interface Answer<T> {

@@ -1,6 +1,7 @@
 /** A reviewer's marks on cases, and their saved form. */
 import { isRecord } from "../api/record";
 import { formatBytes, plural } from "../ui/format";
+import { FileError } from "./errors";
 import type { NamedFile } from "./images";
 import { checkFields, readSaved } from "./saved";
 
@@ -38,16 +39,16 @@ export function writeMarks(marks: Iterable<Mark>): string {
 }
 
 function readMark(entry: unknown, place: string): Mark {
-  if (!isRecord(entry)) throw new Error(`${place}: this is not a mark. Save the marks again from the page.`);
+  if (!isRecord(entry)) throw new FileError(`${place}: this is not a mark. Save the marks again from the page.`);
   checkFields(entry, ["case", "class", "model", "finding", "note"], place);
   const text = (field: string): string => {
     const value = entry[field];
-    if (typeof value !== "string") throw new Error(`${place}: "${field}" must be text, in double quotes.`);
+    if (typeof value !== "string") throw new FileError(`${place}: "${field}" must be text, in double quotes.`);
     return value;
   };
   const finding = entry.finding === null ? null : text("finding");
   if (finding !== null && !Object.hasOwn(FINDINGS, finding))
-    throw new Error(`${place}: "finding" must be ${Object.keys(FINDINGS).join(", ")} or null.`);
+    throw new FileError(`${place}: "finding" must be ${Object.keys(FINDINGS).join(", ")} or null.`);
   return {
     case: text("case"),
     class: text("class"),
@@ -59,13 +60,13 @@ function readMark(entry: unknown, place: string): Mark {
 
 /** Reads a list of marks, or throws an error that names the file, the place and the fix. */
 export function readMarks(name: string, marks: unknown): Mark[] {
-  if (!Array.isArray(marks)) throw new Error(`${name}: "marks" must be a list.`);
+  if (!Array.isArray(marks)) throw new FileError(`${name}: "marks" must be a list.`);
   const seen = new Map<string, number>();
   return marks.map((entry: unknown, index) => {
     const place = `${name}, mark ${index + 1}`;
     const mark = readMark(entry, place);
     const earlier = seen.get(keyOf(mark));
-    if (earlier) throw new Error(`${place}: mark ${earlier} is about the same case and class. Remove one of them.`);
+    if (earlier) throw new FileError(`${place}: mark ${earlier} is about the same case and class. Remove one of them.`);
     seen.set(keyOf(mark), index + 1);
     return mark;
   });
@@ -95,7 +96,7 @@ export const areAsSaved = (marks: Marks): boolean => fromFiles.has(marks);
 /** The edit that adds a saved file's marks to those `present`, and what it does in words. */
 export async function openMarks({ name, file }: NamedFile, present: Marks) {
   if (file.size > MAX_MARKS_BYTES) {
-    throw new Error(
+    throw new FileError(
       `${name} is ${formatBytes(file.size)}, and a file of marks can be at most ${formatBytes(MAX_MARKS_BYTES)}.`,
     );
   }

@@ -53,6 +53,12 @@ export function valueAt(tree: unknown, path: string[]): unknown {
   return path.reduce((branch, key) => (isRecord(branch) && Object.hasOwn(branch, key) ? branch[key] : undefined), tree);
 }
 
+/** Whether a name stands anywhere in a setting's value, as a key or as text. */
+export function holdsName(tree: unknown, name: string): boolean {
+  if (Array.isArray(tree)) return tree.some((item) => holdsName(item, name));
+  return isRecord(tree) ? holdsName(Object.entries(tree), name) : tree === name;
+}
+
 /** The fields in which `after` differs. Lists, variants (which have a `kind`) and entries of maps count as one field. */
 export function differences(before: unknown, after: unknown, path: string[] = []): Setting[] {
   if (sameValue(before, after)) return [];

@@ -1,4 +1,5 @@
 /** Taking a table into the work: its copy, its name and its place in a list. */
+import { FileError } from "./errors";
 import type { Owner } from "./settings";
 
 /** A smaller table is copied, so that saving it again in a spreadsheet cannot take it from the page. */
@@ -26,7 +27,9 @@ export function freeName(name: string, taken: readonly Listed[]): string {
 export async function copyOf(file: File): Promise<Blob> {
   if (file.size > MOST_COPIED_BYTES) return file;
   return new Response(file.stream()).blob().catch((cause: unknown) => {
-    throw new Error(`${file.name} cannot be read. It may be open in another program, or have been moved.`, { cause });
+    throw new FileError(`${file.name} cannot be read. It may be open in another program, or have been moved.`, {
+      cause,
+    });
   });
 }
 

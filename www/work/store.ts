@@ -1,6 +1,6 @@
 /** Holds the work and its history. Every change passes through here, so one Undo covers them all. */
 import { batch, computed, effect, signal, type ReadonlySignal } from "@preact/signals";
-import { fileName } from "./images";
+import { messageOf } from "./errors";
 import { edited, type Edit, type Work } from "./work";
 
 const MOST_STEPS = 200;
@@ -12,17 +12,6 @@ export interface Step {
 }
 
 export type Store = ReturnType<typeof createStore>;
-
-/** The words of anything thrown: Rust's plain objects and JavaScript's errors both have a message. */
-export function messageOf(error: unknown): string {
-  return typeof error === "object" && error !== null && "message" in error ? String(error.message) : String(error);
-}
-
-/** A failure's words, with the file's name before them unless they hold it. */
-export function about(path: string, error: unknown): string {
-  const message = messageOf(error);
-  return message.includes(fileName(path)) ? message : `${path}: ${message}`;
-}
 
 /** `closed` ends everything that follows the work. */
 export function createStore(start: Work, earlier: Step[], closed: AbortSignal) {

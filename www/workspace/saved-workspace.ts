@@ -9,6 +9,7 @@ import type { Clients } from "../run/client";
 import type { Scorer } from "../state/scorer";
 import { formatBytes } from "../ui/format";
 import { mapInTurns } from "../ui/turns";
+import { FileError } from "../work/errors";
 import type { NamedFile } from "../work/images";
 import { readMarks, savedMarks, type Mark } from "../work/marks";
 import { PLACES, STEP_NAMES, type Place as StepPlace, type StepName } from "../work/places";
@@ -163,7 +164,7 @@ async function unpack(
   });
   const { shown = "score", files = [] } = contents.steps ?? {};
   if (!Object.hasOwn(STEP_NAMES, shown) || files.some(({ place }) => place && !Object.hasOwn(PLACES, place)))
-    throw new Error(`${name} was saved by a newer version of cxr-eval. Open it with that version.`);
+    throw new FileError(`${name} was saved by a newer version of cxr-eval. Open it with that version.`);
   const placed = files.map(({ place, name, file, made, about }) => ({
     place,
     source: { name, file: at(file), made },
@@ -248,11 +249,13 @@ export async function readWorkspace(
   user: { askPassphrase(wasWrong: boolean): Promise<string | null>; refuse(error: unknown): void },
 ): Promise<{ work: Work; passphrase: string } | null> {
   if (file.size > MOST_BYTES)
-    throw new Error(`${name} is ${formatBytes(file.size)}, and a workspace can be at most ${formatBytes(MOST_BYTES)}.`);
+    throw new FileError(
+      `${name} is ${formatBytes(file.size)}, and a workspace can be at most ${formatBytes(MOST_BYTES)}.`,
+    );
   const saved = readSaved(name, await file.text(), KIND);
   checkFields({ steps: false, ...saved }, ["format", "version", "notice", "steps", "encryption", "content"], name);
   const damaged = (cause?: unknown): never => {
-    throw new Error(`${name} is damaged, or was changed after it was saved. Open another copy of it.`, { cause });
+    throw new FileError(`${name} is damaged, or was changed after it was saved. Open another copy of it.`, { cause });
   };
 
   let bytes: BlobPart | null = await fromBase64(saved.content).catch(damaged);

@@ -1,6 +1,6 @@
 //! Values and errors crossing to and from JavaScript.
 
-use cxr_cohort::{Choice, InputError};
+use cxr_cohort::{Choice, Fault, InputError};
 use cxr_evaluation::{Refusal, from_json_value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,13 +14,17 @@ pub struct ScoringError {
     /// The file, the place, the cause and the fix.
     message: String,
     /// The file at fault, if one is.
-    file: Option<String>,
+    file: Option<Box<str>>,
     /// The protocol's field at fault, if one is.
-    setting: Option<String>,
+    setting: Option<Box<str>>,
     /// What is wrong with that field and the fix, without its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     advice: Option<Box<str>>,
+    /// The name in the settings that a table lacks, if that is the fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    unmet: Option<Box<str>>,
     /// When not empty the error is a question, and these are its answers.
     choices: Vec<Choice>,
     /// The scoring module cannot do this, and the study module can.
@@ -37,6 +41,7 @@ impl ScoringError {
             file: None,
             setting: None,
             advice: None,
+            unmet: None,
             choices: Vec::new(),
             needs_study: false,
         }
@@ -51,13 +56,14 @@ impl From<Refusal> for ScoringError {
     fn from(refusal: Refusal) -> Self {
         let plain = Self::new(refusal.to_string());
         match refusal {
-            Refusal::Table(InputError { file, choices, .. }) => {
-                Self { file: Some(file).filter(|file| !file.is_empty()), choices, ..plain }
+            Refusal::Table(InputError { file, choices, fault, .. }) => {
+                let unmet = if let Fault::Unmet(name) = fault { Some((*name).into()) } else { None };
+                Self { file: (!file.is_empty()).then(|| file.into()), unmet, choices, ..plain }
             }
             Refusal::Setting { field, problem, fix } => {
-                Self { setting: Some(field), advice: Some(format!("{problem} {fix}").into()), ..plain }
+                Self { setting: Some(field.into()), advice: Some(format!("{problem} {fix}").into()), ..plain }
             }
-            Refusal::Saved { file, .. } => Self { file: Some(file), ..plain },
+            Refusal::Saved { file, .. } => Self { file: Some(file.into()), ..plain },
         }
     }
 }

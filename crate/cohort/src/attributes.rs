@@ -62,7 +62,7 @@ impl Attributes {
             } else {
                 format!("Choose one of {}.", listed(&names))
             };
-            return Err(self.0[0].table.error(problem, fix));
+            return Err(self.0[0].table.error(problem, fix).of_unmet(name));
         };
         Ok(joined_spellings(own.cells(column), &value_key).into_iter().map(str::to_owned).collect())
     }

@@ -148,7 +148,7 @@ fn check_names(inputs: &Inputs<'_>, with_index: &[&Table], reading: &Reading) ->
             let sheets: Vec<&str> = source.tables().iter().map(Table::sheet).collect();
             let problem = format!("There is no sheet {} with a table on it.", quoted(name));
             let fix = format!("Choose one of {}.", listed(&sheets));
-            return Err(InputError::new(source.name(), problem, fix));
+            return Err(InputError::new(source.name(), problem, fix).of_unmet(name));
         }
     }
     Ok(())

@@ -25,7 +25,7 @@ impl Archive {
 
     /// Unpacks one file.
     pub fn read(&mut self, index: u32) -> Result<Vec<u8>, Thrown> {
-        self.0.read(index).map_err(|message| Thrown { message })
+        self.0.read(index).map_err(Thrown::new)
     }
 
     /// The first `count` bytes of one file.

@@ -1,7 +1,10 @@
 //! Values and errors on their way to and from JavaScript.
 
+use std::error::Error;
 use std::fmt::Display;
 
+use cxr_run::RunError;
+use cxr_table::InputError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::Serializer;
@@ -11,17 +14,26 @@ use wasm_bindgen::JsValue;
 #[derive(Serialize)]
 pub struct Thrown {
     pub message: String,
+    /// Whether the message says which file it is about.
+    names_file: bool,
 }
 
 impl Thrown {
+    pub fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), names_file: false }
+    }
+
     pub fn of_file(name: &str, cause: impl Display) -> Self {
-        Self { message: format!("{name}: {cause}") }
+        Self { message: format!("{name}: {cause}"), names_file: true }
     }
 }
 
-impl<E: std::error::Error> From<E> for Thrown {
+impl<E: Error + 'static> From<E> for Thrown {
     fn from(error: E) -> Self {
-        Self { message: error.to_string() }
+        let error: &dyn Error = &error;
+        let names_file = matches!(error.downcast_ref(), Some(RunError::File { .. } | RunError::Table(_)))
+            || error.downcast_ref().is_some_and(|InputError { file, .. }| !file.is_empty());
+        Self { names_file, ..Self::new(error) }
     }
 }
 

@@ -57,7 +57,7 @@ impl FilmView {
         let framing: Framing = from_js(framing)?;
         let kept = self.last.take().filter(|(last, _)| *last == framing).map(|(_, part)| part);
         let part = (kept.or_else(|| self.film.part(framing)))
-            .ok_or_else(|| Thrown { message: "The film is off the screen. Reset the view.".into() })?;
+            .ok_or_else(|| Thrown::new("The film is off the screen. Reset the view."))?;
         let picture = windowed(&part.image, centre, width);
         let pixels = if inverted { picture.inverted() } else { picture }.into();
         let ((width, height), warnings) = (self.film.size(), self.warnings.clone());

@@ -41,9 +41,7 @@ impl Input {
         } else if let Some(blob) = self.dyn_ref::<Blob>() {
             (Content::Blob(blob.clone()), blob.size() as u64)
         } else {
-            return Err(Thrown {
-                message: "A file must be given as a Uint8Array, a string or a Blob.".into(),
-            });
+            return Err(Thrown::new("A file must be given as a Uint8Array, a string or a Blob."));
         };
         Ok(Reader { content, length, position: 0, window: Vec::new(), window_start: 0 })
     }
@@ -52,9 +50,7 @@ impl Input {
     pub fn bytes(&self, limit: usize) -> Result<Vec<u8>, Thrown> {
         let reader = self.reader()?;
         if reader.length > limit as u64 {
-            return Err(Thrown {
-                message: format!("The file is larger than the limit of {} MB.", limit >> 20),
-            });
+            return Err(Thrown::new(format!("The file is larger than the limit of {} MB.", limit >> 20)));
         }
         Ok(reader.slice(0, reader.length)?)
     }

@@ -61,9 +61,8 @@ impl Model {
     /// Loads the model for tensors of `shape`: three sizes in the model's own order, without the batch.
     #[wasm_bindgen(constructor)]
     pub fn new(files: &ModelFiles, shape: &[usize]) -> Result<Self, Thrown> {
-        let shape = shape
-            .try_into()
-            .map_err(|_| Thrown { message: "A shape has three sizes, without the batch.".into() })?;
+        let shape =
+            shape.try_into().map_err(|_| Thrown::new("A shape has three sizes, without the batch."))?;
         Ok(Self(files.0.load(shape)?))
     }
 

@@ -19,7 +19,7 @@ impl RecipeObject {
     /// It goes through JSON because only that way is a misspelt field noticed.
     pub fn parse(&self) -> Result<Recipe, Thrown> {
         let json = JSON::stringify(self).ok().and_then(|json| json.as_string());
-        Recipe::from_json(&json.unwrap_or_default()).map_err(|error| Thrown { message: error.in_form() })
+        Recipe::from_json(&json.unwrap_or_default()).map_err(|error| Thrown::new(error.in_form()))
     }
 }
 

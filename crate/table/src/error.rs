@@ -31,7 +31,7 @@ pub struct InputError {
 }
 
 /// The kinds of error that callers tell apart.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fault {
     NotATable,
@@ -48,6 +48,8 @@ pub enum Fault {
     NoScores,
     MissingCases,
     MissingClasses,
+    /// A setting names a column, sheet or label that cannot be used. The box keeps every `Result` small.
+    Unmet(Box<String>),
     #[default]
     Other,
 }
@@ -93,6 +95,11 @@ impl InputError {
 
     pub fn of_kind(self, fault: Fault) -> Self {
         Self { fault, ..self }
+    }
+
+    /// Tells which name in the settings is at fault.
+    pub fn of_unmet(self, name: &str) -> Self {
+        self.of_kind(Fault::Unmet(Box::new(name.to_owned())))
     }
 
     pub fn asking(mut self, choices: Vec<Choice>) -> Self {

@@ -55,7 +55,8 @@ impl<'a> Conditions<'a> {
             if !self.table.cells(*column).any(|cell| meets(filters, cell)) {
                 let problem = format!("No row meets the filter {}.", quoted(&filters[0].to_string()));
                 let fix = format!("The column holds {}.", listed(&self.table.distinct(*column).sorted()));
-                return Err(self.table.error(problem, fix).in_column(self.table.name(*column)));
+                let error = self.table.error(problem, fix).in_column(self.table.name(*column));
+                return Err(error.of_unmet(&filters[0].column));
             }
         }
         for (row, excluded) in rows.iter_mut().enumerate() {

@@ -107,7 +107,7 @@ impl<'a> LabelReader<'a> {
                 None => format!("No row has the label {}.", quoted(negative)),
             };
             let fix = format!("Name one label among {}.", listed(&table.distinct(columns[0]).sorted()));
-            return Err(table.error(problem, fix).in_column(table.name(columns[0])));
+            return Err(table.error(problem, fix).in_column(table.name(columns[0])).of_unmet(negative));
         }
         let Some(positive) = &self.reading.positive else { return Ok(()) };
         let is_flags = cell::label(positive).is_some() && cells().all(|cell| cell::label(cell).is_some());
@@ -122,6 +122,7 @@ impl<'a> LabelReader<'a> {
         let choices = values.iter().filter(|value| !value.is_empty()).take(20);
         let fix = format!("Choose the positive label among {}.", listed(values));
         (table.error(format!("No row has the label {}.", quoted(wanted)), fix))
+            .of_unmet(wanted)
             .in_column(table.name(column))
             .asking(choices.map(|value| Answer::Positive(value).choice(value)).collect())
     }
