@@ -83,6 +83,8 @@ pub(crate) struct Measurement<'a> {
     pub patients: Arc<Patients>,
     /// Each run as it was measured without resamples, if it was.
     pub points: Vec<Analysis>,
+    /// If these are the other cases beside a subgroup: the runs of all the cases, and of that subgroup.
+    rest_of: Option<[&'a [Analysis]; 2]>,
     runs: OnceLock<Vec<Analysis>>,
     joint: OnceLock<Analysis>,
 }
@@ -110,6 +112,7 @@ impl<'a> Measurement<'a> {
             truths,
             patients,
             points: Vec::new(),
+            rest_of: None,
             runs: OnceLock::new(),
             joint: OnceLock::new(),
         }
@@ -123,7 +126,14 @@ impl<'a> Measurement<'a> {
         };
         let of_run = |run: usize| (0..self.setup.scopes.classes).map(|class| of_class(run, class)).collect();
         let (truths, patients) = ((0..self.truths.len()).map(of_run).collect(), self.patients.clone());
-        Self { truths, patients, points: Vec::new(), runs: OnceLock::new(), joint: OnceLock::new(), ..*self }
+        let (runs, joint) = (OnceLock::new(), OnceLock::new());
+        Self { truths, patients, points: Vec::new(), rest_of: None, runs, joint, ..*self }
+    }
+
+    /// Declares these to be the cases of `whole` that are not in `subgroup`, which spares work. They are then good only
+    /// for contrasts.
+    pub fn set_rest_of(&mut self, whole: &'a Self, subgroup: &'a Self) {
+        self.rest_of = whole.runs.get().map(|whole| [&whole[..], subgroup.runs()]);
     }
 
     /// Two models on what both were scored on, run by run where their runs have the same names. `None` if that
@@ -183,8 +193,12 @@ impl<'a> Measurement<'a> {
         }
     }
 
-    fn analyse(&self, sample: &Sample, groups: &[Vec<usize>], points: Option<&Analysis>) -> Analysis {
-        let shared = Shared { resamples: &self.patients.resamples, points };
+    fn analyse(&self, sample: &Sample, groups: &[Vec<usize>], run: Option<usize>) -> Analysis {
+        let shared = Shared {
+            resamples: &self.patients.resamples,
+            points: run.and_then(|run| self.points.get(run)),
+            rest_of: run.zip(self.rest_of).map(|(run, parts)| parts.map(|runs| &runs[run])),
+        };
         analyse_sharing(sample, groups, &self.setup.settings, self.setup.design, shared)
     }
 
@@ -195,9 +209,7 @@ impl<'a> Measurement<'a> {
 
     /// Each run on its own.
     pub fn runs(&self) -> &[Analysis] {
-        let one = |run: usize| {
-            self.analyse(&self.sample_of(run..run + 1), &self.setup.groups, self.points.get(run))
-        };
+        let one = |run: usize| self.analyse(&self.sample_of(run..run + 1), &self.setup.groups, Some(run));
         self.runs.get_or_init(|| (0..self.truths.len()).map(one).collect())
     }
 

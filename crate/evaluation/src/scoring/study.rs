@@ -14,7 +14,7 @@ use super::measurement::{Measurement, Setup};
 use super::models::{Model, find_model, gather};
 use super::scored::{Figures, Scored};
 use super::scores::ClassScores;
-use super::summary::{counted_cases, prevalences};
+use super::summary::{counted_cases, weighted_prevalences};
 use super::{class_groups, warnings};
 use crate::analyses::sample::result::{Sampling, population_tables};
 use crate::analyses::sample::weights::{Weighed, Weighting};
@@ -26,7 +26,8 @@ use crate::protocol::Protocol;
 use crate::refusal::Refusal;
 use crate::results::scoped::Scopes;
 use crate::results::{
-    ClassDetail, ClassGroup, CohortSummary, DecisionRule, Evaluation, InputDigest, ModelResult, RunRecord,
+    ClassDetail, ClassGroup, ClassSummary, CohortSummary, DecisionRule, Evaluation, InputDigest, ModelResult,
+    RunRecord,
 };
 
 const HISTOGRAM_BINS: usize = 25;
@@ -101,7 +102,10 @@ impl Study {
         failures::measure::check_tasks(inputs, &cohort, &models, protocol)?;
         let counted = counted_cases(&cohort, &models, protocol.failed_as());
         let summary = CohortSummary::of(&cohort, &counted, &members);
-        let prevalences = prevalences(&cohort, &counted, design.as_ref());
+        let prevalences = match &design {
+            Some(design) => weighted_prevalences(&cohort, &counted, design),
+            None => summary.classes.iter().map(ClassSummary::prevalence).collect(),
+        };
         weighting.iter_mut().for_each(|own| own.sampling.prevalences.clone_from(&prevalences));
         let mut protocol = protocol.clone();
         for (name, value) in std::mem::take(&mut protocol.statistics.class_prevalences) {

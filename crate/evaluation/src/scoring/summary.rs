@@ -22,21 +22,13 @@ pub(super) fn counted_cases(cohort: &Cohort, models: &[Model], failed_as: LabelP
     counted
 }
 
-/// Each class's share of positives among the counted cases, or in the population behind them.
-pub(super) fn prevalences(cohort: &Cohort, counted: &[bool], design: Option<&Design>) -> Vec<Option<f64>> {
+/// Each class's share of positives in the population behind the counted cases.
+pub(super) fn weighted_prevalences(cohort: &Cohort, counted: &[bool], design: &Design) -> Vec<Option<f64>> {
     let of_class = |labels: &Vec<Option<bool>>| {
-        let weighed = |design: &Design| {
-            let mut sides = [0.0; 2];
-            for ((label, weight), _) in labels.iter().zip(design.weights()).zip(counted).filter(|own| *own.1)
-            {
-                label.iter().for_each(|&side| sides[usize::from(side)] += weight);
-            }
-            sides
-        };
-        let sides = design.map_or_else(
-            || count_sides(&cohort.patients, labels, counted).map(|own| own.cases.into()),
-            weighed,
-        );
+        let mut sides = [0.0; 2];
+        for ((label, weight), _) in labels.iter().zip(design.weights()).zip(counted).filter(|own| *own.1) {
+            label.iter().for_each(|&side| sides[usize::from(side)] += weight);
+        }
         (sides != [0.0; 2]).then(|| sides[1] / (sides[0] + sides[1]))
     };
     cohort.truth.iter().map(of_class).collect()

@@ -296,21 +296,21 @@ pub fn contrast(subgroup: &Analysis, rest: &Analysis, scope: Scope, metric: Metr
     if let Some(count) = shared {
         difference.remark(Note::SharedClasses { count });
     }
-    let estimates = [subgroup.estimate_of(&first), rest.estimate_of(&second)];
+    let own = subgroup.estimate_of(&first);
     let bracket = |estimate: &Estimate| Some(Bracket { value: estimate.value?, ends: estimate.ends()? });
-    let resampled = first.replicates(metric).is_ok_and(|values| !values.is_empty());
+    let is_resampled = || first.replicates(metric).is_ok_and(|values| !values.is_empty());
     let by_wilson = matches!(
-        estimates[0].method,
+        own.method,
         Some(IntervalMethod::Wilson | IntervalMethod::WilsonJackknife | IntervalMethod::WilsonMover)
             | Some(IntervalMethod::Posterior | IntervalMethod::PosteriorMover)
     );
-    match estimates.each_ref().map(bracket) {
+    match bracket(&own).and_then(|own| Some((own, bracket(&rest.estimate_of(&second))?))) {
         // Resamples of 20 out of 20 never vary, whereas Wilson's interval knows that the next 20 could.
-        [Some(own), Some(other)] if by_wilson || !resampled => {
+        Some((own, other)) if by_wilson || !is_resampled() => {
             difference.set_interval(TestMethod::Newcombe, Ok(own.minus(other)));
         }
-        [Some(_), Some(_)] => difference.bootstrap(&first, &second, metric, &subgroup.rules),
-        _ => difference.set_interval(TestMethod::Bootstrap, Err(Reason::OneHasNone)),
+        Some(_) => difference.bootstrap(&first, &second, metric, &subgroup.rules),
+        None => difference.set_interval(TestMethod::Bootstrap, Err(Reason::OneHasNone)),
     }
     Some(difference)
 }

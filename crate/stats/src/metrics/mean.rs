@@ -197,6 +197,7 @@ impl<'a> Mean<'a> {
                         class.jackknifed.iter().map(|&ap| or_else(ap, full)).collect()
                     });
                     let percentile = replicates.percentile(rules.level);
+                    let left_out = left_out.ok().filter(|values| !values.is_empty());
                     let jackknife =
                         left_out.map_or(percentile, |values| jackknife_interval(value, &values, rules.level));
                     (percentile.0.min(jackknife.0), percentile.1.max(jackknife.1))

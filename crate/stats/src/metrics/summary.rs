@@ -60,10 +60,11 @@ pub(crate) struct Summary {
 
 impl Summary {
     /// The summary of the full data, with what resamples need and the regressions, whose pulls are needed for means but
-    /// are too large to keep.
+    /// are too large to keep. Only a task that `is_drawn` gets curves.
     pub(crate) fn new<'a>(
         source: Source,
         task: Task<'a>,
+        is_drawn: bool,
         settings: &'a StatsSettings,
     ) -> (Summary, Sweep<'a>, Option<Recalibration>) {
         let tally = Tally::new(task);
@@ -71,15 +72,15 @@ impl Summary {
         let has_probabilities = task.classes.iter().all(|class| class.probability.is_some());
         let recalibration =
             (has_probabilities && source != Source::TopLabel).then(|| Recalibration::new(task, &tally, None));
-        let (z, is_class) = (normal_critical(settings.level), matches!(source, Source::Class(_)));
+        let z = normal_critical(settings.level);
         let (calibration, reliability) =
-            has_probabilities.then(|| Calibration::new(task, settings, is_class.then_some(z))).unzip();
+            has_probabilities.then(|| Calibration::new(task, settings, is_drawn.then_some(z))).unzip();
         let ranking = has_ranks.then(|| Ranking::new(task));
         let mut curves = Curves::default();
-        if let Some(ranking) = ranking.as_ref().filter(|_| is_class) {
+        if let Some(ranking) = ranking.as_ref().filter(|_| is_drawn) {
             curves = Curves::from_corners(&corners(ranking), settings);
         }
-        if let Some(reliability) = reliability.filter(|_| is_class) {
+        if let Some(reliability) = reliability.filter(|_| is_drawn) {
             (curves.reliability, curves.decision) = (reliability, decision_curve(task, None));
         }
 

@@ -33,6 +33,12 @@ pub(crate) struct Totals {
     pub(crate) brier: f64,
 }
 
+impl Totals {
+    pub(crate) fn cases(&self) -> f64 {
+        self.tp + self.fp + self.tn + self.fn_
+    }
+}
+
 /// The weights of the true negatives, false positives, false negatives and true positives.
 pub(crate) type CellWeights = [Lanes; 4];
 

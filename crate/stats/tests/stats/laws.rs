@@ -141,6 +141,30 @@ fn a_class_that_stands_apart_changes_no_other_number() {
 }
 
 #[test]
+fn a_contrast_is_the_same_when_the_rest_is_taken_from_the_whole() {
+    let mut brier_intervals = 0;
+    for (seed, cohort) in cohorts() {
+        // The last subgroup holds most of the cases.
+        let is_member = |case: usize| [case % 3 == 1, case % 7 == 1, case % 5 != 1][seed as usize % 3];
+        let others = cohort.only(|case| !is_member(case));
+        let (whole, subgroup, plain) = (cohort.analyse(), cohort.only(is_member).analyse(), others.analyse());
+        let (sample, settings) = (others.sample(), &cohort.settings);
+        let resamples = &Resamples::new(sample.patient_count, 0, settings.seed);
+        let shared = Shared { resamples, points: None, rest_of: Some([&whole, &subgroup]) };
+        let rest = analyse_sharing(&sample, &[], settings, None, shared);
+        for (scope, metric, _) in cohort.estimates() {
+            let [found, expected] =
+                [&rest, &plain].map(|rest| contrast(&subgroup, rest, scope, metric).unwrap_or_default());
+            assert_close(found.lower, expected.lower, 1e-13, (seed, scope, metric));
+            assert_close(found.upper, expected.upper, 1e-13, (seed, scope, metric));
+            assert_eq!(Difference { lower: expected.lower, upper: expected.upper, ..found }, expected);
+            brier_intervals += usize::from(metric == Metric::Brier && expected.lower.is_some());
+        }
+    }
+    assert!(brier_intervals > 50, "{brier_intervals}");
+}
+
+#[test]
 fn the_mean_of_a_fit_and_its_copy_has_the_fits_interval() {
     let cohort = Cohort::random(3);
     let mut twice = cohort.sample();

@@ -43,7 +43,12 @@ pub(crate) fn break_down(models: &[Scored], columns: &[Levels], counted: &[bool]
             }
             // A large cohort's levels go one at a time, which saves memory; their resamples keep the threads busy.
             let at_once = (SCORES_AT_ONCE / (counted.len() * setup.scopes.classes).max(1)).max(1);
-            let measure = |&level: &usize| against(&part(level, true), &part(level, false), levels);
+            let measure = |&level: &usize| {
+                let own = part(level, true);
+                let mut rest = part(level, false);
+                rest.leading.set_rest_of(&model.leading, &own.leading);
+                against(&own, &rest, levels)
+            };
             in_order(&Vec::from_iter(0..rows.len()), at_once, measure, |&level, own| {
                 rows[level].models.push(own)
             });
