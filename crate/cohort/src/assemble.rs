@@ -15,6 +15,9 @@ use crate::notice::{Caution, Notices};
 use crate::read::{Inputs, Tables};
 use crate::reading::Reading;
 
+/// What a case's ids take in a cohort at the least, with their lists.
+const BYTES_OF_IDS: usize = 112;
+
 /// Joins truth and predictions into a cohort of the cases that any model scored.
 pub fn assemble(inputs: &Inputs<'_>, reading: &Reading) -> Result<Cohort, InputError> {
     assemble_keeping(inputs, reading, Kept::Scored)
@@ -43,6 +46,7 @@ fn assemble_keeping(inputs: &Inputs<'_>, reading: &Reading, kept: Kept) -> Resul
     let outputs: usize =
         joined.sets.iter().map(|set| tables.files[set.file].heads[set.head].outputs.len()).sum();
     within(tables.files[0].columns.table.file(), outputs.saturating_mul(order.len()), MAX_SCORES, "scores")?;
+    make_room(order.len() * BYTES_OF_IDS);
     let ids: Vec<String> = order.iter().map(|&case| tables.truth.id(case)).collect();
     let (patients, patient_ids) = number_patients(&cases, &ids);
     let truth = tables.outcomes(order)?.0;
@@ -70,6 +74,12 @@ fn assemble_keeping(inputs: &Inputs<'_>, reading: &Reading, kept: Kept) -> Resul
         previews,
         attributes,
     })
+}
+
+/// Has WebAssembly's memory grow once for many small texts. It would grow 64 kB at a time, and each step can cost the
+/// browser a garbage collection.
+fn make_room(bytes: usize) {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(bytes)));
 }
 
 fn finish_sets(Joined { tables, sets, .. }: Joined<'_>, order: &[usize]) -> Vec<PredictionSet> {

@@ -235,7 +235,9 @@ fn folder_at(path: &str, level: usize) -> Option<&str> {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    // A browser optimises a busy function only for its next call, so one call must not take the whole file.
+    let hash = bytes.chunks(1 << 16).fold(Sha256::new(), Sha256::chain_update).finalize();
+    hash.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::cell;
 use crate::cell::{Profile, Shape};
 use crate::distinct::Distinct;
 use crate::error::{Fault, InputError};
-use crate::grid::{Grid, TextForm};
+use crate::grid::{Grid, Row, TextForm};
 use crate::header::Start;
 use crate::names::{Name, class_key, flat};
 use crate::path::has_image_extension;
@@ -205,10 +205,7 @@ impl Table {
         let column = |&column: &usize| (self.column(column).position, vec![fill; self.row_count()]);
         let mut columns: Vec<_> = columns.iter().map(column).collect();
         for (at, &row) in self.frame.rows.iter().enumerate() {
-            let row = self.grid.row(row as usize);
-            for (position, values) in &mut columns {
-                values.as_mut_slice()[at] = convert(row.bytes(*position));
-            }
+            convert_row(self.grid.row(row as usize), at, &mut columns, &convert);
         }
         columns.into_iter().map(|(_, values)| values).collect()
     }
@@ -241,7 +238,7 @@ impl Table {
 
     pub fn no_such_column(&self, name: &str) -> InputError {
         let fix = format!("Choose one of {}.", listed(self.names()));
-        self.error(format!("There is no column {}.", quoted(name)), fix)
+        self.error(format!("There is no column {}.", quoted(name)), fix).of_unmet(name)
     }
 
     /// Refuses a table whose rows do not line up, or that has none.
@@ -303,13 +300,7 @@ impl Frame {
 
         let mut profiles = vec![Profile::default(); grid.widest().max(header.len())];
         for row in all_rows() {
-            let cells = grid.row(row);
-            for (column, profile) in profiles[..grid.width(row)].iter_mut().enumerate() {
-                match Shape::at_a_glance(cells.bytes(column)) {
-                    Some(shape) => profile.add_shape(shape),
-                    None => profile.add(grid.cell(row, column)),
-                }
-            }
+            profile_row(grid, row, &mut profiles);
         }
         let (mut names, mut columns) = (Vec::new(), Vec::new());
         for (position, profile) in profiles.into_iter().enumerate() {
@@ -345,6 +336,25 @@ impl Frame {
             })
         };
         Self { start, names, columns, rows, skipped, fault }
+    }
+}
+
+/// This and the next are calls of their own, since a browser optimises a busy function only for its next call.
+#[inline(never)]
+fn convert_row<T>(row: Row, at: usize, columns: &mut [(usize, Vec<T>)], convert: &impl Fn(&[u8]) -> T) {
+    for (position, values) in columns {
+        values.as_mut_slice()[at] = convert(row.bytes(*position));
+    }
+}
+
+#[inline(never)]
+fn profile_row(grid: &Grid, row: usize, profiles: &mut [Profile]) {
+    let cells = grid.row(row);
+    for (column, profile) in profiles[..grid.width(row)].iter_mut().enumerate() {
+        match Shape::at_a_glance(cells.bytes(column)) {
+            Some(shape) => profile.add_shape(shape),
+            None => profile.add(grid.cell(row, column)),
+        }
     }
 }
 

@@ -159,6 +159,7 @@ impl PlainCells {
     }
 
     /// Pushes the cells that a delimiter ends, and says how many bytes they took with their delimiters.
+    #[inline(never)]
     fn take(&mut self, rest: &[u8], grid: &mut Grid) -> Result<usize, InputError> {
         let (mut length, mut cells) = (0, 0);
         for &byte in &rest[..rest.len().min(PLAIN_BYTES)] {

@@ -52,14 +52,14 @@ pub(crate) fn is_plain(bytes: &[u8]) -> bool {
 
 fn is_binary(text: &str) -> bool {
     // Whole chunks, so that the scan of a large file is vectorised even where code is compiled for size.
-    let is_control = |byte: u8| (byte < 9) | (byte.wrapping_sub(14) < 12);
     let (chunks, rest) = text.as_bytes().as_chunks::<16>();
+    let mut last = [b' '; 16];
+    last[..rest.len()].copy_from_slice(rest);
     let within = |chunk: &[u8; 16]| {
         let bytes = u8x16::from_array(*chunk);
         bytes.simd_lt(u8x16::splat(9)) | (bytes - u8x16::splat(14)).simd_lt(u8x16::splat(12))
     };
-    chunks.iter().fold(u8x16::ZERO, |found, chunk| found | within(chunk)).any()
-        || rest.iter().copied().any(is_control)
+    chunks.iter().fold(within(&last), |found, chunk| found | within(chunk)).any()
 }
 
 fn is_markup(text: &str) -> bool {
