@@ -200,8 +200,21 @@ pub(crate) fn short_fraction(cell: &[u8]) -> f64 {
     }
 }
 
+/// The cell without the no-break or thin spaces by which many locales part thousands, if each stands before three digits.
+/// A plain space could as well part two numbers.
+fn ungrouped(cell: &str) -> Option<String> {
+    const SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2009}'];
+    let unsigned = cell.trim_start_matches(['-', '+', '\u{2212}']);
+    let (first, rest) = unsigned.split(['.', ',']).next()?.split_once(SPACES)?;
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let leads = (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
+    (leads && rest.split(SPACES).all(|group| group.len() == 3 && is_digits(group)))
+        .then(|| cell.replacen(SPACES, "", rest.split(SPACES).count()))
+}
+
 fn plain_number(cell: &str) -> Option<String> {
-    let cell = normalised(cell);
+    let joined = if cell.is_ascii() { None } else { ungrouped(cell) };
+    let cell = normalised(joined.as_deref().unwrap_or(cell));
     let percent = cell.strip_suffix('%').map(str::trim_end);
     let digits = percent.unwrap_or(&cell);
     if !digits.chars().all(|c| c.is_ascii_digit() || ".,+-eE\u{2212}".contains(c)) {
@@ -345,6 +358,14 @@ pub fn is_all_one_digit(value: f64) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_no_break_space_before_three_digits_parts_thousands() {
+        let read = |cell: &str| number(&cell.replace('_', "\u{a0}").replace('~', "\u{202f}"));
+        let cells = ["1_250", "-12~345~678,5", "1_250.25", "25_%"];
+        assert_eq!(cells.map(read), [1250.0, -12_345_678.5, 1250.25, 0.25].map(Some));
+        assert_eq!(["1 250", "1_25", "1_2500", "1234_567", "0_250", "0,5_250", "_250_"].map(read), [None; 7]);
+    }
 
     #[test]
     fn a_short_fraction_is_the_number_that_the_standard_parser_reads() {

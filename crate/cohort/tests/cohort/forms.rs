@@ -102,6 +102,7 @@ fn labels_and_decisions() {
     let three = "id,label / a,covid / b,normal / c,viral";
     let cases = [
         ("uncertain is left out", "id,A,B / a,-1,1 / b,0,0", "id,A,B / a,0.1,0.2 / b,0.3,0.4", "", "A: ?=0.1 0=0.3; B: 1=0.2 0=0.4"),
+        ("spaces between thousands", TRUTH, "Fall;KI / a;12\u{a0}500,5 / b;980 / c;1\u{202f}250", "", "positive: 1=12500.5 0=980 1=1250"),
         ("normal or not", "id,label / a,Abnormal / b,Normal", "id,score / a,0.9 / b,0.2", "", "Abnormal: 1=0.9 0=0.2"),
         ("a softmax with normal", "id,label / a,opacity / b,normal", "id,normal,opacity / a,0.1,0.9 / b,0.8,0.2", "", "opacity: 1=0.9 0=0.2"),
         ("only normal has an output", "id,label / a,opacity / b,normal", "id,normal / a,0.1 / b,0.8", "", "normal: 0=0.1 1=0.8"),
