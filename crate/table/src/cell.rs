@@ -200,16 +200,26 @@ pub(crate) fn short_fraction(cell: &[u8]) -> f64 {
     }
 }
 
+/// Whether `marks` part `whole` as thousands are parted: up to three places with no leading zero, and then threes.
+pub fn is_grouped(whole: &str, marks: &[char]) -> bool {
+    let mut groups = whole.split(marks);
+    !whole.starts_with('0')
+        && groups.next().is_some_and(|first| first.len() <= 3)
+        && groups.all(|group| group.len() == 3)
+}
+
 /// The cell without the no-break or thin spaces by which many locales part thousands, if each stands before three digits.
 /// A plain space could as well part two numbers.
 fn ungrouped(cell: &str) -> Option<String> {
     const SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2009}'];
     let unsigned = cell.trim_start_matches(['-', '+', '\u{2212}']);
-    let (first, rest) = unsigned.split(['.', ',']).next()?.split_once(SPACES)?;
-    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
-    let leads = (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
-    (leads && rest.split(SPACES).all(|group| group.len() == 3 && is_digits(group)))
-        .then(|| cell.replacen(SPACES, "", rest.split(SPACES).count()))
+    let whole = unsigned.split(['.', ',']).next()?;
+    (whole.split(SPACES).all(is_digits) && is_grouped(whole, &SPACES))
+        .then(|| cell.replacen(SPACES, "", whole.matches(SPACES).count()))
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn plain_number(cell: &str) -> Option<String> {
@@ -330,14 +340,13 @@ pub enum Label {
 
 /// Whether a spreadsheet has rounded the id to a form such as `1.67683E+15`.
 pub fn is_ruined(id: &str) -> bool {
-    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     match id.as_bytes() {
         [b'1'..=b'9', b'.' | b',', ..] => {
             id[2..].split_once(['E', 'e']).is_some_and(|(fraction, exponent)| {
-                digits(fraction) && digits(exponent.strip_prefix('+').unwrap_or(exponent))
+                is_digits(fraction) && is_digits(exponent.strip_prefix('+').unwrap_or(exponent))
             })
         }
-        [b'1'..=b'9', b'E' | b'e', b'+', ..] => digits(&id[3..]),
+        [b'1'..=b'9', b'E' | b'e', b'+', ..] => is_digits(&id[3..]),
         _ => false,
     }
 }

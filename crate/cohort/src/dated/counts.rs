@@ -82,10 +82,7 @@ pub fn read_counts(
 fn count(table: &Table, row: usize, column: usize) -> Result<u32, InputError> {
     let text = table.cell(row, column);
     // A count has no decimals, so a mark before three digits parts thousands.
-    let mut groups = text.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']);
-    let is_grouped = !text.starts_with('0')
-        && groups.next().is_some_and(|first| first.len() <= 3)
-        && groups.all(|own| own.len() == 3);
+    let is_grouped = cell::is_grouped(text, &[',', '.', ' ', '\'', '\u{a0}', '\u{202f}']);
     let digits = text.replace(|c: char| is_grouped && !c.is_alphanumeric() && c != '-' && c != '%', "");
     let whole = cell::number(&digits)
         .filter(|value| value.fract() == 0.0 && (0.0..=f64::from(i32::MAX)).contains(value));

@@ -2,6 +2,7 @@
 
 use cxr_cohort::{Guess, InputError, Source, Table, text_key};
 use cxr_stats::pooling::SiteAuroc;
+use cxr_table::cell::is_grouped;
 
 use super::gather::{Gathered, Given, MOST, MOST_RESULTS};
 use super::plan::{LONGEST_NAME, is_name};
@@ -191,10 +192,8 @@ impl Sheet<'_> {
             return Err(refuse("The three zeros could be thousands or decimals."));
         }
         // A count has no decimals, so groups of three digits are thousands.
-        let groups: Vec<&str> = cell.split([',', '.', ' ', '\'', '\u{2019}', '\u{a0}', '\u{202f}']).collect();
-        let is_grouped =
-            groups[0].len() <= 3 && !cell.starts_with('0') && groups[1..].iter().all(|own| own.len() == 3);
-        let whole = groups.concat().parse::<u32>().ok().filter(|_| is_grouped);
+        let marks = [',', '.', ' ', '\'', '\u{2019}', '\u{a0}', '\u{202f}'];
+        let whole = cell.replace(marks, "").parse::<u32>().ok().filter(|_| is_grouped(cell, &marks));
         let value = whole.map_or_else(|| table.number(row, column), |whole| Ok(whole.into()))?;
         if value.fract() != 0.0 || !(0.0..=1e9).contains(&value) || cell.ends_with('%') {
             return Err(refuse("This is not a count."));
